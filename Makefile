@@ -1,0 +1,27 @@
+export GOTOOLCHAIN := go1.27.3
+export GOFLAGS += -trimpath
+
+# Outside programs that do not come from Debian live here; see scripts/install-tools.
+export VIDIMUS_TOOLS ?= $(HOME)/.cache/vidimus/tools
+export PATH := $(VIDIMUS_TOOLS)/bin:$(PATH):$(lastword $(sort $(wildcard /usr/lib/postgresql/*/bin))):/usr/sbin
+
+.PHONY: build run demo test lint tools
+
+build:
+	go build -o bin/vidimus ./cmd/vidimus
+
+run: build
+	bin/vidimus serve
+
+demo:
+	go run ./examples/demo
+
+test:
+	@scripts/test $(TESTFLAGS)
+
+lint:
+	go vet ./...
+	golangci-lint run
+
+tools:
+	scripts/install-tools

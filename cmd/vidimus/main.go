@@ -1,0 +1,57 @@
+// Command vidimus turns the facts of an event into a signed archival PDF.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// commands lists every command. Each has its own file and a Run method, which may take a context.Context.
+type commands struct {
+}
+
+// usageError is a wrong use of a command that the flag parser cannot see.
+type usageError struct{ error }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal asks for an orderly stop; a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	parser := kong.Must(&commands{},
+		kong.Name("vidimus"),
+		kong.Description("Turns the facts of an event into a signed archival PDF."),
+		kong.DefaultEnvars("VIDIMUS"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		err = usageError{err}
+	} else {
+		err = command.Run()
+	}
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "vidimus:", err)
+	if errors.As(err, &usageError{}) {
+		fmt.Fprintln(os.Stderr, "Run 'vidimus --help' for the commands, their flags and examples.")
+		return exitUsage
+	}
+	return exitFailed
+}
