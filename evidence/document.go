@@ -1,0 +1,136 @@
+// Package evidence reads the document that a caller sends: the facts of something that happened.
+//
+// A [Document] says exactly what was sent. Whatever could be read in two ways is refused, with its place and cause.
+package evidence
+
+import (
+	"time"
+
+	"golang.org/x/text/language"
+)
+
+// Document is a valid document. Its blocks are drawn in the order of its fields, and an absent text is empty.
+// It is never changed once parsed, so it may be shared between goroutines.
+type Document struct {
+	Title     string
+	Summary   string
+	Reference string       // a number is kept as written
+	Language  language.Tag // English unless given
+	Zone      *time.Location
+	Paper     Paper
+
+	Facts    []Fact
+	Parties  []Party
+	Files    []File
+	Checks   []Check
+	Events   []Event
+	Sections []Section
+	HasData  bool // JSON holds a member "data", which is not drawn
+
+	Source      []byte // the bytes as sent: parsing them gives this document again
+	JSON        []byte // evidence.json: Source with each "content" replaced by its digest
+	Fingerprint Digest
+}
+
+// Batch is a list of documents that are issued together or not at all.
+type Batch struct {
+	Documents   []*Document
+	Fingerprint Digest
+}
+
+// Paper is the size of the pages.
+type Paper string
+
+// The sizes of paper.
+const (
+	A4     Paper = "A4"
+	Letter Paper = "Letter"
+)
+
+// Fact is a labelled value.
+type Fact struct {
+	Label string
+	Value Value
+}
+
+// Value is the value of a fact or of a table's cell. The zero Value is null.
+type Value struct {
+	Kind Kind
+	Text string // the text; a number as written; "true" or "false"; empty for null
+}
+
+// Kind is the JSON type of a Value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Null Kind = iota
+	Text
+	Number
+	Boolean
+)
+
+// Party is someone who took part.
+type Party struct {
+	Name  string
+	Role  string
+	Facts []Fact
+	Image *Image
+}
+
+// Image is a picture that package picture can prepare for drawing.
+type Image struct {
+	Content []byte
+	Alt     string // may be empty
+	SHA256  Digest // of Content
+}
+
+// File is a file that the document names or embeds.
+type File struct {
+	Name      string // as sent, so neither unique nor safe as a path
+	MediaType string // a valid type/subtype, perhaps with parameters, or empty
+	SHA256    Digest
+	Size      int64 // -1 when a named file's size was not given
+	Embedded  bool
+	Content   []byte
+}
+
+// Check is a test that was made, and how it came out.
+type Check struct {
+	Name   string
+	Result Result
+	Detail string
+}
+
+// Result is how a check came out.
+type Result string
+
+// The results of a check.
+const (
+	Passed  Result = "passed"
+	Failed  Result = "failed"
+	Unknown Result = "unknown"
+)
+
+// Event is one entry of the timeline.
+type Event struct {
+	At     Time
+	Actor  string
+	Action string
+	Detail string
+}
+
+// Section is a free block. Any of its parts may be absent.
+type Section struct {
+	Heading string
+	Text    string
+	Facts   []Fact
+	Table   *Table
+	Image   *Image
+}
+
+// Table has at least one column, and as many cells in each row as it has columns. It may have no rows.
+type Table struct {
+	Columns []string
+	Rows    [][]Value
+}

@@ -1,0 +1,42 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+)
+
+// SyntaxError says that a body is not JSON.
+type SyntaxError struct {
+	Line, Column int // counted from 1, the column in characters
+	Detail       string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("malformed JSON at line %d, column %d: %s", e.Line, e.Column, e.Detail)
+}
+
+// InvalidError says that a body is JSON, but no valid document.
+type InvalidError struct {
+	Faults []Fault // in the order they were met; at most MaxFaults
+}
+
+func (e *InvalidError) Error() string {
+	faults := make([]string, len(e.Faults))
+	for i, fault := range e.Faults {
+		faults[i] = fault.String()
+	}
+	return "invalid document: " + strings.Join(faults, "; ")
+}
+
+// Fault is one thing to mend. Its Detail may quote the document, so it does not belong in a log.
+type Fault struct {
+	Pointer string `json:"pointer"` // RFC 6901, with members spelled as they were sent; empty for the whole body
+	Detail  string `json:"detail"`
+}
+
+func (f Fault) String() string {
+	if f.Pointer == "" {
+		return f.Detail
+	}
+	return f.Pointer + ": " + f.Detail
+}
