@@ -1,0 +1,52 @@
+package label
+
+var english = Labels{
+	Seal:          "Sealed evidence",
+	EvidenceID:    "Evidence ID",
+	SealedAt:      "Time of sealing",
+	SubmittedBy:   "Submitted by",
+	IssuedOffline: "Issued offline",
+	Proves: "The digital seal on this file proves who submitted everything below this block, and when, " +
+		"and that nothing has changed since. It does not prove that what was submitted is true.",
+	ProvesOffline: "This file was issued offline, and the service has no record of it. Its digital seal proves who sealed " +
+		"everything below this block, and when, and that nothing has changed since. It does not prove that the content is true.",
+	OwnClock:    "The time of sealing is the issuer’s own word.",
+	Timestamped: "A timestamp authority attests the time.",
+	Verify:      "Check this file at",
+
+	QRCode:       "QR code of the address where this file can be checked",
+	Logo:         "Logo",
+	EvidenceJSON: "The submitted document, for machines to read",
+
+	Reference:     "Reference",
+	EarliestEvent: "Earliest event",
+	LatestEvent:   "Latest event",
+
+	Facts:    "Facts",
+	Parties:  "Parties",
+	Files:    "Files",
+	Checks:   "Checks",
+	Timeline: "Timeline",
+
+	File:   "File",
+	Size:   "Size in bytes",
+	Check:  "Check",
+	Result: "Result",
+	Detail: "Detail",
+	Time:   "Time",
+	Event:  "Event",
+	Actor:  "Actor",
+	Row:    "Row",
+
+	Passed:   "Passed",
+	Failed:   "Failed",
+	Unknown:  "Unknown",
+	Yes:      "Yes",
+	No:       "No",
+	Embedded: "Embedded in this PDF",
+
+	SubmittedImage: "Submitted image",
+	Columns:        "Columns {first} to {last} of {total}",
+	Data:           "Further data was submitted. It is not shown here, but is embedded and sealed in evidence.json.",
+	Page:           "Page {page} of {pages}",
+}

@@ -1,0 +1,73 @@
+// Package label holds the words that the service itself prints, in each language that it speaks.
+package label
+
+import "golang.org/x/text/language"
+
+// Labels is one language's wording. Names in {braces} are filled in when the label is drawn.
+type Labels struct {
+	// The service's own block, at the head of the first page.
+	Seal          string
+	EvidenceID    string
+	SealedAt      string
+	SubmittedBy   string
+	IssuedOffline string // stands where the client's name would
+	Proves        string
+	ProvesOffline string // replaces Proves in a file made without the service
+	OwnClock      string // follows Proves at level B-B
+	Timestamped   string // follows Proves at the higher levels
+	Verify        string // stands before the address of the public page
+
+	// Descriptions of pictures and embedded files, for screen readers.
+	QRCode       string
+	Logo         string
+	EvidenceJSON string
+
+	// The overview under the title.
+	Reference     string
+	EarliestEvent string
+	LatestEvent   string
+
+	// Headings.
+	Facts    string
+	Parties  string
+	Files    string
+	Checks   string
+	Timeline string
+
+	// Heads of columns.
+	File   string
+	Size   string
+	Check  string
+	Result string
+	Detail string
+	Time   string
+	Event  string
+	Actor  string
+	Row    string // over the row numbers of a table that is drawn in parts
+
+	// Values.
+	Passed   string
+	Failed   string
+	Unknown  string
+	Yes      string
+	No       string
+	Embedded string // said of a file that travels inside the PDF
+
+	// Notes.
+	SubmittedImage string // under every picture that came with the document
+	Columns        string // over each part of a table too wide for the page
+	Data           string
+	Page           string
+}
+
+// translations is keyed by base language, as in "it".
+var translations = map[string]*Labels{"en": &english}
+
+// For returns the labels in the language of tag, or the English ones and false when there are none.
+func For(tag language.Tag) (*Labels, bool) {
+	base, _, _ := tag.Raw()
+	if labels, ok := translations[base.String()]; ok {
+		return labels, true
+	}
+	return &english, false
+}
