@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/base64"
+	"errors"
+	"strings"
+	"time"
+)
+
+// What a new client gets unless the operator says otherwise.
+const (
+	DefaultStandard = 600
+	DefaultEvidence = 60
+	DefaultPrice    = 1
+)
+
+// ErrNameTaken means that a client of that name exists.
+const ErrNameTaken = refusal("a client of that name exists")
+
+// Client is an application that may request evidence.
+type Client struct {
+	ID, Name           string
+	Disabled           bool
+	Standard, Evidence int // calls and documents a minute
+	Price              int64
+	WebhookURL         string
+	WebhookSecret      string // as Standard Webhooks writes it: whsec_…
+	DisplayName, Color string
+	LogoDigest         []byte // nil without a logo
+}
+
+// Settings are what the operator may change. Nil leaves a setting as it is; an empty value removes it.
+type Settings struct {
+	Standard, Evidence             *int
+	Price                          *int64
+	DisplayName, Color, WebhookURL *string
+	Logo                           *[]byte
+	Disabled                       *bool
+}
+
+const clientColumns = `c.id, c.name, c.disabled, c.standard_limit, c.evidence_limit, c.price,
+	c.webhook_url, c.webhook_secret, c.display_name, c.color, c.logo_digest`
+
+func (c *Client) fields() []any {
+	return []any{&c.ID, &c.Name, &c.Disabled, &c.Standard, &c.Evidence, &c.Price,
+		&c.WebhookURL, &c.WebhookSecret, &c.DisplayName, &c.Color, &c.LogoDigest}
+}
+
+func (c *Client) scan(row *sql.Rows) error { return row.Scan(c.fields()...) }
+
+// AddClient creates a client and returns its secret, which is not kept.
+func (s *Store) AddClient(ctx context.Context, name string, settings Settings) (client Client, secret string, err error) {
+	id, secret := s.NewID(time.Now()), newSecret("vs_")
+	webhookKey := make([]byte, 32)
+	rand.Read(webhookKey)
+	err = s.db.write(ctx, func(tx session) error {
+		added, err := tx.exec(ctx, `
+			INSERT INTO clients (id, name, secret_digest, token_epoch, disabled, standard_limit, evidence_limit, price,
+				webhook_url, webhook_secret, display_name, color)
+			VALUES ($1, $2, $3, 0, 0, $4, $5, $6, '', $7, '', '') ON CONFLICT (name) DO NOTHING`,
+			id, name, digest(secret), DefaultStandard, DefaultEvidence, DefaultPrice,
+			"whsec_"+base64.StdEncoding.EncodeToString(webhookKey))
+		if err != nil {
+			return err
+		}
+		if added == 0 {
+			return ErrNameTaken
+		}
+		client, err = applySettings(ctx, tx, name, settings)
+		return err
+	})
+	return client, secret, err
+}
+
+// SetClient changes a client's settings. Disabling it also ends its tokens.
+func (s *Store) SetClient(ctx context.Context, name string, settings Settings) (client Client, err error) {
+	err = s.db.write(ctx, func(tx session) error {
+		client, err = applySettings(ctx, tx, name, settings)
+		return err
+	})
+	return client, err
+}
+
+func applySettings(ctx context.Context, tx session, name string, settings Settings) (client Client, err error) {
+	var disabled *int64
+	if settings.Disabled != nil {
+		disabled = new(flag(*settings.Disabled))
+	}
+	_, err = tx.exec(ctx, `
+		UPDATE clients SET standard_limit = COALESCE($2, standard_limit), evidence_limit = COALESCE($3, evidence_limit),
+			price = COALESCE($4, price), display_name = COALESCE($5, display_name), color = COALESCE($6, color),
+			webhook_url = COALESCE($7, webhook_url), disabled = COALESCE($8, disabled),
+			token_epoch = token_epoch + COALESCE($8, disabled)
+		WHERE name = $1`,
+		name, settings.Standard, settings.Evidence, settings.Price, settings.DisplayName, settings.Color,
+		settings.WebhookURL, disabled)
+	if err == nil && settings.Logo != nil {
+		var logo, logoDigest []byte
+		if len(*settings.Logo) > 0 {
+			logo, logoDigest = *settings.Logo, digest(*settings.Logo)
+		}
+		_, err = tx.exec(ctx, `UPDATE clients SET logo = $2, logo_digest = $3 WHERE name = $1`, name, logo, logoDigest)
+	}
+	if err != nil {
+		return client, err
+	}
+	return client, queryOne(ctx, tx, client.scan, selectClientByName, name)
+}
+
+const selectClientByName = `SELECT ` + clientColumns + ` FROM clients c WHERE c.name = $1`
+
+// RotateSecret gives a client a new secret, and ends the old one and its tokens.
+func (s *Store) RotateSecret(ctx context.Context, name string) (client Client, secret string, err error) {
+	secret = newSecret("vs_")
+	err = s.db.write(ctx, func(tx session) error {
+		_, err := tx.exec(ctx, `UPDATE clients SET secret_digest = $2, token_epoch = token_epoch + 1 WHERE name = $1`,
+			name, digest(secret))
+		return errors.Join(err, queryOne(ctx, tx, client.scan, selectClientByName, name))
+	})
+	return client, secret, err
+}
+
+// Clients lists every client by name.
+func (s *Store) Clients(ctx context.Context) ([]Client, error) {
+	return queryAll(ctx, s.db.reader(), (*Client).scan, `SELECT `+clientColumns+` FROM clients c ORDER BY c.name`)
+}
+
+// ClientWithLogo returns a client and the logo that its LogoDigest describes.
+func (s *Store) ClientWithLogo(ctx context.Context, id string) (client Client, logo []byte, err error) {
+	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error { return row.Scan(append(client.fields(), &logo)...) },
+		`SELECT `+clientColumns+`, c.logo FROM clients c WHERE c.id = $1`, id)
+	return client, logo, err
+}
+
+// newSecret returns 260 random bits. That is too many to guess, so a fast digest protects them as well as a slow one.
+func newSecret(prefix string) string { return prefix + strings.ToLower(rand.Text()+rand.Text()) }
+
+func digest[T string | []byte](content T) []byte {
+	sum := sha256.Sum256([]byte(content))
+	return sum[:]
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json/v2"
+	"errors"
+	"time"
+)
+
+// Status is where a call or a piece of evidence stands.
+type Status string
+
+// Only evidence is ever Erased.
+const (
+	Pending   Status = "pending"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Erased    Status = "erased"
+)
+
+var (
+	// ErrPending means that the evidence is still being made.
+	ErrPending = errors.New("the evidence is still pending")
+	// ErrErased means that the evidence has been erased.
+	ErrErased = errors.New("the evidence has been erased")
+)
+
+// Evidence is one document's result.
+type Evidence struct {
+	ID, ClientID, Reference string
+	Status                  Status
+	CreatedAt               time.Time // of acceptance
+	Seal                              // zero until completed
+}
+
+// Seal describes a PDF. Erasure keeps all of it but the warnings.
+type Seal struct {
+	SHA256   []byte
+	Size     int64
+	Pages    int
+	SignedAt time.Time
+	Level    string
+	Warnings []string
+}
+
+const selectEvidence = `
+	SELECT e.id, e.client_id, s.reference, e.status, e.sha256, e.size, e.pages, e.signed_at, e.level, p.warnings
+	FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id LEFT JOIN pdfs p ON p.evidence_id = e.id `
+
+func (e *Evidence) scan(row *sql.Rows) error {
+	var reference, warnings []byte
+	err := row.Scan(&e.ID, &e.ClientID, &reference, &e.Status, &e.SHA256, &e.Size, &e.Pages, (*moment)(&e.SignedAt), &e.Level, &warnings)
+	if err != nil {
+		return err
+	}
+	e.Reference = string(reference)
+	e.CreatedAt, _ = idTime(e.ID)
+	if len(warnings) == 0 {
+		return nil
+	}
+	return json.Unmarshal(warnings, &e.Warnings)
+}
+
+// Evidence returns a client's evidence, or ErrNotFound.
+func (s *Store) Evidence(ctx context.Context, clientID, id string) (Evidence, error) {
+	evidence, err := s.EvidenceByID(ctx, id)
+	if err == nil && evidence.ClientID != clientID {
+		return Evidence{}, ErrNotFound
+	}
+	return evidence, err
+}
+
+// EvidenceByID returns any client's evidence, or ErrNotFound. It is for the public page.
+func (s *Store) EvidenceByID(ctx context.Context, id string) (evidence Evidence, err error) {
+	if !isID(id) {
+		return evidence, ErrNotFound
+	}
+	err = queryOne(ctx, s.db.reader(), evidence.scan, selectEvidence+`WHERE e.id = $1`, id)
+	return evidence, err
+}
+
+// EvidenceByDigest returns the evidence whose PDF has that SHA-256, or ErrNotFound. It is for the public page.
+func (s *Store) EvidenceByDigest(ctx context.Context, sha256 []byte) (evidence Evidence, err error) {
+	err = queryOne(ctx, s.db.reader(), evidence.scan, selectEvidence+`WHERE e.sha256 = $1`, sha256)
+	return evidence, err
+}
+
+const selectPDF = `SELECT content FROM pdfs WHERE evidence_id = $1`
+
+// PDF returns the file of evidence that the caller has found completed, or ErrErased.
+func (s *Store) PDF(ctx context.Context, id string) ([]byte, error) {
+	content, err := queryValue[[]byte](ctx, s.db.reader(), selectPDF, id)
+	if err == nil && content == nil {
+		return nil, ErrErased
+	}
+	return content, err
+}
+
+// CacheEntry is the latest completed evidence of some document.
+type CacheEntry struct {
+	ID          string
+	Edition     []byte
+	CompletedAt time.Time
+}
+
+// Cached finds a client's latest completed evidence of the document with that fingerprint, or returns ErrNotFound.
+func (s *Store) Cached(ctx context.Context, clientID string, fingerprint [32]byte) (entry CacheEntry, err error) {
+	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error {
+		return row.Scan(&entry.ID, &entry.Edition, (*moment)(&entry.CompletedAt))
+	}, `SELECT id, edition, completed_at FROM evidence
+		WHERE client_id = $1 AND fingerprint = $2 AND status = 'completed' ORDER BY id DESC LIMIT 1`, clientID, fingerprint[:])
+	return entry, err
+}
+
+// Erase removes the PDF, the facts and the reference for good; the digest and the charge stay.
+// Erasing twice is harmless. It returns ErrNotFound or ErrPending.
+func (s *Store) Erase(ctx context.Context, clientID, id string) error {
+	if _, err := s.Evidence(ctx, clientID, id); err != nil {
+		return err
+	}
+	err := s.db.write(ctx, func(tx session) error {
+		erased, err := tx.exec(ctx, `
+			UPDATE evidence SET status = 'erased', reference_digest = NULL, fingerprint = NULL, edition = NULL
+			WHERE id = $1 AND status <> 'pending'`, id)
+		if err != nil {
+			return err
+		}
+		if erased == 0 {
+			return ErrPending
+		}
+		if _, err := tx.exec(ctx, `UPDATE submissions SET reference = NULL, document = NULL WHERE evidence_id = $1`, id); err != nil {
+			return err
+		}
+		_, err = tx.exec(ctx, `UPDATE pdfs SET warnings = NULL, content = NULL WHERE evidence_id = $1`, id)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.db.scrub(ctx, true)
+}

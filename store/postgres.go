@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+const (
+	postgresConnections = 16
+	// A server that is away or frozen must give a prompt refusal.
+	postgresTimeout = 5 * time.Second
+	// A statement gets a further second for each such amount of bytes that it sends.
+	postgresBytesPerSecond = 4 << 20
+	migrationLock          = 0x766964696d7573 // "vidimus"
+)
+
+// Ids must sort by their bytes, whatever the server's locale.
+var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
+
+type postgres struct{ pool *sql.DB }
+
+func openPostgres(ctx context.Context, url string) (*postgres, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message may quote a mistyped password.
+		return nil, errors.New("the URL is not of the form postgres://user:password@host:5432/name?sslmode=…")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = postgresTimeout
+	}
+	// A front that freezes inside a transaction would otherwise keep its locks, and nobody could take over its calls.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(postgresConnections)
+	pool.SetMaxIdleConns(postgresConnections)
+	if err := migratePostgres(ctx, pool); err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	return &postgres{pool}, nil
+}
+
+// migratePostgres locks before goose so much as looks for its table, which concurrent first starts would each create.
+func migratePostgres(ctx context.Context, pool *sql.DB) error {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
+		return err
+	}
+	err = migrate(ctx, pool, goose.DialectPostgres, postgresTypes)
+	_, unlockErr := conn.ExecContext(ctx, `SELECT pg_advisory_unlock($1)`, migrationLock)
+	return errors.Join(err, unlockErr)
+}
+
+func (p *postgres) reader() session { return timed{direct{p.pool}} }
+
+func (p *postgres) write(ctx context.Context, change func(session) error) error {
+	connectCtx, cancel := context.WithTimeout(ctx, postgresTimeout)
+	defer cancel()
+	conn, err := p.pool.Conn(connectCtx)
+	if err != nil {
+		return err
+	}
+	// The driver discards a connection that is returned in the middle of a transaction.
+	defer conn.Close()
+	tx := timed{direct{conn}}
+	if _, err := tx.exec(ctx, "BEGIN"); err != nil {
+		return err
+	}
+	// From here a caller that leaves must not turn a sure outcome into a doubtful one.
+	settle := context.WithoutCancel(ctx)
+	if err := change(tx); err != nil {
+		_, _ = tx.exec(settle, "ROLLBACK") // losing the connection rolls back too
+		return err
+	}
+	if _, err := tx.exec(settle, "COMMIT"); err != nil {
+		return fmt.Errorf("%w: %w", ErrInDoubt, err)
+	}
+	return nil
+}
+
+func (p *postgres) snapshot(ctx context.Context, view func(session) error) error {
+	return snapshot(ctx, p.pool, func(tx session) error {
+		if _, err := tx.exec(ctx, allowLongTransaction); err != nil {
+			return err
+		}
+		return view(tx)
+	})
+}
+
+const allowLongTransaction = `SET LOCAL idle_in_transaction_session_timeout = 0`
+
+// scrub has nothing to do: PostgreSQL's vacuum and log recycling remove old row versions in their own time.
+func (p *postgres) scrub(context.Context, bool) error { return nil }
+
+func (p *postgres) close() error { return p.pool.Close() }
+
+// timed gives each statement a deadline.
+type timed struct{ direct }
+
+func (t timed) exec(ctx context.Context, query string, args ...any) (int64, error) {
+	timeout := postgresTimeout
+	for _, arg := range args {
+		if content, ok := arg.([]byte); ok {
+			timeout += time.Duration(len(content)/postgresBytesPerSecond) * time.Second
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return t.direct.exec(ctx, query, args...)
+}
+
+func (t timed) query(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
+	timeout := postgresTimeout
+	if query == selectPDF || query == selectDocument {
+		timeout = time.Minute // these rows may be tens of megabytes
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return t.direct.query(ctx, each, query, args...)
+}

@@ -1,0 +1,186 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+const maxGroup = 128
+
+var errClosed = errors.New("the database is closed")
+
+// groupWriter is SQLite's one writer. Changes that arrive together share a transaction and its sync.
+type groupWriter struct {
+	queue   chan *change
+	stop    chan struct{}
+	stopped chan struct{}
+
+	mu   sync.Mutex // guards the connection and logHoldsErased
+	pool *sql.DB
+	conn *sql.Conn
+	tx   *prepared
+	// logHoldsErased starts true, since a crash may have come between an erasure and its scrub.
+	logHoldsErased bool
+}
+
+type change struct {
+	apply func(session) error
+	err   error
+	done  chan struct{}
+}
+
+func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &groupWriter{
+		queue: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
+		pool: pool, conn: conn, tx: &prepared{on: conn}, logHoldsErased: true,
+	}
+	go w.run()
+	return w, nil
+}
+
+func (w *groupWriter) write(ctx context.Context, apply func(session) error) error {
+	c := &change{apply: apply, done: make(chan struct{})}
+	select {
+	case w.queue <- c:
+		<-c.done
+		return c.err
+	case <-w.stop:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w *groupWriter) run() {
+	defer close(w.stopped)
+	for {
+		select {
+		case first := <-w.queue:
+			group := w.gather(first)
+			w.mu.Lock()
+			w.commit(group)
+			w.mu.Unlock()
+			for _, c := range group {
+				close(c.done)
+			}
+		case <-w.stop:
+			return
+		}
+	}
+}
+
+// gather lets the goroutines that are ready run first, and takes their changes too. It never waits on an idle service.
+func (w *groupWriter) gather(first *change) []*change {
+	group := []*change{first}
+	for yielded := false; len(group) < maxGroup; {
+		select {
+		case next := <-w.queue:
+			group, yielded = append(group, next), false
+		default:
+			if yielded {
+				return group
+			}
+			runtime.Gosched()
+			yielded = true
+		}
+	}
+	return group
+}
+
+// commit leaves each change's outcome in it. When one fails, each is tried alone, so that it fails alone.
+func (w *groupWriter) commit(group []*change) {
+	err := w.transact(group)
+	if err == nil {
+		return
+	}
+	for i, c := range group {
+		if len(group) > 1 && !errors.Is(err, ErrInDoubt) && !hasCode(err, codes.SQLITE_BUSY) {
+			w.commit(group[i : i+1])
+		} else {
+			c.err = err
+		}
+	}
+}
+
+func (w *groupWriter) transact(group []*change) (err error) {
+	ctx := context.Background()
+	if _, err := w.tx.exec(ctx, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_, _ = w.tx.exec(ctx, "ROLLBACK") // after some errors SQLite has done so already
+		}
+	}()
+	for _, c := range group {
+		c.err = c.apply(w.tx)
+		if _, refused := errors.AsType[refusal](c.err); c.err != nil && !refused {
+			return c.err
+		}
+	}
+	_, err = w.tx.exec(ctx, "COMMIT")
+	// A log that could not be written holds no commit. One that could not be synced may.
+	if err != nil && !hasCode(err, codes.SQLITE_FULL) && !hasCode(err, codes.SQLITE_IOERR_WRITE) {
+		return fmt.Errorf("%w: %w", ErrInDoubt, err)
+	}
+	return err
+}
+
+func hasCode(err error, code int) bool {
+	failure, ok := errors.AsType[*driver.Error](err)
+	return ok && failure.Code() == code
+}
+
+// emptyLog moves the write-ahead log into the database and cuts it to nothing, if it may hold erased facts.
+// A long reader, such as a backup, prevents that; the next sweep then tries again.
+func (w *groupWriter) emptyLog(ctx context.Context, erasedNow bool) error {
+	const tries, pause = 20, 25 * time.Millisecond
+	for try := 1; ; try++ {
+		empty, err := w.tryEmptyLog(ctx, erasedNow)
+		if err != nil || empty || !erasedNow || try == tries {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+func (w *groupWriter) tryEmptyLog(ctx context.Context, erasedNow bool) (empty bool, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !erasedNow && !w.logHoldsErased {
+		return true, nil
+	}
+	w.logHoldsErased = true
+	// Writes stand still while this waits for readers, so it waits briefly.
+	conn := direct{w.conn}
+	ctx = context.WithoutCancel(ctx)
+	if _, err := conn.exec(ctx, "PRAGMA busy_timeout(25)"); err != nil {
+		return false, err
+	}
+	err = queryOne(ctx, conn, func(row *sql.Rows) error {
+		var logged, moved int64
+		return row.Scan(&w.logHoldsErased, &logged, &moved)
+	}, "PRAGMA wal_checkpoint(TRUNCATE)")
+	_, restoreErr := conn.exec(ctx, "PRAGMA "+busyTimeout)
+	return !w.logHoldsErased, errors.Join(err, restoreErr)
+}
+
+func (w *groupWriter) close() error {
+	close(w.stop)
+	<-w.stopped
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return errors.Join(w.tx.close(), w.conn.Close(), w.pool.Close())
+}

@@ -1,0 +1,69 @@
+// Package store is the only record: clients, tokens, calls, evidence and charges,
+// in one set of queries for SQLite and PostgreSQL.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+var (
+	// ErrNotFound means that there is no such row, or that it is another client's.
+	ErrNotFound = errors.New("not found")
+	// ErrInDoubt marks a write that may have been stored. After any other error it was not.
+	ErrInDoubt = errors.New("the database did not confirm the commit")
+)
+
+// Store is safe for concurrent use. A write is on the disk when its method returns.
+type Store struct {
+	db  database
+	ids idSource
+}
+
+// database is what differs between SQLite and PostgreSQL.
+type database interface {
+	// reader runs single statements outside any transaction, and only reads.
+	reader() session
+	// write runs change in one durable transaction. It may run change more than once.
+	write(ctx context.Context, change func(session) error) error
+	// snapshot runs view against one consistent state, for as long as it takes.
+	snapshot(ctx context.Context, view func(session) error) error
+	// scrub removes erased content from the database's own logs, where it can.
+	scrub(ctx context.Context, erasedNow bool) error
+	close() error
+}
+
+// Open opens PostgreSQL if url is given, and otherwise the SQLite database in dataDir, which it creates
+// if need be. It brings the schema up to date.
+func Open(ctx context.Context, dataDir, url string) (*Store, error) {
+	var db database
+	var err error
+	if url != "" {
+		db, err = openPostgres(ctx, url)
+	} else {
+		db, err = openSQLite(ctx, dataDir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	return &Store{db: db}, nil
+}
+
+// Close waits for the writes under way.
+func (s *Store) Close() error { return s.db.close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.db.reader().query(ctx, func(*sql.Rows) error { return nil }, `SELECT 1 FROM clients LIMIT 1`)
+}
+
+// writeOne runs one statement as a transaction of its own, and returns how many rows it changed.
+func (s *Store) writeOne(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = s.db.write(ctx, func(tx session) error {
+		changed, err = tx.exec(ctx, query, args...)
+		return err
+	})
+	return changed, err
+}
