@@ -41,7 +41,7 @@ type Standing struct {
 type Decision struct {
 	Refused   Counter       // the first demand that did not fit; empty when all did
 	Standings []Standing    // one for each demand, in order
-	Window    int64         // minutes since the Unix epoch; Refund needs it
+	Window    int64         // names the window to Refund
 	Reset     time.Duration // until the window ends
 }
 

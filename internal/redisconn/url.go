@@ -1,0 +1,127 @@
+package redisconn
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+var parameters = []string{"ca", "cert", "key", "sentinel_username", "sentinel_password"}
+
+// parse returns errors that continue the words "the Redis URL".
+func parse(raw string) (*redis.UniversalOptions, error) {
+	errUnreadable := errors.New("cannot be read: write it like redis://:PASSWORD@host:6379, " +
+		"with any / ? # % or space in the password percent-encoded")
+	u, err := url.Parse(strings.TrimSpace(raw))
+	if err != nil || u.Host == "" || u.Fragment != "" || strings.Contains(u.Path, "@") {
+		return nil, errUnreadable
+	}
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return nil, errUnreadable
+	}
+	for name := range query {
+		if !slices.Contains(parameters, name) {
+			return nil, fmt.Errorf("has an unknown parameter: the known ones are %s", strings.Join(parameters, ", "))
+		}
+	}
+	transport, topology, _ := strings.Cut(u.Scheme, "+")
+	if transport != "redis" && transport != "rediss" || !slices.Contains([]string{"", "sentinel", "cluster"}, topology) {
+		return nil, errors.New("must start with redis://, redis+sentinel:// or redis+cluster:// (rediss for TLS)")
+	}
+
+	options := &redis.UniversalOptions{
+		Username:         u.User.Username(),
+		SentinelUsername: query.Get("sentinel_username"),
+		SentinelPassword: query.Get("sentinel_password"),
+	}
+	options.Password, _ = u.User.Password()
+	if options.Username != "" && options.Password == "" {
+		return nil, errors.New("has a user but no password: a password alone follows a colon, as in redis://:PASSWORD@host")
+	}
+	if err := locate(options, topology, u); err != nil {
+		return nil, err
+	}
+	if transport == "rediss" {
+		if options.TLSConfig, err = loadTLS(query); err != nil {
+			return nil, err
+		}
+	} else if query.Has("ca") || query.Has("cert") || query.Has("key") {
+		return nil, errors.New("names TLS files, so it must start with rediss")
+	}
+	if options.Password == "" && !query.Has("cert") && slices.ContainsFunc(options.Addrs, offLoopback) {
+		return nil, errors.New("needs a password or a client certificate unless Redis is on loopback, " +
+			"because whoever can write to Redis can obtain seals")
+	}
+	return options, nil
+}
+
+// locate fills in the servers and the database that the URL points to.
+func locate(options *redis.UniversalOptions, topology string, u *url.URL) error {
+	database, defaultPort := strings.Trim(u.Path, "/"), "6379"
+	if topology == "sentinel" {
+		defaultPort = "26379"
+		if options.MasterName, database, _ = strings.Cut(database, "/"); options.MasterName == "" {
+			return errors.New("must name the master, as in redis+sentinel://host1,host2,host3/mymaster")
+		}
+	}
+	for host := range strings.SplitSeq(u.Host, ",") {
+		server := url.URL{Host: host}
+		if server.Hostname() == "" {
+			return errors.New("lacks a host name")
+		}
+		options.Addrs = append(options.Addrs, net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), defaultPort)))
+	}
+	if topology == "" && len(options.Addrs) > 1 {
+		return errors.New("lists several hosts, so it must start with redis+sentinel:// or redis+cluster://")
+	}
+	number, err := strconv.ParseUint(cmp.Or(database, "0"), 10, 16)
+	if err != nil {
+		return errors.New("must end in a database number, or in none")
+	}
+	options.DB, options.IsClusterMode = int(number), topology == "cluster"
+	if options.IsClusterMode && options.DB != 0 {
+		return errors.New("names a database, but a cluster has only one")
+	}
+	return nil
+}
+
+// loadTLS leaves the server name open, so that each node is checked against its own.
+func loadTLS(query url.Values) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if query.Has("ca") {
+		roots, err := os.ReadFile(query.Get("ca"))
+		if err != nil {
+			return nil, fmt.Errorf("names a ca file that cannot be read: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(roots) {
+			return nil, errors.New("names a ca file that holds no PEM certificate")
+		}
+	}
+	if query.Has("cert") || query.Has("key") {
+		pair, err := tls.LoadX509KeyPair(query.Get("cert"), cmp.Or(query.Get("key"), query.Get("cert")))
+		if err != nil {
+			return nil, fmt.Errorf("names a cert and key that cannot be used: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+func offLoopback(addr string) bool {
+	host, _, _ := net.SplitHostPort(addr)
+	ip, err := netip.ParseAddr(host)
+	return !strings.EqualFold(host, "localhost") && (err != nil || !ip.IsLoopback())
+}

@@ -1,0 +1,78 @@
+package quota
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"vidimus/internal/redisconn"
+)
+
+//go:embed count.lua
+var countSource string
+
+var countScript = redis.NewScript(countSource)
+
+// Redis keeps counts that any number of fronts share. Windows follow Redis's clock, whatever the fronts' say.
+type Redis struct {
+	client redis.UniversalClient
+	skew   atomic.Int64 // milliseconds by which Redis's clock was last seen to be ahead of ours
+}
+
+// NewRedis returns counters whose calls fail when Redis takes longer than [redisconn.Timeout].
+func NewRedis(client redis.UniversalClient) *Redis { return &Redis{client: client} }
+
+// Spend implements [Counters].
+func (r *Redis) Spend(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
+	return r.count(ctx, "spend", subject, 0, demands)
+}
+
+// Peek implements [Counters].
+func (r *Redis) Peek(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
+	return r.count(ctx, "peek", subject, 0, demands)
+}
+
+// Refund implements [Counters].
+func (r *Redis) Refund(ctx context.Context, subject string, window int64, demands ...Demand) error {
+	_, err := r.count(ctx, "refund", subject, window, demands)
+	return err
+}
+
+func (r *Redis) count(ctx context.Context, action, subject string, window int64, demands []Demand) (Decision, error) {
+	ctx, cancel := context.WithTimeout(ctx, redisconn.Timeout)
+	defer cancel()
+	deadline, _ := ctx.Deadline()
+
+	counts := countsKey(subject)
+	keys := []string{counts, counts + ":" + rand.Text()}
+	args := append(make([]any, 0, 3+3*len(demands)), action, 0, window)
+	for _, demand := range demands {
+		args = append(args, string(demand.Counter), demand.Limit, demand.Cost)
+	}
+	// Redis refuses a call that seems late. If we are still waiting, it was our idea of its clock that was wrong.
+	for range 2 {
+		args[1] = deadline.UnixMilli() + r.skew.Load()
+		reply, err := countScript.Run(ctx, r.client, keys, args...).Int64Slice()
+		if err != nil {
+			return Decision{}, fmt.Errorf("counting in Redis: %w", err)
+		}
+		r.skew.Store(reply[0] - time.Now().UnixMilli())
+		if len(reply) == 1+len(demands) {
+			used := make([]int, len(demands))
+			for i := range used {
+				used[i] = int(reply[1+i])
+			}
+			return decide(time.UnixMilli(reply[0]), demands, used, action == "spend"), nil
+		}
+	}
+	return Decision{}, errors.New("counting in Redis: the call arrived too late")
+}
+
+// countsKey has a hash tag, which keeps a subject's counts and receipts on one node of a cluster.
+func countsKey(subject string) string { return "vidimus:{quota:" + subject + "}" }
