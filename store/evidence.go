@@ -34,6 +34,12 @@ type Evidence struct {
 	Seal                              // zero until completed
 }
 
+// NewEvidence returns evidence as it stands at acceptance.
+func NewEvidence(id, clientID, reference string) Evidence {
+	created, _ := idTime(id)
+	return Evidence{ID: id, ClientID: clientID, Reference: reference, Status: Pending, CreatedAt: created}
+}
+
 // Seal describes a PDF. Erasure keeps all of it but the warnings.
 type Seal struct {
 	SHA256   []byte

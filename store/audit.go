@@ -1,0 +1,83 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+)
+
+// Audit is the outcome of checking the whole record.
+type Audit struct {
+	PDFs, Charges int64
+	Findings      []string
+}
+
+// A rule's query names the rows that break it.
+var auditRules = []struct{ finding, query string }{
+	{"evidence %s: it is completed, but has no PDF", `
+		SELECT e.id FROM evidence e LEFT JOIN pdfs p ON p.evidence_id = e.id WHERE e.status = 'completed' AND p.content IS NULL`},
+	{"evidence %s: it has a PDF, but is not completed", `
+		SELECT p.evidence_id FROM pdfs p LEFT JOIN evidence e ON e.id = p.evidence_id
+		WHERE p.content IS NOT NULL AND COALESCE(e.status, '') <> 'completed'`},
+	{"evidence %s: it is pending, but its document is lost", `
+		SELECT e.id FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id WHERE e.status = 'pending' AND s.document IS NULL`},
+	{"evidence %s: it was issued, but never charged", `
+		SELECT id FROM evidence WHERE sha256 IS NOT NULL EXCEPT SELECT evidence_id FROM charges WHERE cached = 0`},
+	{"evidence %s: it was charged more than once", `
+		SELECT evidence_id FROM charges WHERE cached = 0 GROUP BY evidence_id HAVING COUNT(*) > 1`},
+	{"evidence %s: a client was charged for it, but it was not issued to that client", `
+		SELECT c.evidence_id FROM charges c LEFT JOIN evidence e ON e.id = c.evidence_id AND e.client_id = c.client_id
+		WHERE e.sha256 IS NULL`},
+	{"evidence %s: its charge differs from the price at which it was accepted", `
+		SELECT e.id FROM charges c JOIN evidence e ON e.id = c.evidence_id WHERE c.cached = 0 AND c.amount <> e.price`},
+	{"client %s: the usage report differs from the sum of the charges", `
+		SELECT COALESCE((SELECT name FROM clients WHERE id = client_id), client_id) || ' on ' || day FROM (
+			SELECT client_id, day, documents, cached, charged FROM usage_days
+			UNION ALL SELECT client_id, day, -1, -cached, -amount FROM charges
+		) entries GROUP BY client_id, day HAVING SUM(documents) <> 0 OR SUM(cached) <> 0 OR SUM(charged) <> 0`},
+}
+
+// Audit checks every stored PDF against its digest and every charge against its evidence, while a service may be writing.
+func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err error) {
+	var total int64
+	err = s.db.snapshot(ctx, func(db session) error {
+		for _, rule := range auditRules {
+			subjects, err := queryAll(ctx, db, scanValue[string], rule.query)
+			if err != nil {
+				return err
+			}
+			for _, subject := range subjects {
+				audit.Findings = append(audit.Findings, fmt.Sprintf(rule.finding, subject))
+			}
+		}
+		return queryOne(ctx, db, func(row *sql.Rows) error { return row.Scan(&total, &audit.Charges) },
+			`SELECT (SELECT COUNT(*) FROM evidence WHERE status = 'completed'), (SELECT COUNT(*) FROM charges)`)
+	})
+	// Each step is a snapshot of its own: one that lasted hours would keep the database's log from being reused.
+	for after, more := "", true; more && err == nil; {
+		before := after
+		err = s.db.snapshot(ctx, func(db session) error { return audit.checkPDFs(ctx, db, &after) })
+		more = after != before
+		progress(audit.PDFs, max(total, audit.PDFs))
+	}
+	return audit, err
+}
+
+// checkPDFs checks the next few PDFs, and moves after past them.
+func (a *Audit) checkPDFs(ctx context.Context, db session, after *string) error {
+	return db.query(ctx, func(row *sql.Rows) error {
+		var recorded, content sql.RawBytes
+		var size int
+		if err := row.Scan(after, &recorded, &size, &content); err != nil {
+			return err
+		}
+		a.PDFs++
+		if actual := sha256.Sum256(content); !bytes.Equal(actual[:], recorded) || len(content) != size {
+			a.Findings = append(a.Findings, fmt.Sprintf("evidence %s: its PDF does not match the recorded digest and size", *after))
+		}
+		return nil
+	}, `SELECT p.evidence_id, e.sha256, e.size, p.content FROM pdfs p JOIN evidence e ON e.id = p.evidence_id
+		WHERE p.evidence_id > $1 AND p.content IS NOT NULL ORDER BY p.evidence_id LIMIT 500`, *after)
+}
