@@ -27,8 +27,8 @@ type Document struct {
 	Sections []Section
 	HasData  bool // JSON holds a member "data", which is not drawn
 
-	Source      []byte // the bytes as sent: parsing them gives this document again
-	JSON        []byte // evidence.json: Source with each "content" replaced by its digest
+	Source      []byte // the bytes as sent, from { to }: parsing them gives this document again
+	JSON        []byte // evidence.json: the values as written, with "sha256" in the place of each "content"
 	Fingerprint Digest
 }
 

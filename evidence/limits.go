@@ -1,15 +1,71 @@
 package evidence
 
-// The limits of a request. Past one it is refused, with a fault that names the limit.
+// The limits of a request. Past one it is refused at once, with a fault that names the limit.
 const (
 	MaxRequestBytes   = 32 << 20
 	MaxBatchDocuments = 100
-	// MaxRows counts the entries of all of a document's lists and the rows of all its tables.
+	// MaxRows counts a document's facts, parties, files, checks, events and table rows together.
+	// A document may have as many sections.
 	MaxRows = 200_000
-	// MaxCells counts the cells of all tables in a request. Only cells of a few bytes each can reach it.
-	MaxCells = 4_000_000
 	// MaxDepth is how deep objects and arrays may nest, the document itself being the first level.
 	MaxDepth = 64
 	// MaxFaults is how many faults are reported; reading stops there.
 	MaxFaults = 100
 )
+
+// These bound the memory and time that a request can claim with entries of a few bytes each,
+// or with images that compress to almost nothing.
+const (
+	MaxColumns       = 1_000
+	MaxRequestRows   = 1_000_000   // rows and sections
+	MaxRequestCells  = 4_000_000   // each is a PDF object, and PDF/A allows 8,388,607
+	MaxRequestPixels = 500_000_000 // an image that a document repeats counts once
+)
+
+const (
+	tooLarge      = "the body is larger than the limit of 32 MiB a request"
+	tooDeep       = "objects and arrays nest deeper than the limit of 64 levels"
+	tooManyPixels = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
+)
+
+// A tally counts the nth entry of a list, from 1, and returns the fault if that passes a limit.
+type tally func(p *parser, n int) (fault string)
+
+func tallyDocument(_ *parser, n int) string {
+	if n > MaxBatchDocuments {
+		return "the batch passes the limit of 100 documents; split it"
+	}
+	return ""
+}
+
+func tallyRow(p *parser, _ int) string {
+	if p.rows++; p.rows > MaxRows {
+		return "the document passes the limit of 200,000 rows, counting facts, parties, files, checks, events " +
+			"and table rows; split it, or embed the rows as a file"
+	}
+	return tallyRequestRow(p)
+}
+
+func tallySection(p *parser, n int) string {
+	if n > MaxRows {
+		return "the document passes the limit of 200,000 sections; split it"
+	}
+	return tallyRequestRow(p)
+}
+
+func tallyRequestRow(p *parser) string {
+	if p.requestRows++; p.requestRows > MaxRequestRows {
+		return "the batch passes the limit of 1,000,000 rows and sections a request; split it"
+	}
+	return ""
+}
+
+func tallyCell(p *parser, n int) string {
+	if n > MaxColumns {
+		return "the table passes the limit of 1,000 columns; split it, or embed it as a file"
+	}
+	if p.requestCells++; p.requestCells > MaxRequestCells {
+		return "the tables pass the limit of 4,000,000 cells a request; embed the largest as a file"
+	}
+	return ""
+}

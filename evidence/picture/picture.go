@@ -1,20 +1,35 @@
 // Package picture turns a PNG, JPEG, GIF or WebP file into what a PDF needs to draw it.
+//
+// Its errors complete a sentence about the file, such as "is a PNG that was cut off".
 package picture
 
-// Picture is an image XObject without its syntax. It holds none of the file's metadata.
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+)
+
+// The limits of one image.
+const (
+	MaxPixels = 50_000_000
+	MaxSide   = 65_535
+)
+
+// Picture is an image XObject. It holds none of the file's metadata, and its colours are DeviceGray or DeviceRGB,
+// both of which PDF/A allows under an sRGB output intent.
 type Picture struct {
 	Samples
-	Mask        *Samples // the soft mask, in DeviceGray; nil when the picture is opaque
+	Mask        *Samples // the soft mask; nil when the file has no transparency
 	Orientation Orientation
 }
 
-// Samples is a stream of 8-bit samples, as stored: Orientation has not been applied to it.
+// Samples is an image's stream, as stored: Orientation has not been applied to it.
 type Samples struct {
 	Width, Height int
-	ColorSpace    string // DeviceGray or DeviceRGB, both of which an sRGB output intent allows
-	Filter        string // DCTDecode or FlateDecode
-	DecodeParms   string // a PDF dictionary, or empty
-	Data          []byte // may hold any bytes
+	// Entries is the stream's dictionary in PDF syntax, less /Type, /Subtype, /Length and /SMask.
+	Entries string
+	Data    []byte // may hold any bytes
 }
 
 // Size returns the upright picture's size in pixels.
@@ -25,28 +40,96 @@ func (p Picture) Size() (width, height int) {
 	return p.Width, p.Height
 }
 
-// Orientation is the value of the Exif tag, from 1 (stored upright) to 8.
-type Orientation uint8
-
-// Matrix returns the operands of a PDF "cm" that maps the unit square onto itself and turns the samples upright.
-// It goes after the "cm" that places the picture.
-func (o Orientation) Matrix() [6]int {
-	switch o {
-	case 2:
-		return [6]int{-1, 0, 0, 1, 1, 0}
-	case 3:
-		return [6]int{-1, 0, 0, -1, 1, 1}
-	case 4:
-		return [6]int{1, 0, 0, -1, 0, 1}
-	case 5:
-		return [6]int{0, -1, -1, 0, 1, 1}
-	case 6:
-		return [6]int{0, -1, 1, 0, 0, 1}
-	case 7:
-		return [6]int{0, 1, 1, 0, 0, 0}
-	case 8:
-		return [6]int{0, 1, -1, 0, 1, 0}
-	default:
-		return [6]int{1, 0, 0, 1, 0, 0}
+// Measure returns how many pixels a file claims to have, without decoding any.
+func Measure(content []byte) (pixels int, err error) {
+	_, f, err := open(content)
+	if err != nil {
+		return 0, err
 	}
+	return f.size().X * f.size().Y, nil
+}
+
+// Check reports why a file cannot be drawn. Of an animation, only the first frame counts.
+func Check(content []byte) error {
+	format, f, err := open(content)
+	if err != nil {
+		return err
+	}
+	return format.explain(f.check())
+}
+
+// Prepare returns the picture in a file that has passed Check. Compressed data is kept wherever PDF can hold it.
+func Prepare(content []byte) (Picture, error) {
+	format, f, err := open(content)
+	if err != nil {
+		return Picture{}, err
+	}
+	picture, err := f.prepare()
+	return picture, format.explain(err)
+}
+
+// file is an image whose structure has been read, but not its pixels.
+type file interface {
+	size() image.Point
+	check() error
+	prepare() (Picture, error)
+}
+
+type format struct {
+	name      string
+	signature string
+	offset    int
+	read      func(content []byte) (file, error) // nil for a format that is only known by name
+}
+
+var formats = []format{
+	{"a PNG", pngSignature, 0, readPNG},
+	{"a JPEG", "\xff\xd8\xff", 0, readJPEG},
+	{"a GIF", "GIF8", 0, readGIF},
+	{"a WebP", "WEBP", 8, readWebP},
+	{"a PDF", "%PDF", 0, nil},
+	{"SVG or other markup", "<", 0, nil},
+	{"a HEIC or AVIF", "ftyp", 4, nil},
+	{"a TIFF", "II*\x00", 0, nil},
+	{"a TIFF", "MM\x00*", 0, nil},
+	{"a BMP", "BM", 0, nil},
+}
+
+func open(content []byte) (format, file, error) {
+	for _, format := range formats {
+		if !bytes.HasPrefix(content[min(format.offset, len(content)):], []byte(format.signature)) {
+			continue
+		}
+		if format.read == nil {
+			return format, nil, fmt.Errorf(
+				`is %s, which cannot be drawn; convert it to PNG, JPEG, GIF or WebP, or embed it under "files"`, format.name)
+		}
+		f, err := format.read(content)
+		if err != nil {
+			return format, nil, format.explain(err)
+		}
+		return format, f, checkSize(f.size())
+	}
+	return format{}, nil, errors.New("is not a PNG, JPEG, GIF or WebP image")
+}
+
+func checkSize(size image.Point) error {
+	switch {
+	case size.X <= 0 || size.Y <= 0:
+		return errors.New("is an image without any pixels")
+	case int64(size.X)*int64(size.Y) > MaxPixels:
+		return fmt.Errorf("has %d × %d pixels, which passes the limit of 50 megapixels an image", size.X, size.Y)
+	case max(size.X, size.Y) > MaxSide:
+		return fmt.Errorf("has %d × %d pixels, which passes the limit of 65,535 a side", size.X, size.Y)
+	}
+	return nil
+}
+
+var errCutOff = errors.New("it ends too early, and may have been cut off")
+
+func (f format) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("is %s that does not decode: %w", f.name, err)
 }

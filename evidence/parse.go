@@ -1,0 +1,119 @@
+package evidence
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/language"
+)
+
+// Parse reads one document. It fails with a *SyntaxError or an *InvalidError.
+// The document's Source is a part of body, which must not be changed afterwards.
+func Parse(body []byte) (*Document, error) {
+	return parse(body, MaxDepth, documentShape)
+}
+
+// ParseBatch reads {"documents": […]} as Parse reads one document. The pointers of its faults start at the batch.
+func ParseBatch(body []byte) (*Batch, error) {
+	batch, err := parse(body, MaxDepth+batchDepth, batchShape)
+	if err != nil {
+		return nil, err
+	}
+	return &batch, nil
+}
+
+// batchDepth is how many levels a batch puts around its documents.
+const batchDepth = 2
+
+func parse[T any](body []byte, maxDepth int, s shape[T]) (T, error) {
+	p := newParser(body, maxDepth)
+	defer p.release()
+	p.json = grown(p.json, min(len(body), MaxRequestBytes))
+	var value, none T
+	p.next()
+	s.read(p, &value)
+	p.checkImages()
+	if err := p.finish(); err != nil {
+		return none, err
+	}
+	return value, nil
+}
+
+// parser makes a Document, its evidence.json and its fingerprint in one pass over the tokens.
+type parser struct {
+	tokens
+	json  []byte          // the current document's evidence.json so far
+	given []given         // the members met so far in each open object
+	texts strings.Builder // the block that the next text is cut from
+	row   []Value         // the table row being read
+	cells []Value         // the block that the next row is cut from
+
+	images      []pendingImage  // to be decoded once the request is known to be within its limits
+	imageCounts map[Digest]bool // the current document's images that have been counted
+
+	rows, requestRows, requestCells, requestPixels int
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// maxPooledBytes keeps the buffers that a large request has grown out of the pool.
+const maxPooledBytes = 256 << 10
+
+func newParser(body []byte, maxDepth int) *parser {
+	p := parsers.Get().(*parser)
+	p.reset(body, maxDepth)
+	return p
+}
+
+func (p *parser) release() {
+	if len(p.body) > maxPooledBytes {
+		return
+	}
+	clear(p.row[:cap(p.row)])
+	*p = parser{
+		tokens: tokens{decoder: p.decoder, meaning: p.meaning, unquoted: p.unquoted},
+		json:   p.json[:0], given: p.given[:0], row: p.row,
+	}
+	parsers.Put(p)
+}
+
+// keep returns the current token's text as a string. Strings are cut from blocks, since most are a few bytes long.
+func (p *parser) keep(text []byte) string {
+	if p.texts.Cap()-p.texts.Len() < len(text) {
+		const blockSize = 4 << 10
+		p.texts = strings.Builder{}
+		p.texts.Grow(max(len(text), min(blockSize, len(p.body))))
+	}
+	start := p.texts.Len()
+	p.texts.Write(text)
+	return p.texts.String()[start:]
+}
+
+// echo copies the current scalar into evidence.json as it was written.
+func (p *parser) echo() { p.json = append(p.json, p.raw...) }
+
+// separate puts a comma into evidence.json, unless an object or an array has just begun.
+func (p *parser) separate() {
+	if last := p.json[len(p.json)-1]; last != '{' && last != '[' {
+		p.json = append(p.json, ',')
+	}
+}
+
+// asDocument wraps the reading of a document's members with what is kept about the whole.
+func asDocument(members shape[Document]) shape[*Document] {
+	return shape[*Document]{schema: members.schema, read: func(p *parser, into **Document) {
+		doc := &Document{Language: language.English, Zone: time.UTC, Paper: A4}
+		*into = doc
+		outer, start := len(p.json), p.offset()-1
+		p.rows, p.imageCounts = 0, nil
+		members.read(p, doc)
+		if !p.stopped && len(p.faults) == 0 {
+			doc.Source = p.body[start:p.offset():p.offset()]
+			doc.JSON = bytes.Clone(p.json[outer:])
+			doc.Fingerprint = p.meaning.digest()
+		}
+		p.json = p.json[:outer]
+	}}
+}

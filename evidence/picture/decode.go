@@ -1,0 +1,129 @@
+package picture
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"io"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// decodedPixels bounds the pixels that the whole process holds decoded, however many requests arrive together.
+var decodedPixels = semaphore.NewWeighted(MaxPixels)
+
+// encoded is a file that must be decoded whole before it can be drawn.
+type encoded struct {
+	content     []byte
+	decode      func(io.Reader) (image.Image, error)
+	canvas      image.Point
+	offset      image.Point // of an animation's first frame on the canvas
+	lossy       bool
+	orientation Orientation
+}
+
+func (e *encoded) size() image.Point { return e.canvas }
+
+func (e *encoded) check() error {
+	return e.withPixels(func(image.Image) error { return nil })
+}
+
+func (e *encoded) prepare() (picture Picture, err error) {
+	err = e.withPixels(func(frame image.Image) (err error) {
+		if e.lossy && frame.Bounds().Size() == e.canvas {
+			picture, err = photograph(frame)
+		} else {
+			picture = drawing(frame, e.canvas, e.offset)
+		}
+		return err
+	})
+	picture.Orientation = e.orientation
+	return picture, err
+}
+
+func (e *encoded) withPixels(use func(image.Image) error) error {
+	pixels := int64(e.canvas.X * e.canvas.Y)
+	if err := decodedPixels.Acquire(context.Background(), pixels); err != nil {
+		return err
+	}
+	defer decodedPixels.Release(pixels)
+	frame, err := e.decode(bytes.NewReader(e.content))
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutOff
+	} else if err != nil {
+		return err
+	}
+	return use(frame)
+}
+
+// photograph stores what was lossy to begin with as a JPEG; without loss it would take ten times the space.
+func photograph(frame image.Image) (picture Picture, err error) {
+	size := frame.Bounds().Size()
+	if translucent, ok := frame.(*image.NYCbCrA); ok {
+		frame = &translucent.YCbCr
+		mask := newPlane(size, 1)
+		for y := range size.Y {
+			copy(mask.row[1:], translucent.A[y*translucent.AStride:])
+			mask.write()
+		}
+		picture.Mask = mask.finish()
+	}
+	var data bytes.Buffer
+	err = jpeg.Encode(&data, frame, &jpeg.Options{Quality: 92})
+	picture.Samples = jpegSamples(size, 3, data.Bytes())
+	return picture, err
+}
+
+// drawing stores a frame without loss, on a transparent canvas.
+func drawing(frame image.Image, canvas, offset image.Point) Picture {
+	colors, mask := newPlane(canvas, 3), newPlane(canvas, 1)
+	pixelAt, bounds, opaque := pixelReader(frame), frame.Bounds(), true
+	for y := range canvas.Y {
+		for x := range canvas.X {
+			var pixel color.NRGBA
+			if at := image.Pt(x, y).Sub(offset); at.In(bounds) {
+				pixel = pixelAt(at.X, at.Y)
+			}
+			if pixel.A == 0 {
+				// Viewers blend hidden colours into the edges when they scale a picture; white matches the page.
+				pixel = color.NRGBA{R: 0xff, G: 0xff, B: 0xff}
+			}
+			rgb := colors.row[1+3*x:][:3]
+			rgb[0], rgb[1], rgb[2], mask.row[1+x] = pixel.R, pixel.G, pixel.B, pixel.A
+			opaque = opaque && pixel.A == 0xff
+		}
+		colors.write()
+		mask.write()
+	}
+	picture := Picture{Samples: *colors.finish(), Mask: mask.finish()}
+	if opaque {
+		picture.Mask = nil
+	}
+	return picture
+}
+
+// pixelReader avoids the allocation that image.Image's At makes for each pixel.
+func pixelReader(frame image.Image) func(x, y int) color.NRGBA {
+	switch frame := frame.(type) {
+	case *image.NRGBA:
+		return frame.NRGBAAt
+	case *image.Paletted:
+		var palette [256]color.NRGBA
+		for i, entry := range frame.Palette {
+			palette[i] = color.NRGBAModel.Convert(entry).(color.NRGBA)
+		}
+		return func(x, y int) color.NRGBA { return palette[frame.Pix[frame.PixOffset(x, y)]] }
+	}
+	wide := frame.(image.RGBA64Image) // as every image of the standard library is
+	return func(x, y int) color.NRGBA {
+		pixel := wide.RGBA64At(x, y)
+		if pixel.A == 0 {
+			return color.NRGBA{}
+		}
+		straight := func(sample uint16) uint8 { return uint8(uint32(sample) * 0xffff / uint32(pixel.A) >> 8) }
+		return color.NRGBA{R: straight(pixel.R), G: straight(pixel.G), B: straight(pixel.B), A: uint8(pixel.A >> 8)}
+	}
+}

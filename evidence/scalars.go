@@ -1,0 +1,135 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+var textShape = shape[string]{
+	schema: func() *schema { return &schema{Type: types{"string"}} },
+	read: func(p *parser, into *string) {
+		if p.isText("text") {
+			*into = p.keep(p.text)
+			p.echo()
+		}
+	},
+}
+
+// parsedText describes text that stands for a T. The error of parse is the fault's detail.
+func parsedText[T any](described schema, parse func(text string, into *T) error) shape[T] {
+	described.Type = types{"string"}
+	want := "text"
+	if len(described.Examples) > 0 {
+		want = "text such as " + string(described.Examples[0])
+	}
+	return shape[T]{
+		schema: func() *schema { return new(described) },
+		read: func(p *parser, into *T) {
+			if !p.isText(want) {
+				return
+			}
+			p.echo()
+			if err := parse(p.keep(p.text), into); err != nil {
+				p.fault(err.Error())
+			}
+		},
+	}
+}
+
+var nameShape = parsedText(schema{MinLength: 1}, func(text string, into *string) error {
+	if strings.TrimSpace(text) == "" {
+		return errors.New("is blank; it must hold some text")
+	}
+	*into = text
+	return nil
+})
+
+// oneOf describes a word from a fixed list, in any case.
+func oneOf[T ~string](words ...T) shape[T] {
+	names := make([]string, len(words))
+	for i, word := range words {
+		names[i] = string(word)
+	}
+	return parsedText(schema{Enum: literals(names...), Examples: literals(names[0])}, func(text string, into *T) error {
+		for _, word := range words {
+			if strings.EqualFold(strings.TrimSpace(text), string(word)) {
+				*into = word
+				return nil
+			}
+		}
+		return fmt.Errorf("%s is none of %s", quoted(text), strings.Join(names, ", "))
+	})
+}
+
+var referenceShape = shape[string]{
+	schema: func() *schema { return &schema{Type: types{"string", "number"}} },
+	read: func(p *parser, into *string) {
+		if p.kind == '0' || p.isText("text or a number") {
+			*into = string(p.text) // not cut from a block, since it outlives the document
+			p.echo()
+		}
+	},
+}
+
+var valueShape = shape[Value]{
+	schema: func() *schema { return &schema{Type: types{"string", "number", "boolean", "null"}} },
+	read: func(p *parser, into *Value) {
+		switch p.kind {
+		case 'n':
+			*into = Value{}
+		case 't':
+			*into = Value{Boolean, "true"}
+		case 'f':
+			*into = Value{Boolean, "false"}
+		case '0':
+			*into = Value{Number, p.keep(p.text)}
+		default:
+			if !p.isText("text, a number, a boolean or null") {
+				return
+			}
+			*into = Value{Text, p.keep(p.text)}
+		}
+		p.echo()
+	},
+}
+
+// dataShape is any JSON. It is only checked for what would make it ambiguous, and copied as written.
+var dataShape = shape[bool]{
+	schema: func() *schema { return &schema{} },
+	read: func(p *parser, present *bool) {
+		*present = true
+		p.copyData()
+	},
+}
+
+func (p *parser) copyData() {
+	switch p.kind {
+	case '{':
+		p.json = append(p.json, '{')
+		for p.nextName() {
+			p.isUnicode()
+			p.separate()
+			p.echo()
+			p.json = append(p.json, ':')
+			p.next()
+			p.copyData()
+		}
+		p.json = append(p.json, '}')
+		for _, name := range p.repeated {
+			if !p.stopped {
+				p.faultAt(p.pointer().AppendToken(name), fmt.Sprintf("repeats the member %s; send it once", quoted(name)))
+			}
+		}
+	case '[':
+		p.json = append(p.json, '[')
+		for p.nextItem() {
+			p.separate()
+			p.copyData()
+		}
+		p.json = append(p.json, ']')
+	default:
+		p.isUnicode()
+		p.echo()
+	}
+}

@@ -1,0 +1,172 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A shape is one kind of JSON value: how to read it, and how to describe it. Keeping the two together means that
+// the schema cannot drift from the parser.
+type shape[T any] struct {
+	// read starts at the value's first token, ends at its last, and copies the value into evidence.json.
+	read   func(p *parser, into *T)
+	schema func() *schema
+}
+
+// member is one member of the object that is read into a T.
+type member[T any] struct {
+	shape[T]
+	name     string
+	required bool
+}
+
+// optional describes a member that may be absent or null. It is read into the field that at points to.
+func optional[T, V any](name string, s shape[V], at func(*T) *V, about string) member[T] {
+	return member[T]{name: name, shape: shape[T]{
+		read: func(p *parser, into *T) { s.read(p, at(into)) },
+		schema: func() *schema {
+			described := s.schema()
+			described.Description = about
+			return described
+		},
+	}}
+}
+
+func required[T, V any](name string, s shape[V], at func(*T) *V, about string) member[T] {
+	m := optional(name, s, at, about)
+	m.required = true
+	return m
+}
+
+// object describes a JSON object with a fixed set of members.
+type object[T any] struct {
+	noun    string // with its article, for messages
+	members []member[T]
+	// check, if set, judges the members together once each has been found right.
+	check func(p *parser, value *T, members givenMembers)
+}
+
+func (o *object[T]) shape() shape[T] { return shape[T]{read: o.read, schema: o.schema} }
+
+// given is a member that an object was sent with.
+type given struct {
+	name, spelling string
+	null           bool
+	start, end     int // its place in evidence.json, the comma before it included
+}
+
+type givenMembers []given
+
+func (members givenMembers) find(name string) (given, bool) {
+	for _, m := range members {
+		if m.name == name {
+			return m, true
+		}
+	}
+	return given{name: name, spelling: name}, false
+}
+
+func (members givenMembers) has(name string) bool {
+	m, found := members.find(name)
+	return found && !m.null
+}
+
+// faultIn notes something wrong with a member of the object that has just ended.
+func (p *parser) faultIn(members givenMembers, name, detail string) {
+	m, _ := members.find(name)
+	p.faultAt(p.pointer().AppendToken(m.spelling), detail)
+}
+
+func (o *object[T]) read(p *parser, into *T) {
+	if p.kind != '{' {
+		p.mismatch(o.noun + ", which is an object with " + o.names())
+		return
+	}
+	outer, faults := len(p.given), len(p.faults)
+	p.json = append(p.json, '{')
+	for p.nextName() {
+		o.readMember(p, into, p.given[outer:])
+	}
+	members := givenMembers(p.given[outer:])
+	for i := range o.members {
+		if m := &o.members[i]; m.required && !members.has(m.name) {
+			p.faultIn(members, m.name, fmt.Sprintf("is missing; %s needs %q", o.noun, m.name))
+		}
+	}
+	if o.check != nil && !p.stopped && len(p.faults) == faults {
+		o.check(p, into, members)
+	}
+	p.json = append(p.json, '}')
+	p.given = p.given[:outer]
+}
+
+func (o *object[T]) readMember(p *parser, into *T, earlier givenMembers) {
+	m, spelling := o.lookUp(p.text)
+	if m == nil {
+		if p.isUnicode() {
+			p.fault(fmt.Sprintf(`%s is not a member of %s, which has %s; facts that fit nowhere else go under "data"`,
+				quoted(p.text), o.noun, o.names()))
+		}
+	} else if first, repeated := earlier.find(m.name); repeated {
+		p.fault(fmt.Sprintf("repeats the member %s; send it once", quoted(first.spelling)))
+		m = nil
+	}
+	if p.next(); m == nil {
+		p.skip()
+		return
+	}
+	start, null := len(p.json), p.kind == 'n'
+	p.separate()
+	p.json = append(append(append(p.json, '"'), m.name...), '"', ':')
+	if null {
+		p.echo()
+	} else {
+		m.read(p, into)
+	}
+	p.given = append(p.given, given{name: m.name, spelling: spelling, null: null, start: start, end: len(p.json)})
+}
+
+// lookUp finds the member that a name stands for, and returns it with the name as it was spelled.
+func (o *object[T]) lookUp(name []byte) (*member[T], string) {
+	for i := range o.members {
+		if m := &o.members[i]; m.name == string(name) {
+			return m, m.name
+		}
+	}
+	if len(name) > maxQuotedBytes {
+		return nil, ""
+	}
+	spelling := string(name)
+	if i := slices.IndexFunc(o.members, func(m member[T]) bool { return sameWords(spelling, m.name) }); i >= 0 {
+		return &o.members[i], spelling
+	}
+	return nil, ""
+}
+
+// sameWords reports whether spelling is the lower-case name in any case, its words joined by _, - or nothing.
+func sameWords(spelling, name string) bool {
+	for i := range len(name) {
+		switch {
+		case spelling == "":
+			return false
+		case name[i] == '_':
+			if spelling[0] == '_' || spelling[0] == '-' {
+				spelling = spelling[1:]
+			}
+		case spelling[0] == name[i], name[i] >= 'a' && spelling[0] == name[i]-'a'+'A':
+			spelling = spelling[1:]
+		default:
+			return false
+		}
+	}
+	return spelling == ""
+}
+
+func (o *object[T]) names() string {
+	names := make([]string, len(o.members))
+	for i, m := range o.members {
+		names[i] = m.name
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,175 @@
+package evidence
+
+import (
+	"bytes"
+	"encoding/json/jsontext"
+	"errors"
+	"io"
+	"unicode/utf8"
+)
+
+// tokens reads JSON one token at a time, and feeds each to the fingerprint.
+type tokens struct {
+	body     []byte // without a byte-order mark
+	input    bytes.Buffer
+	decoder  jsontext.Decoder
+	maxDepth int
+	meaning  meaning
+	unquoted []byte
+
+	// The current token. Its kind is 0 once reading has stopped.
+	kind     jsontext.Kind
+	raw      []byte   // as written
+	text     []byte   // a string without its quotes and escapes, else raw; valid until the next token
+	broken   bool     // a string that is not Unicode
+	repeated []string // at '}', the names that the object held more than once
+
+	stopped bool
+	syntax  *SyntaxError
+	faults  []Fault
+}
+
+func (t *tokens) reset(body []byte, maxDepth int) {
+	t.body, t.maxDepth = bytes.TrimPrefix(body, []byte("\ufeff")), maxDepth
+	t.input = *bytes.NewBuffer(t.body) // which the decoder reads in place
+	// Both are refused here instead, so that one such fault does not hide the others.
+	t.decoder.Reset(&t.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	t.meaning.reset()
+	if len(body) > MaxRequestBytes {
+		t.stop(tooLarge)
+	}
+}
+
+// next moves to the next value, or to the end of an array.
+func (t *tokens) next() jsontext.Kind {
+	switch t.read() {
+	case 0:
+	case '{', '[':
+		if t.meaning.begin(byte(t.kind)); len(t.meaning.open) > t.maxDepth {
+			t.stop(tooDeep)
+		}
+	case ']':
+		t.meaning.end(']', nil)
+	default:
+		t.meaning.scalar(t.tag(), t.text)
+	}
+	return t.kind
+}
+
+// nextItem moves to an array's next item, and reports whether there is one.
+func (t *tokens) nextItem() bool {
+	kind := t.next()
+	return kind != ']' && kind != 0
+}
+
+// nextName moves to the name of an object's next member, and reports whether there is one.
+func (t *tokens) nextName() bool {
+	switch t.read() {
+	case '"':
+		t.meaning.name(t.tag(), t.text)
+		return true
+	case '}':
+		t.repeated = t.meaning.end('}', t.repeated[:0])
+	}
+	return false
+}
+
+// skip moves to the end of the current value.
+func (t *tokens) skip() {
+	switch t.kind {
+	case '{':
+		for t.nextName() {
+			t.next()
+			t.skip()
+		}
+	case '[':
+		for t.nextItem() {
+			t.skip()
+		}
+	}
+}
+
+func (t *tokens) read() jsontext.Kind {
+	if t.stopped {
+		return 0
+	}
+	var err error
+	switch t.kind = t.decoder.PeekKind(); t.kind {
+	case '{', '}', '[', ']':
+		_, err = t.decoder.ReadToken()
+	default:
+		t.raw, err = t.decoder.ReadValue()
+		t.text, t.broken = t.raw, false
+	}
+	if err != nil {
+		t.malformed(err)
+	} else if t.kind == '"' {
+		t.unquote()
+	}
+	return t.kind
+}
+
+func (t *tokens) unquote() {
+	t.text = t.raw[1 : len(t.raw)-1]
+	if bytes.IndexByte(t.text, '\\') < 0 {
+		t.broken = !utf8.Valid(t.text)
+		return
+	}
+	var err error
+	t.unquoted, err = jsontext.AppendUnquote(grown(t.unquoted[:0], len(t.text)), t.raw)
+	if t.broken = err != nil; !t.broken {
+		t.text = t.unquoted
+	}
+}
+
+func (t *tokens) tag() byte {
+	if t.broken {
+		return tagBroken
+	}
+	return byte(t.kind)
+}
+
+// offset returns where the current token ends in the body.
+func (t *tokens) offset() int { return int(t.decoder.InputOffset()) }
+
+// finish checks that nothing follows the value, and returns what was found wrong.
+func (t *tokens) finish() error {
+	if !t.stopped {
+		if rest := bytes.TrimLeft(t.body[t.offset():], " \t\r\n"); len(rest) > 0 {
+			t.syntax = syntaxError(t.body, len(t.body)-len(rest), "more follows the end of the JSON value; send one value only")
+		}
+	}
+	switch {
+	case t.syntax != nil:
+		return t.syntax
+	case len(t.faults) > 0:
+		return &InvalidError{Faults: t.faults}
+	}
+	return nil
+}
+
+func (t *tokens) malformed(err error) {
+	offset, detail := len(t.body), err.Error()
+	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset, detail = min(offset, int(syntactic.ByteOffset)), syntactic.Err.Error()
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		detail = "the body is empty"
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		detail = "the JSON ends too early; it may have been cut off"
+	case bytes.IndexByte(t.body[:min(len(t.body), 4)], 0) >= 0:
+		detail = "the body is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8"
+	}
+	t.syntax = syntaxError(t.body, offset, detail)
+	t.stopped, t.kind = true, 0
+}
+
+func syntaxError(body []byte, offset int, detail string) *SyntaxError {
+	before := body[:offset]
+	return &SyntaxError{
+		Line:   1 + bytes.Count(before, []byte("\n")),
+		Column: 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]),
+		Detail: detail,
+	}
+}
