@@ -15,6 +15,7 @@ const (
 // Routes.
 const (
 	PathToken    = "/oauth/token"
+	PathMetadata = "/.well-known/oauth-authorization-server"
 	PathEvidence = "/api/v1/evidence"
 	PathBatch    = "/api/v1/evidence/batch"
 	PathUsage    = "/api/v1/usage"
@@ -74,9 +75,9 @@ const (
 	EventFailed    EventType = "evidence.failed"
 )
 
-// Event is the body of a webhook.
+// Event is the body of a webhook. Each document of a call has its own.
 type Event struct {
 	Type      EventType `json:"type" enum:"evidence.completed,evidence.failed"`
 	Timestamp time.Time `json:"timestamp" doc:"When the call ended."`
-	Data      Answer    `json:"data"`
+	Data      Result    `json:"data"`
 }
