@@ -27,9 +27,10 @@ type Picture struct {
 // Samples is an image's stream, as stored: Orientation has not been applied to it.
 type Samples struct {
 	Width, Height int
-	// Entries is the stream's dictionary in PDF syntax, less /Type, /Subtype, /Length and /SMask.
-	Entries string
-	Data    []byte // may hold any bytes
+	Entries       string // /Width, /Height, /ColorSpace and /BitsPerComponent, in PDF syntax
+	Filter        string // DCTDecode or FlateDecode
+	DecodeParms   string // a PDF dictionary, or empty
+	Data          []byte // may hold any bytes
 }
 
 // Size returns the upright picture's size in pixels.

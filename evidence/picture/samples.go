@@ -18,19 +18,19 @@ func deviceSpace(colors int) string {
 }
 
 func newSamples(size image.Point, space string, bits int, filter string, data []byte) Samples {
-	return Samples{Width: size.X, Height: size.Y, Data: data, Entries: fmt.Sprintf(
-		"/Width %d/Height %d/ColorSpace%s/BitsPerComponent %d/Filter%s", size.X, size.Y, space, bits, filter)}
+	return Samples{Width: size.X, Height: size.Y, Filter: filter, Data: data,
+		Entries: fmt.Sprintf("/Width %d/Height %d/ColorSpace%s/BitsPerComponent %d", size.X, size.Y, space, bits)}
 }
 
 // flateSamples describes a zlib stream of rows that each start with their PNG filter.
 func flateSamples(size image.Point, space string, colors, bits int, data []byte) Samples {
-	filter := fmt.Sprintf("/FlateDecode/DecodeParms<</Predictor 15/Colors %d/BitsPerComponent %d/Columns %d>>",
-		colors, bits, size.X)
-	return newSamples(size, space, bits, filter, data)
+	samples := newSamples(size, space, bits, "FlateDecode", data)
+	samples.DecodeParms = fmt.Sprintf("<</Predictor 15/Colors %d/BitsPerComponent %d/Columns %d>>", colors, bits, size.X)
+	return samples
 }
 
 func jpegSamples(size image.Point, colors int, data []byte) Samples {
-	return newSamples(size, deviceSpace(colors), 8, "/DCTDecode", data)
+	return newSamples(size, deviceSpace(colors), 8, "DCTDecode", data)
 }
 
 // plane compresses rows of 8-bit samples, one at a time.
