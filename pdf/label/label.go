@@ -1,4 +1,5 @@
 // Package label holds the words that the service itself prints, in each language that it speaks.
+// All but the English ones are model-translated.
 package label
 
 import "golang.org/x/text/language"
@@ -61,13 +62,33 @@ type Labels struct {
 }
 
 // translations is keyed by base language, as in "it".
-var translations = map[string]*Labels{"en": &english}
+var translations = map[string]*Labels{
+	"ar": &arabic,
+	"de": &german,
+	"en": &english,
+	"es": &spanish,
+	"fr": &french,
+	"it": &italian,
+	"ja": &japanese,
+	"nl": &dutch,
+	"pl": &polish,
+	"pt": &portuguese,
+	"ru": &russian,
+	"tr": &turkish,
+	"zh": &chinese,
+}
 
 // For returns the labels in the language of tag, or the English ones and false when there are none.
 func For(tag language.Tag) (*Labels, bool) {
 	base, _, _ := tag.Raw()
-	if labels, ok := translations[base.String()]; ok {
-		return labels, true
+	labels, ok := translations[base.String()]
+	if !ok {
+		return &english, false
 	}
-	return &english, false
+	if labels == &chinese {
+		if script, _ := tag.Script(); script.String() == "Hant" { // which zh-TW and zh-HK imply
+			return &traditionalChinese, true
+		}
+	}
+	return labels, true
 }

@@ -1,0 +1,53 @@
+package label
+
+var spanish = Labels{
+	Seal:          "Evidencia sellada",
+	EvidenceID:    "ID de la evidencia",
+	SealedAt:      "Fecha y hora del sellado",
+	SubmittedBy:   "Presentada por",
+	IssuedOffline: "Emitida sin conexión",
+	Proves: "El sello digital de este archivo prueba quién presentó todo lo que figura bajo este bloque, y cuándo, y que nada ha cambiado desde entonces. " +
+		"No prueba que lo presentado sea cierto.",
+	ProvesOffline: "Este archivo se emitió sin conexión y el servicio no tiene constancia de él. " +
+		"Su sello digital prueba quién selló todo lo que figura bajo este bloque, y cuándo, y que nada ha cambiado desde entonces. " +
+		"No prueba que el contenido sea cierto.",
+	OwnClock:    "La hora del sellado se basa solo en la declaración del emisor.",
+	Timestamped: "Una autoridad de sellado de tiempo acredita la fecha y la hora.",
+	Verify:      "Verifique este archivo en",
+
+	QRCode:       "Código QR de la dirección en la que se puede verificar este archivo",
+	Logo:         "Logotipo",
+	EvidenceJSON: "El documento presentado, en formato legible por máquina",
+
+	Reference:     "Referencia",
+	EarliestEvent: "Primer evento",
+	LatestEvent:   "Último evento",
+
+	Facts:    "Hechos",
+	Parties:  "Partes",
+	Files:    "Archivos",
+	Checks:   "Comprobaciones",
+	Timeline: "Cronología",
+
+	File:   "Archivo",
+	Size:   "Tamaño en bytes",
+	Check:  "Comprobación",
+	Result: "Resultado",
+	Detail: "Detalle",
+	Time:   "Fecha y hora",
+	Event:  "Evento",
+	Actor:  "Autor",
+	Row:    "Fila",
+
+	Passed:   "Superada",
+	Failed:   "No superada",
+	Unknown:  "Desconocido",
+	Yes:      "Sí",
+	No:       "No",
+	Embedded: "Incrustado en este PDF",
+
+	SubmittedImage: "Imagen presentada",
+	Columns:        "Columnas {first} a {last} de {total}",
+	Data:           "Se presentaron más datos. No se muestran aquí, pero están incrustados y sellados en evidence.json.",
+	Page:           "Página {page} de {pages}",
+}

@@ -1,0 +1,54 @@
+package label
+
+var italian = Labels{
+	Seal:          "Evidenza sigillata",
+	EvidenceID:    "ID dell’evidenza",
+	SealedAt:      "Data e ora del sigillo",
+	SubmittedBy:   "Presentata da",
+	IssuedOffline: "Emessa offline",
+	Proves: "Il sigillo digitale di questo file prova chi ha presentato tutto ciò che segue questo riquadro, e quando, e che da allora nulla è cambiato. " +
+		"Non prova che quanto presentato sia vero.",
+	ProvesOffline: "Questo file è stato emesso offline e il servizio non ne conserva traccia. " +
+		"Il suo sigillo digitale prova chi ha sigillato tutto ciò che segue questo riquadro, e quando, e che da allora nulla è cambiato. " +
+		"Non prova che il contenuto sia vero.",
+	OwnClock:    "L’ora del sigillo è attestata solo dall’emittente.",
+	Timestamped: "Un’autorità di marcatura temporale attesta data e ora.",
+	Verify:      "Verifica questo file su",
+
+	QRCode:       "Codice QR dell’indirizzo al quale si può verificare questo file",
+	Logo:         "Logo",
+	EvidenceJSON: "Il documento presentato, in formato leggibile dalle macchine",
+
+	Reference:     "Riferimento",
+	EarliestEvent: "Primo evento",
+	LatestEvent:   "Ultimo evento",
+
+	Facts:    "Fatti",
+	Parties:  "Parti",
+	Files:    "File",
+	Checks:   "Controlli",
+	Timeline: "Cronologia",
+
+	File:   "File",
+	Size:   "Dimensione in byte",
+	Check:  "Controllo",
+	Result: "Esito",
+	Detail: "Dettaglio",
+	Time:   "Data e ora",
+	Event:  "Evento",
+	Actor:  "Autore",
+	Row:    "Riga",
+
+	Passed:   "Superato",
+	Failed:   "Non superato",
+	Unknown:  "Sconosciuto",
+	Yes:      "Sì",
+	No:       "No",
+	Embedded: "Incorporato in questo PDF",
+
+	SubmittedImage: "Immagine presentata",
+	Columns:        "Colonne da {first} a {last} di {total}",
+	Data: "Sono stati presentati ulteriori dati. " +
+		"Non sono mostrati qui, ma sono incorporati e sigillati in evidence.json.",
+	Page: "Pagina {page} di {pages}",
+}

@@ -1,0 +1,54 @@
+package label
+
+var polish = Labels{
+	Seal:          "Dowód opatrzony pieczęcią",
+	EvidenceID:    "Identyfikator dowodu",
+	SealedAt:      "Czas złożenia pieczęci",
+	SubmittedBy:   "Przekazany przez",
+	IssuedOffline: "Wystawiony offline",
+	Proves: "Pieczęć elektroniczna na tym pliku potwierdza, kto i kiedy przekazał wszystko, co znajduje się poniżej tego bloku, oraz że od tego czasu nic się nie zmieniło. " +
+		"Nie potwierdza, że przekazane informacje są prawdziwe.",
+	ProvesOffline: "Ten plik wystawiono offline i w usłudze nie ma o nim zapisu. " +
+		"Jego pieczęć elektroniczna potwierdza, kto i kiedy opatrzył pieczęcią wszystko, co znajduje się poniżej tego bloku, oraz że od tego czasu nic się nie zmieniło. " +
+		"Nie potwierdza, że treść jest prawdziwa.",
+	OwnClock:    "Czas złożenia pieczęci opiera się wyłącznie na oświadczeniu wystawcy.",
+	Timestamped: "Czas poświadcza urząd znakowania czasem.",
+	Verify:      "Sprawdź ten plik pod adresem",
+
+	QRCode:       "Kod QR adresu, pod którym można sprawdzić ten plik",
+	Logo:         "Logo",
+	EvidenceJSON: "Przekazany dokument w postaci do odczytu maszynowego",
+
+	Reference:     "Numer referencyjny",
+	EarliestEvent: "Najwcześniejsze zdarzenie",
+	LatestEvent:   "Najpóźniejsze zdarzenie",
+
+	Facts:    "Fakty",
+	Parties:  "Strony",
+	Files:    "Pliki",
+	Checks:   "Kontrole",
+	Timeline: "Przebieg zdarzeń",
+
+	File:   "Plik",
+	Size:   "Rozmiar w bajtach",
+	Check:  "Kontrola",
+	Result: "Wynik",
+	Detail: "Szczegóły",
+	Time:   "Czas",
+	Event:  "Zdarzenie",
+	Actor:  "Uczestnik",
+	Row:    "Wiersz",
+
+	Passed:   "Zaliczona",
+	Failed:   "Niezaliczona",
+	Unknown:  "Nieznany",
+	Yes:      "Tak",
+	No:       "Nie",
+	Embedded: "Osadzony w tym pliku PDF",
+
+	SubmittedImage: "Przekazany obraz",
+	Columns:        "Kolumny {first}–{last} z {total}",
+	Data: "Przekazano także inne dane. " +
+		"Nie są tu pokazane, ale zostały osadzone i opatrzone pieczęcią w pliku evidence.json.",
+	Page: "Strona {page} z {pages}",
+}

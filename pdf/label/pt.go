@@ -1,0 +1,54 @@
+package label
+
+var portuguese = Labels{
+	Seal:          "Evidência selada",
+	EvidenceID:    "ID da evidência",
+	SealedAt:      "Data e hora da selagem",
+	SubmittedBy:   "Apresentada por",
+	IssuedOffline: "Emitida offline",
+	Proves: "O selo digital deste arquivo prova quem apresentou tudo o que consta abaixo deste bloco, e quando, e que nada mudou desde então. " +
+		"Não prova que o que foi apresentado seja verdadeiro.",
+	ProvesOffline: "Este arquivo foi emitido offline e não consta do serviço. " +
+		"O seu selo digital prova quem selou tudo o que consta abaixo deste bloco, e quando, e que nada mudou desde então. " +
+		"Não prova que o conteúdo seja verdadeiro.",
+	OwnClock:    "A hora da selagem baseia-se apenas na declaração do emissor.",
+	Timestamped: "Uma autoridade de carimbo do tempo atesta a data e a hora.",
+	Verify:      "Verifique este arquivo em",
+
+	QRCode:       "Código QR do endereço em que este arquivo pode ser verificado",
+	Logo:         "Logotipo",
+	EvidenceJSON: "O documento apresentado, em formato legível por máquina",
+
+	Reference:     "Referência",
+	EarliestEvent: "Primeiro evento",
+	LatestEvent:   "Último evento",
+
+	Facts:    "Fatos",
+	Parties:  "Partes",
+	Files:    "Arquivos",
+	Checks:   "Verificações",
+	Timeline: "Cronologia",
+
+	File:   "Arquivo",
+	Size:   "Tamanho em bytes",
+	Check:  "Verificação",
+	Result: "Resultado",
+	Detail: "Detalhe",
+	Time:   "Data e hora",
+	Event:  "Evento",
+	Actor:  "Autor",
+	Row:    "Linha",
+
+	Passed:   "Aprovada",
+	Failed:   "Reprovada",
+	Unknown:  "Desconhecido",
+	Yes:      "Sim",
+	No:       "Não",
+	Embedded: "Incorporado neste PDF",
+
+	SubmittedImage: "Imagem apresentada",
+	Columns:        "Colunas {first} a {last} de {total}",
+	Data: "Foram apresentados outros dados. " +
+		"Não são mostrados aqui, mas estão incorporados e selados em evidence.json.",
+	Page: "Página {page} de {pages}",
+}
