@@ -19,6 +19,7 @@ const (
 
 // commands lists every command. Each has its own file and a Run method, which may take a context.Context.
 type commands struct {
+	Keygen keygenCommand `cmd:"" help:"Make or renew the self-issued signing identity."`
 }
 
 // usageError is a wrong use of a command that the flag parser cannot see.

@@ -1,0 +1,83 @@
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// ValidatePDFs fails the test unless every file passes veraPDF as PDF/A-3a and PDF/UA-1, qpdf, pdfsig, and pyHanko
+// with caFile as its only trusted roots. Give it all of a test's files at once: veraPDF takes seconds to start.
+func ValidatePDFs(t testing.TB, caFile string, files ...string) {
+	t.Helper()
+	require.NoError(t, errors.Join(CheckConformance(t, files...), CheckSignatures(t, caFile, files...)))
+}
+
+// CheckConformance returns what veraPDF and qpdf hold against the files. Both pass a broken signature.
+func CheckConformance(t testing.TB, files ...string) error {
+	t.Helper()
+	require.NotEmpty(t, files)
+	verapdf, qpdf := Program(t, "verapdf"), Program(t, "qpdf")
+	var faults []error
+	for _, flavour := range []string{"3a", "ua1"} {
+		output, err := runValidator(verapdf, append([]string{"--flavour", flavour, "--format", "text", "--verbose"}, files...)...)
+		if err == nil && len(veraPass.FindAllString(output, -1)) != len(files) {
+			err = fmt.Errorf("veraPDF did not pass every file as %s:\n%s", flavour, output)
+		}
+		faults = append(faults, err)
+	}
+	for _, file := range files {
+		_, err := runValidator(qpdf, "--check", file)
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+var veraPass = regexp.MustCompile(`(?m)^PASS `)
+
+// CheckSignatures returns what pdfsig and pyHanko hold against the files' signatures.
+func CheckSignatures(t testing.TB, caFile string, files ...string) error {
+	t.Helper()
+	var faults []error
+	for _, file := range files {
+		faults = append(faults, CheckWithPdfsig(t, file), CheckWithPyHanko(t, caFile, file, "--no-revocation-check"))
+	}
+	return errors.Join(faults...)
+}
+
+// CheckWithPdfsig returns an error unless poppler finds the first signature valid. It cannot check document timestamps.
+func CheckWithPdfsig(t testing.TB, file string) error {
+	t.Helper()
+	// Its exit status says nothing of validity.
+	output, _ := runValidator(Program(t, "pdfsig"), "-nocert", file)
+	first, _, _ := strings.Cut(output, "Signature #2")
+	if !strings.Contains(first, "Signature is Valid.") {
+		return fmt.Errorf("pdfsig %s:\n%s", file, output)
+	}
+	return nil
+}
+
+// CheckWithPyHanko returns an error unless `pyhanko sign validate`, with these flags, judges the file valid.
+func CheckWithPyHanko(t testing.TB, caFile, file string, flags ...string) error {
+	t.Helper()
+	args := append([]string{"sign", "validate", "--pretty-print", "--trust", caFile, "--trust-replace"}, flags...)
+	output, err := runValidator(Program(t, "pyhanko"), append(args, file)...)
+	if err == nil && (!strings.Contains(output, "judged VALID") || strings.Contains(output, "judged INVALID")) {
+		return fmt.Errorf("pyhanko %s:\n%s", file, output)
+	}
+	return err
+}
+
+func runValidator(program string, args ...string) (string, error) {
+	command := exec.Command(program, args...)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", command, err, output)
+	}
+	return string(output), err
+}

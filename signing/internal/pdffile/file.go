@@ -1,0 +1,129 @@
+// Package pdffile reads the objects of a PDF in place, and appends updates to it.
+//
+// pdfsign's own reader does not serve here. It parses every cross-reference entry when sealing needs three, and it
+// passes over entries that free an object, so a verifier built on it would miss an update that deletes a page's content.
+package pdffile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// baseBudget bounds the work on any file, in bytes read, inflated or allocated; a larger file gets more in proportion.
+const baseBudget = 128 << 20
+
+// ErrNotPDF and ErrBadEnd say why Open found nothing to read.
+var (
+	ErrNotPDF = errors.New("it is not a PDF")
+	ErrBadEnd = errors.New("it does not end as a PDF does")
+)
+
+// File is a PDF as its last update leaves it. After the first fault every value is null and Err reports it.
+// It is not safe for concurrent use.
+type File struct {
+	Data    []byte
+	Trailer Value
+
+	sections []section // newest first
+	objects  map[int]Value
+	unpacked map[int][]byte // object streams
+	depth    int            // of objects being read for the sake of one another
+	stack    []Value
+	budget   int
+	err      error
+}
+
+// Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
+func Open(data []byte) (*File, error) {
+	if !bytes.HasPrefix(data, []byte("%PDF-")) {
+		return nil, ErrNotPDF
+	}
+	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), budget: baseBudget + 8*len(data)}
+	end := f.scan(max(0, bytes.LastIndex(data, []byte("startxref"))))
+	offset := end.footer()
+	if offset < 0 || end.at != len(data) {
+		return nil, ErrBadEnd
+	}
+	f.readSections(offset)
+	if f.err != nil {
+		return nil, f.err
+	}
+	f.Trailer = f.sections[0].trailer
+	if f.Trailer.Entry("Encrypt").Kind != Null {
+		return nil, errors.New("it is encrypted")
+	}
+	return f, nil
+}
+
+// footer reads the lines that end a revision, and returns the offset that they give, or -1.
+func (s *scanner) footer() int {
+	if !s.accept("startxref") {
+		return -1
+	}
+	offset := s.natural()
+	if !s.accept("%%EOF") {
+		return -1
+	}
+	for _, c := range []byte("\r\n") {
+		if s.at < len(s.data) && s.data[s.at] == c {
+			s.at++
+		}
+	}
+	return offset
+}
+
+// Err returns the first fault met while reading.
+func (f *File) Err() error { return f.err }
+
+// Catalog returns the root of the document.
+func (f *File) Catalog() Value { return f.Trailer.Get("Root") }
+
+// Size returns the first object number that was never used.
+func (f *File) Size() int { return f.Trailer.Entry("Size").Int() }
+
+// Object returns an indirect object, or null if there is none of that number.
+func (f *File) Object(number int) Value {
+	if v, ok := f.objects[number]; ok && f.err == nil {
+		return v
+	}
+	if f.depth++; f.depth > 8 {
+		f.fail("object %d depends on itself", number)
+	}
+	defer func() { f.depth-- }()
+
+	var v Value
+	switch at := f.find(number); {
+	case f.err != nil || at.kind == free:
+		return Value{}
+	case at.kind == packed:
+		v = f.packedObject(at.place, number)
+	default:
+		s := f.scan(at.place)
+		v = s.object()
+	}
+	if v.Number != number {
+		f.fail("object %d is not where the file says", number)
+		return Value{}
+	}
+	f.objects[number] = v
+	return v
+}
+
+func (f *File) scan(offset int) scanner {
+	return scanner{file: f, data: f.Data, at: min(offset, len(f.Data))}
+}
+
+func (f *File) fail(format string, args ...any) {
+	if f.err == nil {
+		f.err = fmt.Errorf(format, args...)
+	}
+}
+
+// spend counts work, and reports whether reading may go on.
+func (f *File) spend(work int) bool {
+	if f.budget -= work; f.budget < 0 {
+		f.fail("it takes far more work to read than a file of its size should")
+	}
+	return f.err == nil
+}

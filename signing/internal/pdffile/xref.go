@@ -1,0 +1,150 @@
+package pdffile
+
+import "slices"
+
+// tableEntrySize is fixed (ISO 32000-1, 7.5.4), so an entry is found without reading those before it.
+const tableEntrySize = 20
+
+// The kinds of cross-reference entry, numbered as in a cross-reference stream.
+const (
+	free = iota
+	plain
+	packed
+)
+
+type entry struct {
+	kind  int
+	place int // an offset, or the number of an object stream
+}
+
+// section is one cross-reference table or stream.
+type section struct {
+	offset, end int
+	trailer     Value
+	runs        []run
+	widths      []int // of a stream's fields; nil for a table
+}
+
+// run holds the entries of consecutive objects.
+type run struct {
+	first, count int
+	entries      []byte
+}
+
+func (f *File) readSections(offset int) {
+	for f.spend(len(f.sections)) {
+		if slices.ContainsFunc(f.sections, func(s section) bool { return s.offset == offset }) {
+			f.fail("its revisions form a loop")
+		}
+		next := section{offset: offset}
+		s := f.scan(offset)
+		if s.accept("xref") {
+			next.readTable(&s)
+		} else {
+			next.readStream(&s)
+		}
+		next.end = s.at
+		if next.trailer.Entry("XRefStm").Kind != Null {
+			f.fail("it has two sets of cross-references, and so may look different in different readers")
+		}
+		f.sections = append(f.sections, next)
+
+		previous := next.trailer.Entry("Prev")
+		if previous.Kind == Null {
+			return
+		}
+		if offset = previous.Int(); offset < 0 {
+			f.fail("bad link to an earlier revision at byte %d", previous.Offset)
+		}
+	}
+}
+
+func (x *section) readTable(s *scanner) {
+	for s.file.spend(valueCost) && !s.accept("trailer") {
+		first, count := s.natural(), s.natural()
+		s.skipSpace()
+		end := s.at + count*tableEntrySize
+		if first < 0 || count < 0 || end > len(s.data) {
+			s.file.fail("bad cross-reference table at byte %d", x.offset)
+			return
+		}
+		x.runs = append(x.runs, run{first, count, s.data[s.at:end]})
+		s.at = end
+	}
+	if x.trailer = s.value(0); x.trailer.Kind != Dict {
+		s.file.fail("no trailer after the table at byte %d", x.offset)
+	}
+}
+
+// readStream reads a cross-reference stream (7.5.8).
+func (x *section) readStream(s *scanner) {
+	x.trailer = s.object()
+	size := 0
+	for _, width := range x.trailer.Entry("W").Items() {
+		if n := width.Int(); 0 <= n && n <= 8 {
+			x.widths = append(x.widths, n)
+			size += n
+		}
+	}
+	if !x.trailer.Entry("Type").Is("XRef") || len(x.widths) != 3 || size == 0 {
+		s.file.fail("no cross-references at byte %d", x.offset)
+		return
+	}
+	index := x.trailer.Entry("Index").Items()
+	if index == nil {
+		index = []Value{{Raw: []byte("0")}, x.trailer.Entry("Size")}
+	}
+	entries := x.trailer.Data()
+	for ; len(index) >= 2; index = index[2:] {
+		first, count := index[0].Int(), index[1].Int()
+		if first < 0 || count < 0 || count*size > len(entries) {
+			s.file.fail("bad cross-reference stream at byte %d", x.offset)
+			return
+		}
+		x.runs = append(x.runs, run{first, count, entries[:count*size]})
+		entries = entries[count*size:]
+	}
+}
+
+func (f *File) find(number int) entry {
+	for _, x := range f.sections {
+		if !f.spend(4 + 4*len(x.runs)) {
+			break
+		}
+		for _, r := range x.runs {
+			if i := number - r.first; 0 <= i && i < r.count {
+				return f.entry(x, r, i)
+			}
+		}
+	}
+	return entry{}
+}
+
+func (f *File) entry(x section, r run, i int) entry {
+	size := len(r.entries) / r.count
+	raw := r.entries[i*size:][:size]
+	e := entry{kind: plain}
+	if x.widths == nil {
+		e.place = natural(raw[:10])
+		if raw[17] != 'n' {
+			e.kind = free
+		}
+	} else {
+		if x.widths[0] > 0 {
+			e.kind = bigEndian(raw[:x.widths[0]])
+		}
+		e.place = bigEndian(raw[x.widths[0]:][:x.widths[1]])
+	}
+	if e.place < 0 || e.kind < free || e.kind > packed {
+		f.fail("bad cross-reference for object %d", r.first+i)
+		return entry{}
+	}
+	return e
+}
+
+func bigEndian(raw []byte) (n int) {
+	for _, b := range raw {
+		n = n<<8 | int(b)
+	}
+	return n
+}
