@@ -1,0 +1,165 @@
+package typeset
+
+import (
+	"math"
+	"strconv"
+)
+
+// Align is the side of a frame that lines keep to.
+type Align uint8
+
+// The alignments. Natural is the side on which each line's paragraph starts.
+const (
+	Left Align = iota
+	Right
+	Center
+	Natural
+)
+
+// Frame places lines on a page, in PDF's coordinates.
+type Frame struct {
+	X        float64
+	Baseline float64 // of the first line
+	Width    float64
+	Leading  float64
+	Align    Align
+}
+
+func (f Frame) leftOf(line Line) float64 {
+	switch {
+	case f.Align == Right, f.Align == Natural && line.RTL:
+		return f.X + f.Width - line.Width
+	case f.Align == Center:
+		return f.X + (f.Width-line.Width)/2
+	}
+	return f.X
+}
+
+// Pen is the state of an open text object. The zero Pen is that of a new one.
+type Pen struct {
+	x, y, size int // in hundredths of a point
+	font       uint16
+}
+
+// Draw appends a text object that shows lines in the current fill colour.
+func (s *Session) Draw(dst []byte, lines []Line, at Frame) []byte {
+	return append(s.DrawWith(append(dst, "BT "...), &Pen{}, lines, at), "ET\n"...)
+}
+
+// DrawWith is Draw inside a text object that the caller opens and closes, and in which nothing else sets the font or
+// the position. Operators that would change nothing are left out.
+func (s *Session) DrawWith(dst []byte, pen *Pen, lines []Line, at Frame) []byte {
+	for i, line := range lines {
+		glyphs, overhang := s.onPage(line)
+		if len(glyphs) > 0 {
+			dst = pen.moveTo(dst, at.leftOf(line)-line.points(overhang), at.Baseline-float64(i)*at.Leading)
+			dst = s.show(dst, pen, glyphs, hundredths(line.size))
+		}
+	}
+	return dst
+}
+
+// onPage returns a line's glyphs from left to right, and how far they start before its left edge. Of the white space
+// at its end one glyph is kept, to part its last word from the next line's first.
+func (s *Session) onPage(line Line) (glyphs []glyph, overhang int) {
+	glyphs = s.glyphs[line.start:line.end]
+	inked := len(glyphs)
+	for inked > 0 && glyphs[inked-1].flags&blank != 0 {
+		inked--
+	}
+	glyphs = glyphs[:min(inked+1, len(glyphs))]
+	if !line.twoWay {
+		return glyphs, 0
+	}
+	s.reordered = append(s.reordered[:0], glyphs...)
+	if inked < len(glyphs) {
+		s.reordered[inked].level = baseLevel(line.RTL)
+		if line.RTL {
+			overhang = int(glyphs[inked].advance)
+		}
+	}
+	reorder(s.reordered)
+	return s.reordered, overhang
+}
+
+func (s *Session) show(dst []byte, pen *Pen, glyphs []glyph, size int) []byte {
+	for len(glyphs) > 0 {
+		if glyphs[0].flags&undrawn != 0 {
+			glyphs = glyphs[1:]
+			continue
+		}
+		font := glyphs[0].font
+		s.codes.fonts[font].drawn = true
+		dst = pen.setFont(dst, font, size)
+		dst, glyphs = appendRun(dst, glyphs)
+	}
+	return dst
+}
+
+// appendRun shows the leading glyphs that share a font, and returns the others.
+func appendRun(dst []byte, glyphs []glyph) ([]byte, []glyph) {
+	font := glyphs[0].font
+	dst = append(dst, "[("...)
+	kerning, count := 0, 0
+	for _, g := range glyphs {
+		// Every font has the regular space, which spares two changes of font between words.
+		if g.font != font && (g.slot != regularSpace || !sharesSpace(font)) || g.flags&undrawn != 0 {
+			break
+		}
+		if kerning != 0 {
+			dst = append(strconv.AppendInt(append(dst, ')'), int64(-kerning), 10), '(')
+		}
+		if escape := escapes[g.code]; escape == "" {
+			dst = append(dst, g.code)
+		} else {
+			dst = append(dst, escape...)
+		}
+		kerning = int(g.kerning)
+		count++
+	}
+	dst = append(dst, ')')
+	if kerning != 0 {
+		dst = strconv.AppendInt(dst, int64(-kerning), 10)
+	}
+	return append(dst, "]TJ\n"...), glyphs[count:]
+}
+
+// The bracket is escaped so that no text can pass for the /ByteRange[ that the signer looks for.
+var escapes = [256]string{'(': `\(`, ')': `\)`, '\\': `\\`, '[': `\133`}
+
+func (p *Pen) moveTo(dst []byte, x, y float64) []byte {
+	toX, toY := hundredths(x), hundredths(y)
+	dst = append(appendHundredths(dst, toX-p.x), ' ')
+	dst = append(appendHundredths(dst, toY-p.y), " Td"...)
+	p.x, p.y = toX, toY
+	return dst
+}
+
+func (p *Pen) setFont(dst []byte, font uint16, size int) []byte {
+	if p.font == font && p.size == size {
+		return dst
+	}
+	p.font, p.size = font, size
+	dst = append(appendFontName(dst, int(font)), ' ')
+	return append(appendHundredths(dst, size), " Tf"...)
+}
+
+func appendFontName(dst []byte, font int) []byte {
+	return strconv.AppendInt(append(dst, "/T"...), int64(font), 10)
+}
+
+func hundredths(points float64) int { return int(math.Round(points * 100)) }
+
+func appendHundredths(dst []byte, n int) []byte {
+	if n < 0 {
+		dst, n = append(dst, '-'), -n
+	}
+	dst = strconv.AppendInt(dst, int64(n/100), 10)
+	if n%100 != 0 {
+		dst = append(dst, '.', byte('0'+n/10%10))
+	}
+	if n%10 != 0 {
+		dst = append(dst, byte('0'+n%10))
+	}
+	return dst
+}

@@ -1,0 +1,66 @@
+package typeset
+
+import "vidimus/pdf/typeset/truetype"
+
+// Line is one line of a text.
+type Line struct {
+	Width float64 // in points, without the white space at its end
+	RTL   bool    // whether its paragraph reads from the right
+
+	span
+}
+
+// rounding lets a text fit a width that was computed from its own.
+const rounding = 0.01
+
+// Break wraps a text to a width and appends its lines, of which there is at least one. A piece that is wider than a
+// whole line is cut between two characters.
+func (s *Session) Break(dst []Line, text Text, width float64) []Line {
+	if !text.paragraphs && (text.Width <= width || text.start == text.end) {
+		return append(dst, Line{Width: text.Width, RTL: text.RTL, span: text.span})
+	}
+	room := int(max(0, min(width*truetype.Em/text.size+rounding, 1<<30)))
+	line := Line{RTL: text.RTL, span: text.span}
+	for {
+		count, units := fit(s.glyphs[line.start:text.end], room)
+		line.end, line.Width = line.start+count, line.points(units)
+		dst = append(dst, line)
+		if line.end == text.end {
+			return dst
+		}
+		line.start = line.end
+		if next := s.glyphs[line.start]; next.flags&endsParagraph != 0 {
+			line.start++
+			line.RTL = next.level%2 != 0
+		}
+	}
+}
+
+// fit counts the glyphs that go on one line, and measures them without the white space at their end.
+func fit(glyphs []glyph, room int) (count, width int) {
+	type place struct{ count, width int }
+	var wrap, cut place
+	pen := 0
+	for i, g := range glyphs {
+		switch {
+		case g.flags&endsParagraph != 0:
+			return i, width
+		case g.flags&wrapsBefore != 0:
+			wrap = place{i, width}
+		case g.flags&(inseparable|blank) == 0:
+			cut = place{i, width}
+		}
+		pen += int(g.advance)
+		if g.flags&blank != 0 {
+			continue
+		}
+		if pen > room && wrap.count > 0 {
+			return wrap.count, wrap.width
+		}
+		if pen > room && cut.count > 0 {
+			return cut.count, cut.width
+		}
+		width = max(width, pen)
+	}
+	return len(glyphs), width
+}

@@ -1,0 +1,147 @@
+package typeset
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"vidimus/pdf/typeset/truetype"
+)
+
+// Text is shaped text, ready to be broken into lines. The zero Text is empty. Lengths are in points.
+type Text struct {
+	Width    float64 // of its widest line, if none is wrapped
+	MinWidth float64 // of its widest piece that has no place to wrap
+	RTL      bool    // whether its first paragraph reads from the right
+
+	span
+	paragraphs bool // whether it has more than one
+}
+
+// span is some of a session's glyphs, in the order of their text.
+type span struct {
+	start, end int
+	size       float64
+	twoWay     bool // whether any may have to be reordered
+}
+
+func (s span) points(units int) float64 { return float64(units) * s.size / truetype.Em }
+
+// glyph is one code in one of the document's fonts.
+type glyph struct {
+	slot
+	advance int16 // in thousandths of the size, kerning included
+	kerning int16
+	level   uint8 // of bidirectional embedding: odd runs from the right
+	flags   glyphFlags
+}
+
+type glyphFlags uint8
+
+const (
+	wrapsBefore   glyphFlags = 1 << iota // a line may start here
+	inseparable                          // no line may start here, however narrow
+	blank                                // white space, which hangs past a line's end
+	undrawn                              // a boundary, with no code
+	endsParagraph                        // undrawn too; its level is the next paragraph's
+)
+
+// Shape turns any string into glyphs. Each paragraph takes its direction from its first letter.
+func (s *Session) Shape(text string, style Style, size float64) Text {
+	shaped := Text{span: span{start: len(s.glyphs), size: size}}
+	// Most text is one plain paragraph, and needs no search for anything else.
+	if !s.appendPlain(text, style) {
+		s.appendParagraphs(&shaped, text, style)
+	}
+	s.measure(&shaped)
+	return shaped
+}
+
+func (s *Session) appendParagraphs(shaped *Text, text string, style Style) {
+	for first := true; ; first = false {
+		paragraph, rest, more := cutParagraph(text)
+		rtl := readsFromRight(paragraph)
+		if first {
+			shaped.RTL = rtl
+		} else {
+			s.glyphs = append(s.glyphs, glyph{level: baseLevel(rtl), flags: undrawn | endsParagraph})
+		}
+		if !s.appendPlain(paragraph, style) {
+			s.appendParagraph(paragraph, style, rtl)
+		}
+		if !more {
+			return
+		}
+		text = rest
+	}
+}
+
+func cutParagraph(text string) (paragraph, rest string, found bool) {
+	at := strings.IndexFunc(text, func(r rune) bool {
+		return r >= '\n' && r <= '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
+	})
+	if at < 0 {
+		return text, "", false
+	}
+	_, size := utf8.DecodeRuneInString(text[at:])
+	if strings.HasPrefix(text[at:], "\r\n") {
+		size = 2
+	}
+	return text[:at], text[at+size:], true
+}
+
+// Join sets texts side by side, in the size of the first. None can change the order of the others.
+func (s *Session) Join(rtl bool, parts ...Text) Text {
+	joined := Text{RTL: rtl, span: span{start: len(s.glyphs)}}
+	boundary := glyph{level: baseLevel(rtl), flags: undrawn | inseparable}
+	for _, part := range parts {
+		if joined.size == 0 {
+			joined.size = part.size
+		}
+		start := len(s.glyphs)
+		s.glyphs = append(s.glyphs, s.glyphs[part.start:part.end]...)
+		isolate(s.glyphs[start:], rtl)
+		if start > joined.start && start < len(s.glyphs) {
+			// The previous part ends with a boundary, so its last glyph is the one before.
+			if first := &s.glyphs[start]; s.glyphs[start-2].flags&blank != 0 && first.flags&blank == 0 {
+				first.flags |= wrapsBefore
+			}
+		}
+		if start < len(s.glyphs) {
+			boundary.flags = undrawn | inseparable | s.glyphs[len(s.glyphs)-1].flags&blank
+			s.glyphs = append(s.glyphs, boundary)
+		}
+	}
+	s.measure(&joined)
+	return joined
+}
+
+// Sized returns the same text at another size.
+func (t Text) Sized(size float64) Text {
+	if t.size != 0 {
+		t.Width *= size / t.size
+		t.MinWidth *= size / t.size
+	}
+	t.size = size
+	return t
+}
+
+// measure ends a text at the session's last glyph.
+func (s *Session) measure(text *Text) {
+	text.end = len(s.glyphs)
+	var pen, pieceStart, widestLine, widestPiece int
+	var levels uint8
+	for _, g := range s.glyphs[text.start:] {
+		levels |= g.level
+		switch {
+		case g.flags&endsParagraph != 0:
+			pen, pieceStart, text.paragraphs = 0, 0, true
+		case g.flags&wrapsBefore != 0:
+			pieceStart = pen
+		}
+		pen += int(g.advance)
+		if g.flags&blank == 0 {
+			widestLine, widestPiece = max(widestLine, pen), max(widestPiece, pen-pieceStart)
+		}
+	}
+	text.Width, text.MinWidth, text.twoWay = text.points(widestLine), text.points(widestPiece), levels != 0
+}
