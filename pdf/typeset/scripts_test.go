@@ -35,8 +35,9 @@ var leftToRightLines = []string{
 	"Signs € £ ₹ ₽ ≤ → № ✓ ★ ½ ™ ฿ ₪ ① 𝐀",
 }
 
+// Poppler takes a comma for part of a number and moves it, so these have none.
 var rightToLeftLines = []string{
-	"محمد عبد الله الفارسي، السلام لا",
+	"محمد عبد الله الفارسي السلام لا",
 	"مُحَمَّدٌ الموقّع",
 	"علی\u200Cرضا محمدی",
 	"ٹیپو سلطان ہے",
