@@ -1,0 +1,113 @@
+package archive
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"vidimus/pdf/object"
+)
+
+// Attachment is a file that travels inside the PDF.
+type Attachment struct {
+	Name        string // any text; see fileNames
+	MediaType   string
+	Description string
+	Source      bool // the pages were made from it
+	Content     []byte
+}
+
+// writeAttachments returns the catalog's /Names and /AF. The signer copies the catalog, so no name may stand in it.
+func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, associated object.Ref) {
+	type entry struct {
+		name string
+		key  []byte
+		spec object.Ref
+	}
+	w := &f.objects
+	entries := make([]entry, len(attachments))
+	taken := fileNames{}
+	for i, attachment := range attachments {
+		name := taken.claim(attachment.Name)
+		entries[i] = entry{name, object.AppendText(nil, name), writeAttachment(w, name, attachment, at)}
+	}
+
+	associated = w.New()
+	w.Raw("[")
+	for _, e := range entries {
+		w.Ref(e.spec).Raw(" ")
+	}
+	w.Raw("]").End()
+
+	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
+	names = w.New()
+	w.Raw("<</EmbeddedFiles<</Names[")
+	for _, e := range entries {
+		w.Text(e.name).Ref(e.spec)
+	}
+	w.Raw("]>>>>").End()
+	return names, associated
+}
+
+func writeAttachment(w *object.Writer, name string, attachment Attachment, at time.Time) object.Ref {
+	content := w.New()
+	w.Raw("<</Type/EmbeddedFile/Subtype/").Raw(subtype(attachment.MediaType))
+	w.Raw("/Params<</Size ").Int(len(attachment.Content)).Raw("/ModDate").Date(at).Raw(">>").EndDeflated(attachment.Content)
+
+	relationship := "/Supplement"
+	if attachment.Source {
+		relationship = "/Source"
+	}
+	spec := w.New()
+	w.Raw("<</Type/Filespec/F").Text(name).Raw("/UF").Text(name).Raw("/Desc").Text(attachment.Description)
+	w.Raw("/AFRelationship").Raw(relationship).Raw("/EF<</F ").Ref(content).Raw("/UF ").Ref(content).Raw(">>>>").End()
+	return spec
+}
+
+var plainMediaType = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+.\w]+/[-+.\w]+$`) })
+
+// subtype spells a media type as a name. Validators take neither parameters nor the rarer characters.
+func subtype(mediaType string) string {
+	const maxNameLength = 127
+	essence, _, _ := strings.Cut(mediaType, ";")
+	essence = strings.ToLower(strings.TrimSpace(essence))
+	if len(essence) > maxNameLength || !plainMediaType().MatchString(essence) {
+		essence = "application/octet-stream"
+	}
+	return strings.Replace(essence, "/", "#2F", 1)
+}
+
+// fileNames counts the claims on each name, whatever its case.
+type fileNames map[string]int
+
+// claim returns a name like the one wanted that is safe to save under and that no earlier file has.
+func (taken fileNames) claim(wanted string) string {
+	const maxStem, maxExtension = 55, 7 // characters; at four bytes each, a file system still takes them
+	safe := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`/\:*?"<>|`, r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return '_'
+		}
+		return r
+	}, wanted)
+	if safe = strings.TrimRight(safe, ". "); safe == "" {
+		safe = "_"
+	}
+	extension := path.Ext(safe)
+	stem := strings.TrimSuffix(safe, extension)
+	if len(safe) > 4*maxStem {
+		stem, extension = object.Clip(stem, maxStem), object.Clip(extension, maxExtension)
+	}
+	name := stem + extension
+	for key := strings.ToLower(name); taken[strings.ToLower(name)] > 0; {
+		taken[key]++
+		name = stem + " (" + strconv.Itoa(taken[key]) + ")" + extension
+	}
+	taken[strings.ToLower(name)] = 1
+	return name
+}

@@ -1,0 +1,69 @@
+package archive
+
+import (
+	"bytes"
+	"encoding/xml"
+	"time"
+
+	"vidimus/pdf/object"
+)
+
+const (
+	producer       = "Vidimus"
+	maxTitleLength = 1000 // the page has the whole title
+)
+
+// PDF/A knows no schema for PDF/UA's identifier, so the packet has to describe it (ISO 19005-3, 6.6.2.3).
+const packetStart = `<?xpacket begin="` + "\ufeff" + `" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about=""` +
+	` xmlns:dc="http://purl.org/dc/elements/1.1/"` +
+	` xmlns:xmp="http://ns.adobe.com/xap/1.0/"` +
+	` xmlns:pdf="http://ns.adobe.com/pdf/1.3/"` +
+	` xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/"` +
+	` xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/"` +
+	` xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"` +
+	` xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"` +
+	` xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+<pdfaid:part>3</pdfaid:part><pdfaid:conformance>A</pdfaid:conformance><pdfuaid:part>1</pdfuaid:part>
+<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">` +
+	`<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>` +
+	`<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>` +
+	`<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>` +
+	`<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">` +
+	`<pdfaProperty:name>part</pdfaProperty:name>` +
+	`<pdfaProperty:valueType>Integer</pdfaProperty:valueType>` +
+	`<pdfaProperty:category>internal</pdfaProperty:category>` +
+	`<pdfaProperty:description>Part of ISO 14289</pdfaProperty:description>` +
+	`</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas>
+<pdf:Producer>` + producer + `</pdf:Producer>
+`
+
+const packetEnd = `</rdf:Description></rdf:RDF></x:xmpmeta>
+<?xpacket end="r"?>`
+
+// writeMetadata writes the same title and time as XMP, for archives, and as the dictionary that most viewers read.
+func (f *File) writeMetadata(about Description) (xmp, info object.Ref) {
+	title := object.Clip(about.Title, maxTitleLength)
+	at := about.At.UTC().Format(time.RFC3339)
+
+	packet := bytes.NewBuffer(append(f.scratch[:0], packetStart...))
+	property := func(before, value, after string) {
+		packet.WriteString(before)
+		_ = xml.EscapeText(packet, []byte(value)) // writing to memory cannot fail
+		packet.WriteString(after)
+	}
+	property(`<dc:title><rdf:Alt><rdf:li xml:lang="x-default">`, title, "</rdf:li></rdf:Alt></dc:title>\n")
+	property("<dc:identifier>", about.ID, "</dc:identifier>\n")
+	property("<xmp:CreateDate>", at, "</xmp:CreateDate>")
+	property("<xmp:ModifyDate>", at, "</xmp:ModifyDate>\n")
+	packet.WriteString(packetEnd)
+	f.scratch = packet.Bytes()
+
+	w := &f.objects
+	xmp = w.New()
+	w.Raw("<</Type/Metadata/Subtype/XML").EndStream(f.scratch)
+	info = w.New()
+	w.Raw("<</Title").Text(title).Raw("/Producer(" + producer + ")/CreationDate").Date(about.At).Raw("/ModDate").Date(about.At).Raw(">>").End()
+	return xmp, info
+}

@@ -1,0 +1,52 @@
+package archive
+
+import (
+	"vidimus/pdf/object"
+	"vidimus/pdf/tag"
+)
+
+const maxBookmarkLength = 120
+
+type bookmark struct {
+	title string
+	page  int
+	top   float64
+}
+
+// Bookmark adds an entry to the outline that leads to a height on the current page.
+func (f *File) Bookmark(title string, top float64) {
+	f.bookmarks = append(f.bookmarks, bookmark{object.Clip(title, maxBookmarkLength), len(f.pages) - 1, top})
+}
+
+// Link makes a box of the current page lead to url. Acrobat calls a seal invalid if an annotation is a direct object.
+func (f *File) Link(owner tag.Element, url string, box tag.Box) {
+	w := &f.objects
+	link := w.New()
+	w.Raw("<</Type/Annot/Subtype/Link/F 4/Border[0 0 0]/Rect[").Numbers(box.Left, box.Bottom, box.Right, box.Top)
+	w.Raw("]/StructParent ").Int(f.Tags.Annotate(owner, link)).Raw("/Contents").Text(url).Raw("/A<</S/URI/URI").Text(url).Raw(">>>>").End()
+	page := f.Page(len(f.pages) - 1)
+	page.links = append(page.links, link)
+}
+
+func (f *File) writeOutline(firstPage object.Ref) object.Ref {
+	w := &f.objects
+	outline := w.Reserve(1 + len(f.bookmarks))
+	first, last := outline+1, outline+object.Ref(len(f.bookmarks))
+	w.Begin(outline).Raw("<</Type/Outlines")
+	if len(f.bookmarks) > 0 {
+		w.Raw("/First ").Ref(first).Raw("/Last ").Ref(last).Raw("/Count ").Int(len(f.bookmarks))
+	}
+	w.Raw(">>").End()
+	for i, b := range f.bookmarks {
+		ref := first + object.Ref(i)
+		w.Begin(ref).Raw("<</Title").Text(b.title).Raw("/Parent ").Ref(outline)
+		if ref > first {
+			w.Raw("/Prev ").Ref(ref - 1)
+		}
+		if ref < last {
+			w.Raw("/Next ").Ref(ref + 1)
+		}
+		w.Raw("/Dest[").Ref(firstPage + object.Ref(b.page)).Raw("/XYZ null ").Numbers(b.top).Raw("null]>>").End()
+	}
+	return outline
+}

@@ -1,0 +1,91 @@
+// Package canvas draws the artwork of the pages with fpdf: the bands, rules, cards and marks that lie under the text.
+//
+// Text stays out of it, since fpdf can neither shape nor tag it.
+package canvas
+
+import (
+	"bytes"
+	"fmt"
+
+	"codeberg.org/go-pdf/fpdf"
+)
+
+// Canvas is a run of pages. Lengths are points from a page's top left corner.
+type Canvas struct {
+	pdf       *fpdf.Fpdf
+	fill, pen Color
+	penWidth  float64
+	output    bytes.Buffer
+	artwork   [][]byte
+}
+
+// Start begins a document that has no page yet.
+func (c *Canvas) Start(width, height float64) {
+	c.pdf = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width, Ht: height}})
+	c.pdf.SetCompression(false)
+	c.pdf.SetLineCapStyle("round")
+	c.fill, c.pen, c.penWidth = Black, Black, c.pdf.GetLineWidth()
+}
+
+// AddPage begins the next page.
+func (c *Canvas) AddPage() { c.pdf.AddPage() }
+
+// Fill paints a rectangle.
+func (c *Canvas) Fill(x, y, width, height float64, color Color) {
+	c.setFill(color)
+	c.pdf.Rect(x, y, width, height, "F")
+}
+
+// Frame outlines a rectangle.
+func (c *Canvas) Frame(x, y, width, height, thickness float64, color Color) {
+	c.setPen(thickness, color)
+	c.pdf.Rect(x, y, width, height, "D")
+}
+
+// Line draws a line with round ends.
+func (c *Canvas) Line(x1, y1, x2, y2, thickness float64, color Color) {
+	c.setPen(thickness, color)
+	c.pdf.Line(x1, y1, x2, y2)
+}
+
+// Dot paints a disc. As a very short line it takes a tenth of the bytes that curves would.
+func (c *Canvas) Dot(x, y, diameter float64, color Color) {
+	c.Line(x, y, x+0.01, y, diameter, color)
+}
+
+func (c *Canvas) setFill(color Color) {
+	if color != c.fill {
+		c.fill = color
+		c.pdf.SetFillColor(int(color.R), int(color.G), int(color.B))
+	}
+}
+
+func (c *Canvas) setPen(width float64, color Color) {
+	if color != c.pen {
+		c.pen = color
+		c.pdf.SetDrawColor(int(color.R), int(color.G), int(color.B))
+	}
+	if width != c.penWidth {
+		c.penWidth = width
+		c.pdf.SetLineWidth(width)
+	}
+}
+
+// Finish returns each page's drawing operators, which are good until the next Finish.
+func (c *Canvas) Finish() ([][]byte, error) {
+	c.output.Reset()
+	pages, err := c.pdf.PageCount(), c.pdf.Output(&c.output)
+	c.pdf = nil
+	if err != nil {
+		return nil, fmt.Errorf("drawing the pages: %w", err)
+	}
+	// fpdf's file holds nothing but our numbers, and its only streams are the pages, in order.
+	c.artwork = c.artwork[:0]
+	for rest := c.output.Bytes(); len(c.artwork) < pages; {
+		var page []byte
+		_, rest, _ = bytes.Cut(rest, []byte("\nstream\n"))
+		page, rest, _ = bytes.Cut(rest, []byte("endstream"))
+		c.artwork = append(c.artwork, page)
+	}
+	return c.artwork, nil
+}

@@ -1,0 +1,125 @@
+// Package flow lays rows of cells down a run of pages.
+//
+// Lengths are points. Heights are measured down from the top of the page. Positions across are measured from the
+// margin where reading starts, so one description gives both the left-to-right layout and its mirror image.
+package flow
+
+import (
+	"vidimus/pdf/archive"
+	"vidimus/pdf/canvas"
+	"vidimus/pdf/typeset"
+)
+
+// The margins. The bottom one holds the footer.
+const (
+	Margin       = 54
+	FirstMargin  = 28 // above the letterhead
+	BottomMargin = 66
+)
+
+// Flow is a document being laid out. It may be used again after Finish.
+type Flow struct {
+	Text   *typeset.Session
+	File   archive.File
+	Canvas canvas.Canvas
+
+	Width      float64 // between the margins
+	PageHeight float64
+	Mirrored   bool
+
+	page   *archive.Page
+	color  canvas.Color // that the page's text is being drawn in
+	pen    typeset.Pen
+	inText bool // the page has a text object open
+	y      float64
+	fresh  bool   // nothing is on the page but perhaps a repeated head
+	kept   []*Row // waiting for the row that they must stay with
+	head   *Row   // repeated on each new page
+	spare  []*Row
+	cells  []shapedCell
+}
+
+// Start begins a file at the end of dst, and its first page.
+func (f *Flow) Start(dst []byte, text *typeset.Session, width, height float64, mirrored bool) {
+	f.Text, f.Width, f.PageHeight, f.Mirrored = text, width-2*Margin, height, mirrored
+	f.File.Start(dst, width, height)
+	f.Canvas.Start(width, height)
+	f.newPage()
+	f.y = FirstMargin
+}
+
+// Finish returns dst with the file.
+func (f *Flow) Finish(about archive.Description) ([]byte, error) {
+	f.setInText(false)
+	artwork, err := f.Canvas.Finish()
+	if err != nil {
+		return nil, err
+	}
+	return f.File.Finish(about, artwork, f.Text)
+}
+
+// Room returns the height between the margins.
+func (f *Flow) Room() float64 { return f.PageHeight - Margin - BottomMargin }
+
+// Left returns how far from the page's left edge a stretch begins.
+func (f *Flow) Left(x, width float64) float64 {
+	if f.Mirrored {
+		return Margin + f.Width - x - width
+	}
+	return Margin + x
+}
+
+// Fill paints a rectangle under the text.
+func (f *Flow) Fill(x, y, width, height float64, color canvas.Color) {
+	f.Canvas.Fill(f.Left(x, width), y, width, height, color)
+}
+
+// Keep holds a row back until the next one is placed, so that no page break parts them.
+func (f *Flow) Keep(r *Row) { f.kept = append(f.kept, r) }
+
+// Place draws a row, after those that were kept for it. None of them may be used again.
+func (f *Flow) Place(r *Row) {
+	var lead float64
+	for _, kept := range f.kept {
+		lead += kept.Before + kept.height()
+	}
+	lead += r.Before
+	need := r.height()
+	if need > f.Room()/5 && !(r.Whole && lead+need <= f.Room()) {
+		need = r.openingHeight()
+	}
+	if !f.fresh && f.y+lead+need > f.bottom() {
+		f.newPage()
+	}
+	for _, kept := range f.kept {
+		f.draw(kept)
+		if kept.repeated {
+			f.head = kept
+		} else {
+			f.spare = append(f.spare, kept)
+		}
+	}
+	f.kept = f.kept[:0]
+	f.draw(r)
+	f.spare = append(f.spare, r)
+}
+
+func (f *Flow) bottom() float64 { return f.PageHeight - BottomMargin }
+
+func (f *Flow) newPage() {
+	f.setInText(false)
+	f.Canvas.AddPage()
+	f.page, f.color, f.y, f.fresh = f.File.AddPage(), canvas.Black, Margin, true
+	if f.head != nil {
+		f.head.artifact = true
+		f.draw(f.head)
+		f.fresh = true
+	}
+}
+
+// endRepeat stops repeating the head.
+func (f *Flow) endRepeat() {
+	if f.head != nil {
+		f.spare, f.head = append(f.spare, f.head), nil
+	}
+}

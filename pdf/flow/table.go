@@ -1,0 +1,140 @@
+package flow
+
+import (
+	"strconv"
+
+	"vidimus/pdf/tag"
+	"vidimus/pdf/typeset"
+)
+
+// Table is rows under a head that is repeated on each page. Its columns are as wide as their content asks.
+//
+// One too wide for the page is set smaller, and if that is not enough it is drawn in parts, a few columns at a time,
+// with the number of each row.
+type Table struct {
+	Columns []Column
+	Rows    int
+	Cell    func(row, column int) (main, note Span) // the note stands under the main text
+
+	Padding      float64
+	HeadStyle    *Style
+	DecorateHead func(Fragment)
+	Decorate     func(row int, fragment Fragment)
+
+	// For a table in parts.
+	RowHead     string
+	NumberStyle *Style
+	Caption     func(first, last int) Span
+}
+
+// Column is a column of a Table.
+type Column struct {
+	Head     string
+	Align    Align
+	Inset    float64 // room for a mark before the text
+	Unbroken bool    // its values read badly on two lines
+
+	X, Width float64 // set while the table is drawn
+
+	index       int // in the table, or rowNumbers
+	least, most float64
+	head        typeset.Text
+}
+
+const rowNumbers = -1
+
+// Span is a text in a style. An empty one is not drawn.
+type Span struct {
+	Text  string
+	Style *Style
+}
+
+// shapedCell is a cell's main text and its note.
+type shapedCell [2]struct {
+	text  typeset.Text
+	style *Style // nil when there is no text
+}
+
+// Table draws a table as a child of parent.
+func (f *Flow) Table(t *Table, parent tag.Element) {
+	f.measure(t)
+	if fit(t.Columns, f.Width, roomy) {
+		f.drawTable(t, t.Columns, roomy, parent)
+		return
+	}
+	if fit(t.Columns, f.Width, tight) {
+		f.drawTable(t, t.Columns, tight, parent)
+		return
+	}
+	numbers := Column{index: rowNumbers, Align: End, head: f.Shape(t.RowHead, t.HeadStyle)}
+	numbers.least = max(numbers.head.Width, f.Shape(strconv.Itoa(t.Rows), t.NumberStyle).Width)
+	numbers.most = numbers.least
+	var part []Column
+	for first := 0; first < len(t.Columns); first += len(part) - 1 {
+		part = nextPart(append(part[:0], numbers), t.Columns[first:], f.Width)
+		caption, r := t.Caption(first+1, first+len(part)-1), f.NewRow()
+		if first > 0 {
+			r.Before = 16
+		}
+		f.Keep(r.Cell(0, f.Width, Start).Gap(2).Text(caption.Text, caption.Style, f.File.Tags.Add(parent, tag.Paragraph)))
+		f.drawTable(t, part, tight, parent)
+	}
+}
+
+func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag.Element) {
+	tags := &f.File.Tags
+	table := tags.Add(parent, tag.Table)
+
+	head, owner := f.NewRow(), tags.Add(table, tag.Row)
+	head.Top, head.Bottom, head.Decorate = 4, 4, t.DecorateHead
+	for i := range columns {
+		c := &columns[i]
+		head.Cell(c.X+c.Inset, c.Width-c.Inset, c.Align)
+		head.Shaped(c.head.Sized(t.HeadStyle.Size*setting.scale), t.HeadStyle, tags.Add(owner, tag.ColumnHead))
+	}
+	if t.Rows == 0 {
+		f.Place(head)
+		return
+	}
+	head.repeated = head.height() <= f.Room()/4 // a taller one would crowd out the rows
+	f.Keep(head)
+
+	var row int
+	decorate := func(fragment Fragment) { t.Decorate(row, fragment) }
+	for row = range t.Rows {
+		mark := f.Text.Mark()
+		r, owner := f.NewRow(), tags.Add(table, tag.Row)
+		r.Top, r.Bottom, r.Decorate = t.Padding, t.Padding, decorate
+		for i := range columns {
+			c := &columns[i]
+			r.Cell(c.X+c.Inset, c.Width-c.Inset, c.Align)
+			cell := tags.Add(owner, tag.Cell)
+			for _, span := range f.shapeCell(t, row, c.index) {
+				if span.style != nil {
+					r.Shaped(span.text.Sized(span.style.Size*setting.scale), span.style, cell)
+				}
+			}
+		}
+		f.Place(r)
+		f.Text.Release(mark)
+	}
+	f.endRepeat()
+}
+
+// shapeCell shapes a cell, unless measuring has.
+func (f *Flow) shapeCell(t *Table, row, column int) (cell shapedCell) {
+	var spans [2]Span
+	if index := row*len(t.Columns) + column; column == rowNumbers {
+		spans[0] = Span{strconv.Itoa(row + 1), t.NumberStyle}
+	} else if index < len(f.cells) {
+		return f.cells[index]
+	} else {
+		spans[0], spans[1] = t.Cell(row, column)
+	}
+	for i, span := range spans {
+		if span.Text != "" {
+			cell[i].text, cell[i].style = f.Shape(span.Text, span.Style), span.Style
+		}
+	}
+	return cell
+}

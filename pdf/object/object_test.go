@@ -1,0 +1,58 @@
+package object
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestNumbersAreShortAndExact(t *testing.T) {
+	got := AppendNumbers(nil, 0, 7, 54, 595, 1000, 123456, 0.5, -0.05, 0.005, 12.3456, 0.9999, -0.0001)
+	assert.Equal(t, "0 7 54 595 1000 123456 0.5 -0.05 0.005 12.346 1 0 ", string(got))
+}
+
+func TestTextCannotLeaveItsString(t *testing.T) {
+	for text, want := range map[string]string{
+		"plain words": "(plain words)",
+		"a)/b":        "<61292f62>",
+		"é😀":          "<feff00e9d83dde00>",
+		"a\nb":        "<feff0061000a0062>",
+	} {
+		var w Writer
+		assert.Equal(t, want, string(w.Text(text).buf))
+	}
+}
+
+func TestLongTextStaysWithinTheLimitOfPDFA(t *testing.T) {
+	var w Writer
+	assert.LessOrEqual(t, len(w.Text(strings.Repeat("😀", 20_000)).buf)/2, 32_767)
+}
+
+func TestClipCountsCharacters(t *testing.T) {
+	assert.Equal(t, "ééé", Clip("ééé", 3))
+	assert.Equal(t, "éé…", Clip("éééé", 3))
+}
+
+func TestCrossReferencesCountFromTheStartOfTheFile(t *testing.T) {
+	const before = "already in the buffer"
+	var w Writer
+	w.Start([]byte(before))
+	late := w.Reserve(1)
+	early := w.New()
+	w.Raw("null").End()
+	w.Begin(late).Raw("null").End()
+	out, err := w.Finish(late, early, [16]byte{})
+	require.NoError(t, err)
+
+	file, found := strings.CutPrefix(string(out), before)
+	require.True(t, found)
+	_, table, _ := strings.Cut(file, "65535 f \n")
+	for i := range 2 {
+		offset, err := strconv.Atoi(table[20*i:][:10])
+		require.NoError(t, err)
+		assert.True(t, strings.HasPrefix(file[offset:], strconv.Itoa(i+1)+" 0 obj\n"))
+	}
+}

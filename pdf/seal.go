@@ -1,0 +1,105 @@
+package pdf
+
+import (
+	"vidimus/evidence"
+	"vidimus/evidence/picture"
+	"vidimus/pdf/canvas"
+	"vidimus/pdf/flow"
+	"vidimus/pdf/tag"
+)
+
+// sealBlock draws what the service itself says. No document can imitate it: it comes before the title, and its band
+// runs off the edges of the page, while all that a document sends stays inside the margins.
+func (c *composer) sealBlock(logo *picture.Picture) {
+	block := c.tags.Add(tag.Root, tag.Division)
+	c.letterhead(block, logo)
+
+	const padding, codeSize, fieldsWidth = 12, 74, 196
+	r := c.NewRow()
+	r.Top, r.Bottom, r.Decorate = padding, padding+2, c.band
+
+	fields := c.tags.Add(block, tag.List)
+	r.Cell(0, fieldsWidth, flow.Start)
+	c.field(r, fields, c.labels.EvidenceID, c.issue.ID, &codeStyle)
+	c.field(r.Gap(2), fields, c.labels.SealedAt, c.time(evidence.Time{Second: c.issue.SealedAt}), &cellStyle)
+	if c.issue.Client != "" {
+		c.field(r.Gap(2), fields, c.labels.SubmittedBy, c.issue.Client, &cellStyle)
+	}
+
+	code, hasCode := qrCode(c.issue.VerifyURL)
+	width := c.Width - fieldsWidth - gutter
+	if hasCode {
+		width -= codeSize + gutter
+	}
+	r.Cell(fieldsWidth+gutter, width, flow.Start).Gap(1).Text(c.whatTheSealProves(), &smallStyle, c.tags.Add(block, tag.Paragraph))
+	if c.issue.VerifyURL != "" {
+		paragraph := c.tags.Add(block, tag.Paragraph)
+		r.Gap(3).Text(c.labels.Verify, &smallStyle, c.tags.Add(paragraph, tag.Span)).Link(c.issue.VerifyURL, &c.theme.link, paragraph)
+	}
+	if hasCode {
+		r.Cell(c.Width-codeSize, codeSize, flow.End).Gap(2)
+		r.Figure(flow.Figure{Width: codeSize, Height: codeSize, Alt: c.labels.QRCode, AppendDrawing: code.appendDrawing}, block)
+	}
+	c.Place(r)
+}
+
+func (c *composer) whatTheSealProves() string {
+	proves, clock := c.labels.Proves, c.labels.OwnClock
+	if c.issue.Offline {
+		proves = c.labels.ProvesOffline
+	}
+	if c.issue.Level != "" && c.issue.Level != "B-B" {
+		clock = c.labels.Timestamped
+	}
+	return proves + " " + clock
+}
+
+// letterhead draws the brand, and what kind of file this is.
+func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
+	const height, maxLogoWidth, emblemRoom = 28, 130, 22
+	badgeText := c.labels.Seal
+	if c.issue.Offline {
+		badgeText += " · " + c.labels.IssuedOffline
+	}
+	badge := c.Shape(badgeText, &c.theme.badge)
+	badgeWidth := min(badge.Width, c.Width/2)
+
+	r := c.NewRow()
+	var x, badgeX float64
+	if logo != nil {
+		figure := figureOf(c.File.AddImage(*logo), maxLogoWidth, height, height, c.labels.Logo)
+		r.Cell(0, figure.Width, flow.Start).Gap((height-figure.Height)/2).Figure(figure, block)
+		x = figure.Width + 10
+	}
+	if logo != nil || c.issue.Brand.Name != "" {
+		badgeX = c.Width - badgeWidth - emblemRoom
+	}
+	if name := c.issue.Brand.Name; name != "" {
+		r.Cell(x, badgeX-x-gutter, flow.Start).Gap((height-nameStyle.Leading)/2).Text(name, &nameStyle, c.tags.Add(block, tag.Paragraph))
+	}
+	r.Cell(badgeX+emblemRoom, badgeWidth, flow.Start).Gap((height - c.theme.badge.Leading) / 2)
+	r.Shaped(badge, &c.theme.badge, c.tags.Add(block, tag.Paragraph))
+	r.MinHeight, r.Bottom = height, 10
+	r.Decorate = func(f flow.Fragment) {
+		if f.First {
+			c.Fill(-flow.Margin, 0, c.Width+2*flow.Margin, 6, c.theme.brand)
+			c.emblem(c.Left(badgeX+8, 0), f.Top+height/2)
+		}
+	}
+	c.Place(r)
+}
+
+func (c *composer) band(f flow.Fragment) {
+	c.Fill(-flow.Margin, f.Top, c.Width+2*flow.Margin, f.Bottom-f.Top, c.theme.tint)
+}
+
+// emblem draws a seal: rings around a dot. It has no tick, since a page cannot vouch for itself.
+func (c *composer) emblem(x, y float64) {
+	for i, diameter := range [...]float64{16, 12.5, 10, 4} {
+		color := c.theme.accent
+		if i%2 == 1 {
+			color = canvas.White
+		}
+		c.Canvas.Dot(x, y, diameter, color)
+	}
+}

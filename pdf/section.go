@@ -1,0 +1,51 @@
+package pdf
+
+import (
+	"vidimus/evidence"
+	"vidimus/pdf/flow"
+	"vidimus/pdf/tag"
+)
+
+// section draws a free block: its heading, text, facts, table and image.
+func (c *composer) section(s *evidence.Section) error {
+	mark := c.Text.Mark()
+	defer c.Text.Release(mark)
+
+	space := float64(blockSpace)
+	if s.Heading != "" {
+		heading := c.heading(s.Heading)
+		if s.Text == "" && len(s.Facts) == 0 && s.Table == nil && s.Image == nil {
+			c.Place(heading)
+			return nil
+		}
+		c.Keep(heading)
+		space = 0
+	}
+	separate := func() {
+		r := c.NewRow()
+		r.Before, space = space, partSpace
+		c.Keep(r)
+	}
+	if s.Text != "" {
+		separate()
+		c.paragraph(s.Text, &proseStyle, 0)
+	}
+	if len(s.Facts) > 0 {
+		separate()
+		c.facts(s.Facts)
+	}
+	if s.Table != nil {
+		separate()
+		c.dataTable(s.Table)
+	}
+	if s.Image != nil {
+		separate()
+		r := c.NewRow()
+		r.Top, r.Whole = 4, true
+		if err := c.image(r.Cell(0, c.Width, flow.Start), s.Image, s.Heading, c.Width, c.Room()*0.8, tag.Root); err != nil {
+			return err
+		}
+		c.Place(r)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package pdf
+
+import (
+	"vidimus/pdf/canvas"
+	"vidimus/pdf/flow"
+	"vidimus/pdf/typeset"
+)
+
+// Text is in pure greys, which print sharply. The lightest has a contrast of 5.7 to 1 on white.
+var (
+	ink      = canvas.Color{R: 26, G: 26, B: 26}
+	muted    = canvas.Color{R: 102, G: 102, B: 102}
+	hairline = canvas.Color{R: 221, G: 221, B: 221}
+	navy     = canvas.Color{R: 0x1f, G: 0x3a, B: 0x5f}
+	green    = canvas.Color{R: 0x17, G: 0x75, B: 0x45}
+	red      = canvas.Color{R: 0xb4, G: 0x23, B: 0x18}
+)
+
+var (
+	titleStyle   = flow.Style{Face: typeset.Bold, Size: 22, Leading: 31, Color: ink}
+	summaryStyle = flow.Style{Size: 10.5, Leading: 16, Color: ink}
+	nameStyle    = flow.Style{Face: typeset.Bold, Size: 11, Leading: 16, Color: ink}
+	proseStyle   = flow.Style{Size: 10, Leading: 15, Color: ink}
+	valueStyle   = flow.Style{Size: 9.5, Leading: 14, Color: ink}
+	cellStyle    = flow.Style{Size: 9, Leading: 13, Color: ink}
+	strongStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: ink}
+	quietStyle   = flow.Style{Size: 8.5, Leading: 13, Color: muted}
+	noteStyle    = flow.Style{Size: 8.5, Leading: 12, Color: muted}
+	labelStyle   = flow.Style{Size: 8, Leading: 12, Color: muted}
+	codeStyle    = flow.Style{Face: typeset.Mono, Size: 8.5, Leading: 13, Color: ink}
+	digestStyle  = flow.Style{Face: typeset.Mono, Size: 7.5, Leading: 12, Color: muted}
+	smallStyle   = flow.Style{Size: 7.5, Leading: 11, Color: muted}
+	passedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: green}
+	failedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: red}
+	unknownStyle = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: muted}
+)
+
+const (
+	blockSpace = 20 // above a heading
+	partSpace  = 8  // between the parts of a block
+	gutter     = 14
+	ruleWidth  = 0.5
+)
+
+// theme is what follows from the brand's colour.
+type theme struct {
+	brand   canvas.Color
+	accent  canvas.Color // the brand's colour, dark enough to read on white
+	tint    canvas.Color
+	heading flow.Style
+	link    flow.Style
+	badge   flow.Style
+	role    flow.Style
+}
+
+func newTheme(brand canvas.Color) theme {
+	accent := brand
+	for accent.Luminance() > 0.15 { // a contrast of 4.5 to 1, on the tint too
+		accent = accent.Mix(canvas.Black, 0.05)
+	}
+	return theme{
+		brand:   brand,
+		accent:  accent,
+		tint:    accent.Mix(canvas.White, 0.94),
+		heading: flow.Style{Face: typeset.Bold, Size: 12, Leading: 17, Color: accent},
+		badge:   flow.Style{Face: typeset.Bold, Size: 9.5, Leading: 14, Color: accent},
+		link:    flow.Style{Size: 7.5, Leading: 11, Color: accent},
+		role:    flow.Style{Size: 8.5, Leading: 12, Color: accent},
+	}
+}
