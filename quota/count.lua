@@ -16,7 +16,7 @@ end
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 -- A paused Redis runs what it was sent when it wakes. By then the caller has been told that nothing was spent.
-if now > deadline then
+if now >= deadline then
   return { now }
 end
 

@@ -22,8 +22,8 @@ import (
 // Timeout is the deadline to give a command of ordinary size. Past it, Redis counts as away.
 const Timeout = time.Second
 
-// transferTimeout bounds a command without a deadline; it lets the largest PDF cross a slow network.
-const transferTimeout = 15 * time.Second
+// TransferTimeout is the deadline to give a command that carries a file. The largest PDF can cross a slow network in it.
+const TransferTimeout = 15 * time.Second
 
 // Open returns a client without connecting. It fails only on a URL that is wrong or unsafe.
 func Open(url string) (redis.UniversalClient, error) {
@@ -33,7 +33,7 @@ func Open(url string) (redis.UniversalClient, error) {
 	}
 	options.ContextTimeoutEnabled = true
 	options.DialTimeout = Timeout
-	options.ReadTimeout, options.WriteTimeout = transferTimeout, transferTimeout
+	options.ReadTimeout, options.WriteTimeout = TransferTimeout, TransferTimeout
 	// Retry enough to replace a broken connection, and no more: a dead Redis should be a quick 503.
 	options.DialerRetries = 1
 	options.MinRetryBackoff, options.MaxRetryBackoff = time.Millisecond, 10*time.Millisecond

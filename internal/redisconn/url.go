@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,19 +20,31 @@ import (
 
 var parameters = []string{"ca", "cert", "key", "sentinel_username", "sentinel_password"}
 
+// hostList cuts the hosts out of a URL, since net/url reads only one.
+var hostList = regexp.MustCompile(`^([^/]+://(?:[^/?#]*@)?)([^/?#]+)(.*)$`)
+
 // parse returns errors that continue the words "the Redis URL".
 func parse(raw string) (*redis.UniversalOptions, error) {
 	errUnreadable := errors.New("cannot be read: write it like redis://:PASSWORD@host:6379, " +
 		"with any / ? # % or space in the password percent-encoded")
-	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Host == "" || u.Fragment != "" || strings.Contains(u.Path, "@") {
+	parts := hostList.FindStringSubmatch(strings.TrimSpace(raw))
+	if parts == nil {
 		return nil, errUnreadable
 	}
-	query, err := url.ParseQuery(u.RawQuery)
+	hosts := strings.Split(parts[2], ",")
+	u, err := url.Parse(parts[1] + parts[3])
+	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") {
+		return nil, errUnreadable
+	}
+	// A plus sign in a password or a file's name is no space.
+	query, err := url.ParseQuery(strings.ReplaceAll(u.RawQuery, "+", "%2B"))
 	if err != nil {
 		return nil, errUnreadable
 	}
 	for name := range query {
+		if strings.Contains(name, "@") {
+			return nil, errUnreadable
+		}
 		if !slices.Contains(parameters, name) {
 			return nil, fmt.Errorf("has an unknown parameter: the known ones are %s", strings.Join(parameters, ", "))
 		}
@@ -50,7 +63,7 @@ func parse(raw string) (*redis.UniversalOptions, error) {
 	if options.Username != "" && options.Password == "" {
 		return nil, errors.New("has a user but no password: a password alone follows a colon, as in redis://:PASSWORD@host")
 	}
-	if err := locate(options, topology, u); err != nil {
+	if err := locate(options, topology, hosts, u.Path); err != nil {
 		return nil, err
 	}
 	if transport == "rediss" {
@@ -68,18 +81,18 @@ func parse(raw string) (*redis.UniversalOptions, error) {
 }
 
 // locate fills in the servers and the database that the URL points to.
-func locate(options *redis.UniversalOptions, topology string, u *url.URL) error {
-	database, defaultPort := strings.Trim(u.Path, "/"), "6379"
+func locate(options *redis.UniversalOptions, topology string, hosts []string, path string) error {
+	database, defaultPort := strings.Trim(path, "/"), "6379"
 	if topology == "sentinel" {
 		defaultPort = "26379"
 		if options.MasterName, database, _ = strings.Cut(database, "/"); options.MasterName == "" {
 			return errors.New("must name the master, as in redis+sentinel://host1,host2,host3/mymaster")
 		}
 	}
-	for host := range strings.SplitSeq(u.Host, ",") {
-		server := url.URL{Host: host}
-		if server.Hostname() == "" {
-			return errors.New("lacks a host name")
+	for _, host := range hosts {
+		server, err := url.Parse("//" + host)
+		if err != nil || server.Hostname() == "" {
+			return errors.New("lacks a host, or has one that is not HOST or HOST:PORT")
 		}
 		options.Addrs = append(options.Addrs, net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), defaultPort)))
 	}

@@ -71,3 +71,11 @@ func (s *RedisServer) Wipe() {
 	require.NoError(s.t, client.FlushAll(s.t.Context()).Err())
 	require.NoError(s.t, client.ScriptFlush(s.t.Context()).Err())
 }
+
+// AwaitMinute returns once the clock's minute has at least that long to run. Counters in Redis follow the real clock,
+// so a test that needs one window calls this first.
+func AwaitMinute(need time.Duration) {
+	if left := time.Until(time.Now().Truncate(time.Minute).Add(time.Minute)); left < need {
+		time.Sleep(left + 10*time.Millisecond)
+	}
+}
