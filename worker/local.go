@@ -1,0 +1,137 @@
+package worker
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"vidimus/evidence"
+	"vidimus/pdf"
+	"vidimus/signing"
+)
+
+// Renderer is the part of [pdf.Renderer] that a worker uses.
+type Renderer interface {
+	Render(dst []byte, doc *evidence.Document, issue pdf.Issue) (pdf.Output, error)
+}
+
+// Sealer is the part of [signing.Sealer] that a worker uses.
+type Sealer interface {
+	Seal(ctx context.Context, pdf []byte, at time.Time) (signing.Sealed, error)
+	Status() signing.Status
+}
+
+// bufferSize holds a usual PDF with its signature and validation data.
+const bufferSize = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// Local runs each job on its caller's goroutine. A job holds a core while it is drawn, but not while it is sealed,
+// which may be a long wait for a timestamp server or an HSM.
+type Local struct {
+	renderer Renderer
+	sealer   Sealer
+	cores    chan struct{}
+	pace     pace
+}
+
+// NewLocal returns a runner that draws at most cores documents at a time.
+func NewLocal(renderer Renderer, sealer Sealer, cores int) *Local {
+	return &Local{renderer: renderer, sealer: sealer, cores: make(chan struct{}, max(1, cores))}
+}
+
+// Fleet implements [Runner].
+func (l *Local) Fleet() Fleet {
+	status := l.sealer.Status()
+	fleet := Fleet{
+		Seals:       []Seal{{status.Certificate, string(status.Level), status.Root, status.NotAfter}},
+		TSAFailures: status.TSAFailures,
+	}
+	if status.Err == nil {
+		fleet.Capacity = cap(l.cores) * l.pace.jobsPerCore()
+	}
+	return fleet
+}
+
+// Run implements [Runner].
+func (l *Local) Run(ctx context.Context, job Job) (result Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = Result{}, crash(cause)
+		}
+	}()
+	status := l.sealer.Status()
+	if status.Err != nil {
+		return Result{}, fmt.Errorf("cannot seal: %w", status.Err)
+	}
+	buffer := buffers.Get().(*[bufferSize]byte)
+	result, err = l.render(ctx, buffer[:0], job, status.Level)
+	if err != nil {
+		return Result{}, err
+	}
+
+	start := time.Now()
+	sealed, err := l.sealer.Seal(ctx, result.PDF, result.SignedAt)
+	if err != nil {
+		return Result{}, fmt.Errorf("sealing: %w", err)
+	}
+	if sealed.Level != status.Level {
+		return Result{}, fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
+	}
+	result.SignTime = time.Since(start)
+	l.pace.observe(result.RenderTime, result.SignTime)
+
+	result.PDF, result.SHA256 = sealed.PDF, sha256.Sum256(sealed.PDF)
+	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
+	if len(sealed.PDF) <= bufferSize { // a larger file has outgrown the buffer already
+		result.PDF = bytes.Clone(sealed.PDF)
+	}
+	buffers.Put(buffer)
+	return result, nil
+}
+
+func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level) (Result, error) {
+	select {
+	case l.cores <- struct{}{}:
+		defer func() { <-l.cores }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	start := time.Now()
+	doc := job.Document
+	if doc == nil {
+		var err error
+		if doc, err = evidence.Parse(job.Source); err != nil { // its message may quote the document
+			return Result{}, fmt.Errorf("%w: it is not valid for this version of Vidimus", ErrUnfit)
+		}
+	}
+	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
+	output, err := l.renderer.Render(dst, doc, pdf.Issue{
+		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline,
+		Level: string(level), Brand: job.Brand, VerifyURL: job.VerifyURL,
+	})
+	if err != nil {
+		return Result{}, fmt.Errorf("%w: %w", ErrUnfit, err)
+	}
+	return Result{
+		PDF: output.PDF, Pages: output.Pages, Warnings: output.Warnings, SignedAt: at, RenderTime: time.Since(start),
+	}, nil
+}
+
+// crash describes a panic. Only the runtime's own messages are sure not to quote the document.
+func crash(cause any) error {
+	if err, ok := cause.(error); ok {
+		if fault, ok := errors.AsType[runtime.Error](err); ok {
+			return fmt.Errorf("%w: %w\n%s", ErrCrashed, fault, debug.Stack())
+		}
+	}
+	return fmt.Errorf("%w: panic with a %T\n%s", ErrCrashed, cause, debug.Stack())
+}
