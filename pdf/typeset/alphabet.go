@@ -32,11 +32,12 @@ func (l letter) isASCII() bool { return l <= asciiLetters }
 
 // alphabet is the plain alphabet in one style.
 type alphabet struct {
+	style   Style
 	face    *fonts.Face
 	letters [lastPlainRune + 1]letter
 	runes   [maxPlainLetters]rune
 	symbols [maxPlainLetters]*symbol
-	widths  [maxPlainLetters]int16
+	glyphs  [maxPlainLetters]glyph // with a slot only if ASCII
 	classes [maxPlainLetters]wrapClass
 	// pairs holds what the shaper said of each pair met so far: twice its kerning, plus one.
 	pairs [maxPlainLetters][maxPlainLetters]atomic.Int32
@@ -53,7 +54,7 @@ func perStyle[T any](build func(Style) T) (values [styleCount]func() T) {
 }
 
 func newAlphabet(style Style) *alphabet {
-	a := &alphabet{face: style.mainFace()}
+	a := &alphabet{style: style, face: style.faceOf(style.mainFamily())}
 	next := spaceLetter
 	for _, bounds := range plainRanges {
 		for r := bounds[0]; r <= bounds[1]; r++ {
@@ -63,7 +64,10 @@ func newAlphabet(style Style) *alphabet {
 			}
 			width := a.face.Advance(id)
 			drawing := truetype.Glyph{From: a.face.Outlines, Parts: []truetype.Part{{ID: uint16(id)}}, Width: width}
-			a.letters[r], a.runes[next], a.widths[next] = next, r, int16(width)
+			a.letters[r], a.runes[next], a.glyphs[next].advance = next, r, int16(width)
+			if next.isASCII() {
+				a.glyphs[next].slot = slot{uint16(style), uint8(r)}
+			}
 			a.symbols[next], a.classes[next] = newSymbol(a.face, drawing, string(r)), wrapClassOf(r)
 			next++
 		}
@@ -80,12 +84,14 @@ func (a *alphabet) letterOf(r rune) letter {
 
 func (a *alphabet) space() *symbol { return a.symbols[spaceLetter] }
 
+func (a *alphabet) ascii() []*symbol { return a.symbols[spaceLetter:][:asciiLetters] }
+
 // learnKerning asks the shaper about a pair. Words are shaped one by one, so nothing kerns with a space.
 func (a *alphabet) learnKerning(shaper *shaper, first, second letter) int32 {
 	kerning := 0
 	if first != spaceLetter && second != spaceLetter {
 		output := shaper.run([]rune{a.runes[first], a.runes[second]}, mainVoice(a.face))
-		kerning = a.face.Outlines.Scale(output.Pos[0].XAdvance) - int(a.widths[first])
+		kerning = a.face.Outlines.Scale(output.Pos[0].XAdvance) - int(a.glyphs[first].advance)
 	}
 	entry := int32(kerning)<<1 | 1
 	a.pairs[first][second].Store(entry)

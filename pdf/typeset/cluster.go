@@ -1,8 +1,8 @@
 package typeset
 
 import (
-	"encoding/binary"
 	"slices"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-text/typesetting/harfbuzz"
@@ -11,17 +11,15 @@ import (
 	"vidimus/pdf/typeset/truetype"
 )
 
-// No cluster of any script reaches past these. One that does is a pile of marks, and would cover its neighbours.
+// A cluster of this many marks that reaches this far is a pile, and would cover the lines around it.
 const (
+	pileMarks  = 4
 	highestInk = 1450
-	lowestInk  = -900
-	widestInk  = 16 * truetype.Em
+	lowestInk  = -1000
 )
 
-// thickening is where copies of a regular outline are laid to make a bold one.
-var thickening = [...]struct{ x, y int }{{-14, -10}, {14, -10}, {-14, 10}, {14, 10}}
-
-var tab = &symbol{Glyph: truetype.Glyph{Width: truetype.Em}, text: "\t", key: "\t"}
+// widestCluster keeps lengths within a font's 16 bits.
+const widestCluster = 16 * truetype.Em
 
 // cluster is the smallest piece of a word that has both a drawing and a text of its own.
 type cluster struct {
@@ -81,7 +79,7 @@ func newCluster(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, 
 	drawing := truetype.Glyph{From: face.Outlines, Parts: make([]truetype.Part, len(infos))}
 	var pen int32
 	for i, info := range infos {
-		if info.Glyph == 0 {
+		if !face.Outlines.Has(info.Glyph) {
 			c.fault = noFont
 		}
 		at := positions[i]
@@ -100,7 +98,7 @@ func newCluster(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, 
 		own := face.Advance(infos[0].Glyph)
 		c.kerning, drawing.Width = int16(drawing.Width-own), own
 	}
-	if ink.Top > highestInk || ink.Bottom < lowestInk || max(drawing.Width, ink.Right-ink.Left) > widestInk {
+	if isPile(text, ink) || max(drawing.Width, ink.Right-ink.Left) > widestCluster {
 		c.fault = overflowing
 	}
 	if face.Thicken {
@@ -108,6 +106,19 @@ func newCluster(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, 
 	}
 	c.symbol = newSymbol(face, drawing, text)
 	return c
+}
+
+func isPile(text string, ink truetype.Box) bool {
+	if ink.Top <= highestInk && ink.Bottom >= lowestInk {
+		return false
+	}
+	marks := 0
+	for _, r := range text {
+		if unicode.IsMark(r) {
+			marks++
+		}
+	}
+	return marks >= pileMarks
 }
 
 // appendByCharacter gives each character of a right-to-left cluster a code, and the last of them the drawing. Readers
@@ -136,26 +147,4 @@ func moved(drawing truetype.Glyph, x int) truetype.Glyph {
 		drawing.Parts[i].X += x
 	}
 	return drawing
-}
-
-func thickened(drawing truetype.Glyph) truetype.Glyph {
-	parts := make([]truetype.Part, 0, len(thickening)*len(drawing.Parts))
-	for _, part := range drawing.Parts {
-		for _, by := range thickening {
-			parts = append(parts, truetype.Part{ID: part.ID, X: part.X + by.x, Y: part.Y + by.y})
-		}
-	}
-	drawing.Parts = parts
-	return drawing
-}
-
-func newSymbol(face *fonts.Face, drawing truetype.Glyph, text string) *symbol {
-	key := binary.AppendUvarint(make([]byte, 0, 64), face.ID)
-	key = binary.AppendVarint(key, int64(drawing.Width))
-	key = binary.AppendUvarint(key, uint64(len(drawing.Parts)))
-	for _, part := range drawing.Parts {
-		key = binary.AppendUvarint(key, uint64(part.ID))
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(part.X)), int64(part.Y))
-	}
-	return &symbol{Glyph: drawing, text: text, key: string(append(key, text...))}
 }

@@ -1,20 +1,14 @@
 package typeset
 
-import (
-	"vidimus/pdf/typeset/truetype"
-)
+import "slices"
 
 const (
 	firstCode    = ' '
 	codesPerFont = 256 - firstCode
-)
 
-// symbol is what a code stands for: a drawing, and the text that copying it gives.
-type symbol struct {
-	truetype.Glyph
-	text string
-	key  string // equal only for equal symbols
-}
+	// maxSymbols is several times all of Chinese, Japanese and Korean. Only made-up clusters can reach it.
+	maxSymbols = 1 << 17
+)
 
 // slot is a code in one of the document's fonts. The first fonts are each style's ASCII, the same in every document.
 type slot struct {
@@ -28,7 +22,16 @@ func sharesSpace(font uint16) bool { return font >= uint16(styleCount) }
 
 type documentFont struct {
 	symbols []*symbol // from firstCode on; none for the ASCII fonts
-	drawn   bool
+	drawn   [256]bool // by code
+}
+
+func (f *documentFont) appendDrawn(codes []byte) []byte {
+	for code := firstCode; code < 256; code++ {
+		if f.drawn[code] {
+			codes = append(codes, byte(code))
+		}
+	}
+	return codes
 }
 
 // codebook gives each symbol of a document its code, filling one font after another from whichever faces.
@@ -67,13 +70,20 @@ func (c *codebook) slotOf(sym *symbol) slot {
 	return at
 }
 
-func (c *codebook) slotOfLetter(style Style, letter letter, sym *symbol) slot {
+func (c *codebook) slotOfLetter(a *alphabet, letter letter) slot {
 	if letter.isASCII() {
-		return slot{uint16(style), uint8(letter - 1 + firstCode)}
+		return a.glyphs[letter].slot
 	}
-	at := &c.plain[style][letter]
+	at := &c.plain[a.style][letter]
 	if at.code == 0 {
-		*at = c.slotOf(sym)
+		*at = c.slotOf(a.symbols[letter])
 	}
 	return *at
+}
+
+func (c *codebook) hasRoomFor(clusters []cluster) bool {
+	return len(c.slots) < maxSymbols || !slices.ContainsFunc(clusters, func(cl cluster) bool {
+		_, known := c.slots[cl.symbol.key]
+		return !known
+	})
 }

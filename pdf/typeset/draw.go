@@ -89,15 +89,14 @@ func (s *Session) show(dst []byte, pen *Pen, glyphs []glyph, size int) []byte {
 			continue
 		}
 		font := glyphs[0].font
-		s.codes.fonts[font].drawn = true
 		dst = pen.setFont(dst, font, size)
-		dst, glyphs = appendRun(dst, glyphs)
+		dst, glyphs = appendRun(dst, glyphs, &s.codes.fonts[font].drawn)
 	}
 	return dst
 }
 
 // appendRun shows the leading glyphs that share a font, and returns the others.
-func appendRun(dst []byte, glyphs []glyph) ([]byte, []glyph) {
+func appendRun(dst []byte, glyphs []glyph, drawn *[256]bool) ([]byte, []glyph) {
 	font := glyphs[0].font
 	dst = append(dst, "[("...)
 	kerning, count := 0, 0
@@ -114,7 +113,7 @@ func appendRun(dst []byte, glyphs []glyph) ([]byte, []glyph) {
 		} else {
 			dst = append(dst, escape...)
 		}
-		kerning = int(g.kerning)
+		drawn[g.code], kerning = true, int(g.kerning)
 		count++
 	}
 	dst = append(dst, ')')

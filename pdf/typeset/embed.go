@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"hash/crc32"
 	"strconv"
-	"unicode/utf16"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -18,27 +17,49 @@ type ObjectWriter interface {
 	Stream(entries, data []byte) int
 }
 
+const (
+	// Outlines shrink by only a third, at more than it costs to set them. A document's fonts are compressed once they
+	// have passed this many bytes.
+	uncompressedBytes = 48 << 10
+
+	// With fewer letters than this, a font of just those is smaller than the style's whole ASCII, compressed.
+	fewLetters = 44
+)
+
+var asciiNames = [styleCount]string{"NotoSans-Regular", "NotoSans-Bold", "NotoSansMono-Regular"}
+
 // WriteFonts writes the fonts of all that was drawn, and appends the entries of the /Font resource dictionary.
 func (s *Session) WriteFonts(dst []byte, w ObjectWriter) []byte {
-	for index, font := range s.codes.fonts {
-		if !font.drawn {
+	e := &s.embedder
+	e.allowance = uncompressedBytes
+	for index := range s.codes.fonts {
+		font := &s.codes.fonts[index]
+		var room [codesPerFont]byte
+		codes := font.appendDrawn(room[:0])
+		made := &e.font
+		switch style := Style(index); {
+		case len(codes) == 0:
 			continue
+		case index >= int(styleCount):
+			e.build(font.symbols, codes, "Text")
+		case len(codes) < fewLetters:
+			e.build(alphabets[style]().ascii(), codes, asciiNames[style])
+		default:
+			made = asciiFonts[style]()
 		}
-		made := &s.embedder.font
-		if index < int(styleCount) {
-			made = asciiFonts[index]()
-		} else {
-			s.embedder.build(font.symbols, "Text", zlib.BestSpeed)
-		}
-		dst = appendReference(append(appendFontName(dst, index), ' '), s.embedder.write(made, w))
+		dst = appendReference(append(appendFontName(dst, index), ' '), e.write(made, w))
 	}
 	return dst
 }
 
 var asciiFonts = perStyle(func(style Style) *embeddedFont {
 	var e embedder
-	names := [styleCount]string{"NotoSans-Regular", "NotoSans-Bold", "NotoSansMono-Regular"}
-	e.build(alphabets[style]().symbols[spaceLetter:][:asciiLetters], names[style], zlib.BestCompression)
+	e.deflater, _ = zlib.NewWriterLevel(nil, zlib.BestCompression) // only a wrong level fails
+	var codes []byte
+	for code := range byte(asciiLetters) {
+		codes = append(codes, firstCode+code)
+	}
+	e.build(alphabets[style]().ascii(), codes, asciiNames[style])
 	font := e.font
 	return &font
 })
@@ -53,11 +74,12 @@ type stream struct{ entries, data []byte }
 
 // embedder builds fonts, and keeps its buffers from one to the next.
 type embedder struct {
-	font     embeddedFont
-	truetype truetype.Writer
-	glyphs   []truetype.Glyph
-	deflater *zlib.Writer
-	scratch  []byte
+	font      embeddedFont
+	truetype  truetype.Writer
+	glyphs    []truetype.Glyph
+	deflater  *zlib.Writer
+	allowance int // of bytes left uncompressed
+	scratch   []byte
 }
 
 func (e *embedder) write(font *embeddedFont, w ObjectWriter) int {
@@ -70,19 +92,21 @@ func (e *embedder) write(font *embeddedFont, w ObjectWriter) int {
 	return w.Object(e.scratch)
 }
 
-func (e *embedder) build(symbols []*symbol, name string, level int) {
+// build makes a font of the symbols that have one of the ascending codes. The others are left empty.
+func (e *embedder) build(symbols []*symbol, codes []byte, name string) {
 	font := &e.font
-	e.glyphs = e.glyphs[:0]
-	for _, sym := range symbols {
-		e.glyphs = append(e.glyphs, sym.Glyph)
+	first, last := codes[0], codes[len(codes)-1]
+	e.glyphs = append(e.glyphs[:0], make([]truetype.Glyph, int(last-first)+1)...)
+	for _, code := range codes {
+		e.glyphs[code-first] = symbols[code-firstCode].Glyph
 	}
 	var ink truetype.Box
-	e.scratch, ink = e.truetype.AppendFont(e.scratch[:0], firstCode, e.glyphs)
-	e.pack(&font.program, level)
+	e.scratch, ink = e.truetype.AppendFont(e.scratch[:0], first, e.glyphs)
+	e.pack(&font.program)
 	font.program.entries = appendNumbers(append(font.program.entries, "/Length1 "...), len(e.scratch))
 	sum := crc32.ChecksumIEEE(e.scratch)
-	e.scratch = appendToUnicode(e.scratch[:0], symbols)
-	e.pack(&font.toUnicode, level)
+	e.scratch = appendToUnicode(e.scratch[:0], symbols, codes)
+	e.pack(&font.toUnicode)
 	name = subsetTag(crc32.Update(sum, crc32.IEEETable, e.scratch)) + name
 
 	d := append(append(font.descriptor[:0], "<</Type/FontDescriptor/FontName/"...), name...)
@@ -90,20 +114,25 @@ func (e *embedder) build(symbols []*symbol, name string, level int) {
 	font.descriptor = append(d, "]/Flags 4/ItalicAngle 0/Ascent 940/Descent -240/CapHeight 714/StemV 80"...)
 
 	d = append(append(font.dictionary[:0], "<</Type/Font/Subtype/TrueType/BaseFont/"...), name...)
-	d = appendNumbers(append(d, "/FirstChar "...), firstCode)
-	d = appendNumbers(append(d, "/LastChar "...), firstCode+len(symbols)-1)
+	d = appendNumbers(append(d, "/FirstChar "...), int(first))
+	d = appendNumbers(append(d, "/LastChar "...), int(last))
 	d = append(d, "/Widths["...)
-	for _, sym := range symbols {
-		d = append(appendNumbers(d, sym.Width), ' ')
+	for _, g := range e.glyphs {
+		d = append(appendNumbers(d, g.Width), ' ')
 	}
 	font.dictionary = append(d[:len(d)-1], ']')
 }
 
 // pack makes a stream of the scratch buffer.
-func (e *embedder) pack(to *stream, level int) {
+func (e *embedder) pack(to *stream) {
+	if len(e.scratch) <= e.allowance {
+		e.allowance -= len(e.scratch)
+		to.entries, to.data = to.entries[:0], append(to.data[:0], e.scratch...)
+		return
+	}
 	out := bytes.NewBuffer(to.data[:0])
 	if e.deflater == nil {
-		e.deflater, _ = zlib.NewWriterLevel(out, level) // only a wrong level fails
+		e.deflater, _ = zlib.NewWriterLevel(out, zlib.BestSpeed) // only a wrong level fails
 	}
 	e.deflater.Reset(out)
 	_, _ = e.deflater.Write(e.scratch) // a buffer takes all
@@ -119,38 +148,6 @@ func subsetTag(sum uint32) string {
 		sum /= 26
 	}
 	return string(tag)
-}
-
-func appendToUnicode(dst []byte, symbols []*symbol) []byte {
-	const maxEntries = 100 // in one section of a CMap
-	dst = append(dst, `/CIDInit/ProcSet findresource begin 12 dict begin begincmap
-/CIDSystemInfo<</Registry(Adobe)/Ordering(UCS)/Supplement 0>>def
-/CMapName/Adobe-Identity-UCS def/CMapType 2 def
-1 begincodespacerange
-<00><FF>
-endcodespacerange
-`...)
-	for start := 0; start < len(symbols); start += maxEntries {
-		section := symbols[start:min(start+maxEntries, len(symbols))]
-		dst = append(appendNumbers(dst, len(section)), " beginbfchar\n"...)
-		for i, sym := range section {
-			dst = append(appendHex(append(dst, '<'), byte(firstCode+start+i)), "><"...)
-			for _, r := range sym.text {
-				var units [2]uint16
-				for _, unit := range utf16.AppendRune(units[:0], r) {
-					dst = appendHex(appendHex(dst, byte(unit>>8)), byte(unit))
-				}
-			}
-			dst = append(dst, ">\n"...)
-		}
-		dst = append(dst, "endbfchar\n"...)
-	}
-	return append(dst, "endcmap CMapName currentdict/CMap defineresource pop end end"...)
-}
-
-func appendHex(dst []byte, b byte) []byte {
-	const digits = "0123456789ABCDEF"
-	return append(dst, digits[b>>4], digits[b&15])
 }
 
 func appendNumbers(dst []byte, numbers ...int) []byte {

@@ -1,9 +1,7 @@
 package typeset
 
 import (
-	"iter"
 	"slices"
-	"unicode"
 
 	"github.com/go-text/typesetting/language"
 	tags "golang.org/x/text/language"
@@ -58,52 +56,44 @@ func (l locale) hanFor(runes []rune) []*fonts.Family {
 	return l.han
 }
 
-// faceFinder chooses faces for one passage.
-type faceFinder struct {
+// familyFinder chooses typefaces for one passage.
+type familyFinder struct {
 	style Style
 	han   []*fonts.Family
 	added []*fonts.Family
 }
 
-// find returns the best face that can draw a whole grapheme, or nil. previous is the face of the one before, or nil.
-func (f faceFinder) find(grapheme []rune, script language.Script, previous *fonts.Face) *fonts.Face {
-	for face := range f.candidates(grapheme, script, previous) {
-		if face != nil && covers(face, grapheme) {
-			return face
+// find returns the best family that can draw a whole grapheme, or nil. previous drew the one before, or is nil.
+func (f familyFinder) find(grapheme []rune, script language.Script, previous *fonts.Family) *fonts.Family {
+	var room [48]*fonts.Family
+	for _, family := range f.appendCandidates(room[:0], grapheme, script, previous) {
+		if family != nil && covers(f.style.faceOf(family), grapheme) {
+			return family
 		}
 	}
 	return nil
 }
 
-// candidates yields faces from the likeliest on, since looking at one unpacks it.
-func (f faceFinder) candidates(grapheme []rune, script language.Script, previous *fonts.Face) iter.Seq[*fonts.Face] {
-	return func(yield func(*fonts.Face) bool) {
-		try := func(families ...*fonts.Family) bool {
-			return !slices.ContainsFunc(families, func(family *fonts.Family) bool { return !yield(f.style.faceOf(family)) })
-		}
-		main := func() bool { return yield(f.style.mainFace()) && try(fonts.Sans) }
-		scripts := func(only language.Script) bool {
-			for _, entry := range fonts.Scripts {
-				if (only == 0 || entry.Script == only) && !try(entry.Family) {
-					return false
-				}
-			}
-			return true
-		}
-		switch first := grapheme[0]; {
-		case isInvisible(first):
-			_ = yield(previous) && main()
-		case looksLikeEmoji(grapheme) && !try(fonts.Emoji):
-		case script == language.Hangul:
-			_ = try(fonts.Korean) && try(f.added...)
-		case isEastAsian(first, script):
-			_ = try(f.han...) && main() && try(f.added...)
-		case script.Strong() && script != language.Latin && script != language.Greek:
-			_ = scripts(script) && main() && try(f.added...)
-		default:
-			_ = main() && yield(previous) && try(fonts.Symbols...) && try(f.added...) && scripts(0) && try(f.han...)
-		}
+// appendCandidates lists no more families than could help, the likeliest first, since looking at one unpacks it.
+func (f familyFinder) appendCandidates(list []*fonts.Family, grapheme []rune, script language.Script, previous *fonts.Family) []*fonts.Family {
+	main := f.style.mainFamily()
+	if looksLikeEmoji(grapheme) {
+		list = append(list, fonts.Emoji)
 	}
+	switch first := grapheme[0]; {
+	case isInvisible(first):
+		return append(list, previous, main)
+	case script == language.Hangul:
+		list = append(list, fonts.Korean)
+	case isEastAsian(first, script):
+		list = append(list, f.han...)
+	case script.Strong() && script != language.Latin && script != language.Greek:
+		list = append(list, fonts.ForScript(script))
+	default:
+		list = append(append(list, main, fonts.Sans, previous), fonts.Symbols...)
+		return append(append(append(list, f.added...), fonts.Scripts...), f.han...)
+	}
+	return append(append(list, main, fonts.Sans), f.added...)
 }
 
 func isEastAsian(r rune, script language.Script) bool {
@@ -119,7 +109,7 @@ func looksLikeEmoji(grapheme []rune) bool {
 
 // covers also tries the composed form, as the shaper will: macOS spells hangul in file names by its parts.
 func covers(face *fonts.Face, grapheme []rune) bool {
-	lacks := func(r rune) bool { return !face.Has(r) && !isInvisible(r) && !unicode.Is(unicode.Cf, r) }
+	lacks := func(r rune) bool { return !face.Has(r) && !isInvisible(r) && !isTag(r) }
 	return !slices.ContainsFunc(grapheme, lacks) ||
 		len(grapheme) > 1 && !slices.ContainsFunc([]rune(norm.NFC.String(string(grapheme))), lacks)
 }

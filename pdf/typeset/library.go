@@ -57,7 +57,7 @@ func NewLibrary(fontDirs ...string) (*Library, error) {
 func (l *Library) Begin(language string) *Session {
 	session := l.takeIdle()
 	if session == nil {
-		session = newSession(l)
+		session = &Session{library: l}
 	}
 	session.reset(language)
 	return session
@@ -84,12 +84,12 @@ func (l *Library) keepIdle(session *Session) {
 	}
 }
 
-// mainFace is the style's face for Latin, Greek, Cyrillic, digits and punctuation.
-func (s Style) mainFace() *fonts.Face {
+// mainFamily is the style's typeface for Latin, Greek, Cyrillic, digits and punctuation.
+func (s Style) mainFamily() *fonts.Family {
 	if s == Mono {
-		return fonts.Mono.Regular()
+		return fonts.Mono
 	}
-	return s.faceOf(fonts.Sans)
+	return fonts.Sans
 }
 
 func (s Style) faceOf(family *fonts.Family) *fonts.Face {

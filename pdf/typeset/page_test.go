@@ -81,3 +81,35 @@ func copyOut(t testing.TB, path string) []string {
 	text := strings.NewReplacer("\u202A", "", "\u202B", "", "\u202C", "").Replace(string(out))
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
+
+func symbolOf(s *Session, g glyph) *symbol {
+	if g.font < uint16(styleCount) {
+		return alphabets[g.font]().ascii()[g.code-firstCode]
+	}
+	return s.codes.fonts[g.font].symbols[g.code-firstCode]
+}
+
+func textOf(s *Session, glyphs []glyph) string {
+	var text strings.Builder
+	for _, g := range glyphs {
+		if g.flags&undrawn == 0 {
+			text.WriteString(symbolOf(s, g).text)
+		}
+	}
+	return text.String()
+}
+
+// wrap returns the text of each line, at a size of 10.
+func wrap(s *Session, text string, width float64) []string {
+	var lines []string
+	for _, line := range s.Break(nil, s.Shape(text, Regular, 10), width) {
+		lines = append(lines, textOf(s, s.glyphs[line.start:line.end]))
+	}
+	return lines
+}
+
+// fromLeft returns the characters of a text's only line as they stand on the page.
+func fromLeft(s *Session, text Text) string {
+	glyphs, _ := s.onPage(s.Break(nil, text, text.Width)[0])
+	return textOf(s, glyphs)
+}

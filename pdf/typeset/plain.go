@@ -24,14 +24,16 @@ func (s *Session) appendPlain(text string, style Style) bool {
 			}
 			last := &glyphs[len(glyphs)-1]
 			last.kerning = int16(pair >> 1)
-			last.advance += last.kerning
+			last.advance = a.glyphs[previous].advance + last.kerning
 		}
-		glyphs = append(glyphs, glyph{
-			slot:    s.codes.slotOfLetter(style, current, a.symbols[current]),
-			advance: a.widths[current],
-			flags:   context.next(a.classes[current]),
-		})
-		previous = current
+		glyphs = glyphs[:len(glyphs)+1]
+		g := &glyphs[len(glyphs)-1]
+		*g = a.glyphs[current]
+		if !current.isASCII() {
+			g.slot = s.codes.slotOfLetter(a, current)
+		}
+		step := wrapSteps[context][a.classes[current]]
+		context, g.flags, previous = step.context, step.flags, current
 	}
 	s.glyphs = glyphs
 	return true
@@ -50,6 +52,7 @@ const (
 	slashClass   // a divider that starts no line
 	openingClass // ends no line
 	closingClass // starts no line
+	classCount
 )
 
 func wrapClassOf(r rune) wrapClass {
@@ -72,22 +75,37 @@ func wrapClassOf(r rune) wrapClass {
 	return otherClass
 }
 
-// wrapContext is the classes of the last two characters, a row of spaces counting as one.
-type wrapContext struct{ earlier, last wrapClass }
+// wrapContext numbers the classes of the last two characters, a row of spaces counting as one.
+type wrapContext uint8
 
-// next moves on by one character, and returns its flags.
-func (c *wrapContext) next(class wrapClass) glyphFlags {
-	earlier, last := c.earlier, c.last
-	if class != spaceClass || last != spaceClass {
-		c.earlier, c.last = last, class
+type wrapStep struct {
+	context wrapContext
+	flags   glyphFlags
+}
+
+// wrapSteps is wrapFlags as a table, which spares the processor a guess at every character.
+var wrapSteps = func() (steps [classCount * classCount][classCount]wrapStep) {
+	for context := range classCount * classCount {
+		earlier, last := context/classCount, context%classCount
+		for class := range classCount {
+			next := last*classCount + class
+			if class == spaceClass && last == spaceClass {
+				next = context
+			}
+			steps[context][class] = wrapStep{wrapContext(next), wrapFlags(earlier, last, class)}
+		}
 	}
+	return steps
+}()
+
+func wrapFlags(earlier, last, class wrapClass) glyphFlags {
+	betweenWords := last == spaceClass && earlier != openingClass && class != closingClass && class != slashClass &&
+		(earlier != dividerClass || class != dividerClass)
+	withinWord := (last == dividerClass || last == slashClass) && class == letterClass && (earlier == letterClass || earlier == digitClass)
 	switch {
 	case class == spaceClass:
 		return blank
-	case last < spaceClass:
-		return 0
-	case last == spaceClass && earlier != openingClass && class != closingClass && class != slashClass,
-		(last == dividerClass || last == slashClass) && class == letterClass && (earlier == letterClass || earlier == digitClass):
+	case betweenWords || withinWord:
 		return wrapsBefore
 	}
 	return 0

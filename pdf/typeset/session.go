@@ -20,17 +20,13 @@ type Session struct {
 	embedder  embedder
 }
 
-func newSession(library *Library) *Session {
-	return &Session{library: library}
-}
-
 func (s *Session) reset(language string) {
 	if s.locale.tag != language || s.locale.han == nil {
 		s.locale = newLocale(language)
 	}
 	s.glyphs = s.glyphs[:0]
 	s.codes.reset()
-	s.spelled.reset()
+	s.spelled = spelledRunes{}
 }
 
 // End hands the session back to its library. It, its texts and its lines may not be used afterwards.

@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"vidimus/pdf/typeset/truetype"
 )
 
-const (
-	// maxMarks is more combining characters in a row than any script puts on one letter.
-	maxMarks    = 8
-	maxWarnings = 20
-)
+const maxWarnings = 20
 
 // reason is why a character is drawn as its code.
 type reason string
@@ -20,76 +18,69 @@ const (
 	notDrawable reason = "is a control, formatting or private-use character"
 	noFont      reason = "is in none of the fonts"
 	overflowing reason = "is one of a pile of marks that would cover other text"
+	tooVaried   reason = "comes after more different characters than one document can hold"
 )
 
-// screen finds the characters that could hide or reorder text, or that PDF/A does not allow.
-type screen struct {
-	marks  int
-	inFlag bool
-}
-
-func (s *screen) forbids(r rune) bool {
-	const blackFlag, firstTag, cancelTag = '\U0001F3F4', '\U000E0020', '\U000E007F'
-	isTag := r >= firstTag && r <= cancelTag
-	if isTag && !s.inFlag {
-		return true
+func reasonForbidden(text string) reason {
+	if strings.ContainsFunc(text, unicode.IsMark) {
+		return overflowing
 	}
-	s.inFlag = r == blackFlag || isTag && r != cancelTag
-	switch {
-	case r < unicode.MaxASCII || isEastAsianLetter(r):
-		s.marks = 0
-		return r < ' ' && r != '\t'
-	case isTag || isInvisible(r) || unicode.IsMark(r):
-		s.marks++
-		return s.marks > maxMarks
-	}
-	s.marks = 0
-	return isControl(r)
+	return notDrawable
 }
 
-func isEastAsianLetter(r rune) bool {
-	return r >= '\u3400' && r <= '\u9FFF' || r >= '\uAC00' && r <= '\uD7A3'
-}
-
-// isInvisible is true of ordinary characters that draw nothing: the soft hyphen, joiners, the zero-width space,
-// direction marks and variation selectors.
-func isInvisible(r rune) bool {
-	return r == '\u00AD' || r == '\u034F' || r == '\u061C' || r >= '\u200B' && r <= '\u200F' || r == '\u2060' ||
-		r >= '\u180B' && unicode.Is(unicode.Variation_Selector, r)
-}
-
-func isControl(r rune) bool {
-	if unicode.IsLetter(r) {
-		return r >= '\u115F' && unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
-	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co, unicode.Noncharacter_Code_Point, unicode.Other_Default_Ignorable_Code_Point) &&
-		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
-}
-
-// spell draws each character of text as its code, left to right whatever surrounds it.
+// spell draws each character of text as its code, but for plain letters, which need none.
 func (s *Session) spell(text string, why reason, style Style, level uint8) {
+	a := alphabets[style]()
 	for _, r := range text {
-		s.spelled.note(r, why)
-		start := len(s.glyphs)
-		var code [len("[U+10FFFF]")]byte
-		s.appendPlain(string(fmt.Appendf(code[:0], "[%U]", r)), style)
-		s.glyphs[start].flags |= wrapsBefore
-		for i := start; i < len(s.glyphs); i++ {
-			s.glyphs[i].level = level + level%2
+		if letter := a.letterOf(r); letter != 0 {
+			s.glyphs = append(s.glyphs, glyph{slot: s.codes.slotOfLetter(a, letter), advance: a.glyphs[letter].advance, level: level})
+			continue
 		}
-		// Without a boundary, codes in right-to-left text would run together from the left.
-		s.glyphs = append(s.glyphs, glyph{level: level, flags: undrawn | inseparable})
+		s.spelled.note(r, why)
+		// A code is two glyphs, "[U+20" and "2E]": few enough of either for any document, and little memory for each use.
+		first, second := s.codePart(a, "[U+%02X", r>>8), s.codePart(a, "%02X]", r&0xFF)
+		if level%2 != 0 {
+			first, second = second, first
+		}
+		first.level, first.flags = level, wrapsBefore
+		second.level, second.flags = level, inseparable
+		s.glyphs = append(s.glyphs, first, second)
 	}
 }
 
-// spelledRunes is the first few characters that were drawn as their codes.
+type codePart struct {
+	style  Style
+	format string
+	number rune
+}
+
+func (s *Session) codePart(a *alphabet, format string, number rune) glyph {
+	part := codePart{a.style, format, number}
+	g, known := s.spelled.parts[part]
+	if !known {
+		text := fmt.Sprintf(format, number)
+		drawing := truetype.Glyph{From: a.face.Outlines}
+		for _, r := range text {
+			letter := a.symbols[a.letterOf(r)]
+			drawing.Parts = append(drawing.Parts, truetype.Part{ID: letter.Parts[0].ID, X: drawing.Width})
+			drawing.Width += letter.Width
+		}
+		g = glyph{slot: s.codes.slotOf(newSymbol(a.face, drawing, text)), advance: int16(drawing.Width)}
+		if s.spelled.parts == nil {
+			s.spelled.parts = map[codePart]glyph{}
+		}
+		s.spelled.parts[part] = g
+	}
+	return g
+}
+
+// spelledRunes is what a document drew as codes.
 type spelledRunes struct {
-	runes   []rune
+	runes   []rune // the first few
 	reasons []reason
 	more    bool
+	parts   map[codePart]glyph
 }
-
-func (s *spelledRunes) reset() { s.runes, s.reasons, s.more = s.runes[:0], s.reasons[:0], false }
 
 func (s *spelledRunes) note(r rune, why reason) {
 	switch {
@@ -111,11 +102,4 @@ func (s *Session) Warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("more characters than these %d are drawn as their codes", maxWarnings))
 	}
 	return warnings
-}
-
-func reasonForbidden(text string) reason {
-	if strings.ContainsFunc(text, unicode.IsMark) {
-		return overflowing
-	}
-	return notDrawable
 }

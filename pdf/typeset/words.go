@@ -15,7 +15,7 @@ const (
 // word is the characters of a passage that are shaped together.
 type word struct {
 	start, end int
-	face       *fonts.Face
+	family     *fonts.Family // nil for white space, and for a character that cannot be drawn
 	script     language.Script
 }
 
@@ -34,35 +34,54 @@ func (s *Session) appendParagraph(paragraph string, style Style, rtl bool) {
 	}
 }
 
-// appendPassage gathers graphemes into words. A word ends at white space, at a change of face, script or direction,
-// and outside the main face wherever a line may wrap, so that words recur even in text without spaces.
+// appendPassage gathers graphemes into words.
 func (s *Session) appendPassage(style Style) {
 	p := &s.passage
-	finder := faceFinder{style: style, han: s.locale.hanFor(p.runes), added: s.library.added}
-	main := style.mainFace()
+	finder := familyFinder{style: style, han: s.locale.hanFor(p.runes), added: s.library.added}
 	var current word
-	for start, end := 0, 0; start < len(p.runes); start = end {
-		end = p.graphemeEnd(start)
-		at := p.characters[start]
-		next := word{start: start, end: end, script: language.LookupScript(p.runes[start])}
-		if !at.forbidden && !p.isBlank(start, end) {
-			next.face = finder.find(p.runes[start:end], next.script, current.face)
-			if next.face == nil && end > start+1 {
-				// No one face has it all: take its characters one by one.
-				end, next.end = start+1, start+1
-				next.face = finder.find(p.runes[start:end], next.script, current.face)
+	for current.end < len(p.runes) {
+		next := p.graphemeAfter(current, finder)
+		if p.continues(current, next, style) {
+			current.end = next.end
+			if !current.script.Strong() {
+				current.script = next.script
 			}
-		}
-		if next.face != nil && next.face == current.face && at.level == p.characters[current.start].level &&
-			start-current.start < maxWordRunes &&
-			(next.face == main || !at.wrapsBefore && (!next.script.Strong() || next.script == current.script)) {
-			current.end = end
 			continue
 		}
 		s.appendWord(current, style)
 		current = next
 	}
 	s.appendWord(current, style)
+}
+
+// graphemeAfter returns the next grapheme as a word, or only its first character if no one family has it all.
+func (p *passage) graphemeAfter(previous word, finder familyFinder) word {
+	start := previous.end
+	w := word{start: start, end: p.graphemeEnd(start), script: language.LookupScript(p.runes[start])}
+	if p.characters[start].forbidden || p.isBlank(start, w.end) {
+		return w
+	}
+	w.family = finder.find(p.runes[start:w.end], w.script, previous.family)
+	if w.family == nil && w.end > start+1 {
+		w.end = start + 1
+		if !p.isBlank(start, w.end) {
+			w.family = finder.find(p.runes[start:w.end], w.script, previous.family)
+		}
+	}
+	return w
+}
+
+// continues reports whether next is shaped with current. A word ends at white space and at a change of family or
+// direction. Outside the main family it also ends with its script, and wherever a line may wrap, so that words recur
+// even in text without spaces.
+func (p *passage) continues(current, next word, style Style) bool {
+	at := p.characters[next.start]
+	if next.family == nil || next.family != current.family || at.level != p.characters[current.start].level ||
+		next.start-current.start >= maxWordRunes {
+		return false
+	}
+	sameScript := next.script == current.script || !next.script.Strong() || !current.script.Strong()
+	return next.family == style.mainFamily() || sameScript && !at.wrapsBefore
 }
 
 func (p *passage) isBlank(start, end int) bool {
@@ -76,7 +95,7 @@ func (s *Session) appendWord(w word, style Style) {
 	p := &s.passage
 	at, text := p.characters[w.start], p.slice(w.start, w.end)
 	switch {
-	case w.face != nil:
+	case w.family != nil:
 		s.appendClusters(w, style)
 	case p.isBlank(w.start, w.end):
 		s.appendBlank(text, style, at.level)
@@ -88,7 +107,8 @@ func (s *Session) appendWord(w word, style Style) {
 }
 
 func (s *Session) appendBlank(text string, style Style, level uint8) {
-	space := glyph{slot: slot{uint16(style), ' '}, advance: alphabets[style]().widths[spaceLetter], level: level, flags: blank}
+	space := alphabets[style]().glyphs[spaceLetter]
+	space.level, space.flags = level, blank
 	if text == "\t" {
 		space.slot, space.advance = s.codes.slotOf(tab), int16(tab.Width)
 	}
@@ -99,12 +119,18 @@ func (s *Session) appendClusters(w word, style Style) {
 	p := &s.passage
 	level := p.characters[w.start].level
 	a := alphabets[style]()
-	voice := mainVoice(w.face)
-	if w.face != a.face {
+	voice := mainVoice(style.faceOf(w.family))
+	if w.family != style.mainFamily() {
 		voice.script, voice.language = w.script, s.locale.language
 	}
 	voice.rtl = level%2 != 0
-	for _, c := range s.shaper.shape(p.slice(w.start, w.end), p.runes[w.start:w.end], voice) {
+	text := p.slice(w.start, w.end)
+	clusters := s.shaper.shape(text, p.runes[w.start:w.end], voice)
+	if !s.codes.hasRoomFor(clusters) {
+		s.spell(text, tooVaried, style, level)
+		return
+	}
+	for _, c := range clusters {
 		if c.fault != "" {
 			s.spell(c.symbol.text, c.fault, style, level)
 			continue
@@ -112,7 +138,7 @@ func (s *Session) appendClusters(w word, style Style) {
 		first := w.start + int(c.start)
 		g := glyph{advance: int16(c.symbol.Width) + c.kerning, kerning: c.kerning, level: level}
 		if letter := a.letterOf(p.runes[first]); letter != 0 && a.symbols[letter].key == c.symbol.key {
-			g.slot = s.codes.slotOfLetter(style, letter, c.symbol)
+			g.slot = s.codes.slotOfLetter(a, letter)
 		} else {
 			g.slot = s.codes.slotOf(c.symbol)
 		}

@@ -19,6 +19,7 @@ var files embed.FS
 // Family is a typeface in two weights. A built-in face is unpacked when it is first asked for.
 type Family struct {
 	Regular, Bold func() *Face
+	script        language.Script
 }
 
 // The families that are chosen by name.
@@ -36,33 +37,46 @@ var (
 // Symbols are the families for characters of no script, best first.
 var Symbols = []*Family{oneWeight("NotoSansMath"), Emoji, oneWeight("NotoSansSymbols"), oneWeight("NotoSansSymbols2")}
 
-// Scripts gives the family made for each script but those of Sans and of East Asia.
-var Scripts = []struct {
-	Script language.Script
-	Family *Family
-}{
-	{language.Arabic, twoWeights("NotoSansArabic")},
-	{language.Armenian, twoWeights("NotoSansArmenian")},
-	{language.Devanagari, twoWeights("NotoSansDevanagari")},
-	{language.Bengali, twoWeights("NotoSansBengali")},
-	{language.Ethiopic, twoWeights("NotoSansEthiopic")},
-	{language.Georgian, twoWeights("NotoSansGeorgian")},
-	{language.Gujarati, twoWeights("NotoSansGujarati")},
-	{language.Gurmukhi, twoWeights("NotoSansGurmukhi")},
-	{language.Hebrew, twoWeights("NotoSansHebrew")},
-	{language.Kannada, twoWeights("NotoSansKannada")},
-	{language.Thai, twoWeights("NotoSansThai")},
-	{language.Khmer, twoWeights("NotoSansKhmer")},
-	{language.Lao, twoWeights("NotoSansLao")},
-	{language.Malayalam, twoWeights("NotoSansMalayalam")},
-	{language.Meetei_Mayek, twoWeights("NotoSansMeeteiMayek")},
-	{language.Myanmar, twoWeights("NotoSansMyanmar")},
-	{language.Ol_Chiki, twoWeights("NotoSansOlChiki")},
-	{language.Oriya, twoWeights("NotoSansOriya")},
-	{language.Sinhala, twoWeights("NotoSansSinhala")},
-	{language.Tamil, twoWeights("NotoSansTamil")},
-	{language.Telugu, twoWeights("NotoSansTelugu")},
-	{language.Thaana, twoWeights("NotoSansThaana")},
+// Scripts are the families made for one script each: all but those of Sans and of East Asia.
+var Scripts = []*Family{
+	forScript(language.Arabic, "NotoSansArabic"),
+	forScript(language.Armenian, "NotoSansArmenian"),
+	forScript(language.Devanagari, "NotoSansDevanagari"),
+	forScript(language.Bengali, "NotoSansBengali"),
+	forScript(language.Ethiopic, "NotoSansEthiopic"),
+	forScript(language.Georgian, "NotoSansGeorgian"),
+	forScript(language.Gujarati, "NotoSansGujarati"),
+	forScript(language.Gurmukhi, "NotoSansGurmukhi"),
+	forScript(language.Hebrew, "NotoSansHebrew"),
+	forScript(language.Kannada, "NotoSansKannada"),
+	forScript(language.Thai, "NotoSansThai"),
+	forScript(language.Khmer, "NotoSansKhmer"),
+	forScript(language.Lao, "NotoSansLao"),
+	forScript(language.Malayalam, "NotoSansMalayalam"),
+	forScript(language.Meetei_Mayek, "NotoSansMeeteiMayek"),
+	forScript(language.Myanmar, "NotoSansMyanmar"),
+	forScript(language.Ol_Chiki, "NotoSansOlChiki"),
+	forScript(language.Oriya, "NotoSansOriya"),
+	forScript(language.Sinhala, "NotoSansSinhala"),
+	forScript(language.Tamil, "NotoSansTamil"),
+	forScript(language.Telugu, "NotoSansTelugu"),
+	forScript(language.Thaana, "NotoSansThaana"),
+}
+
+// ForScript returns the one of Scripts that was made for script, or nil.
+func ForScript(script language.Script) *Family {
+	for _, family := range Scripts {
+		if family.script == script {
+			return family
+		}
+	}
+	return nil
+}
+
+func forScript(script language.Script, name string) *Family {
+	family := twoWeights(name)
+	family.script = script
+	return family
 }
 
 func twoWeights(name string) *Family {

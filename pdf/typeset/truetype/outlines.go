@@ -1,7 +1,8 @@
-// Package truetype reads glyph outlines from TrueType fonts, and writes small unhinted fonts out of them.
+// Package truetype reads glyph outlines from OpenType fonts, and writes small unhinted TrueType fonts out of them.
 package truetype
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"math"
 
 	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/font/cff"
 	ot "github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/font/opentype/tables"
 )
@@ -39,34 +41,56 @@ var be = binary.BigEndian
 type Outlines struct {
 	glyf    []byte
 	offsets []uint32
+	cff     *cff.CFF // in place of those two, for a font with PostScript outlines
 	scale   float64
 }
 
-// ReadOutlines checks every glyph once, so that nothing can fail when a document is written.
+// ReadOutlines reads a font's outlines, of either kind.
 func ReadOutlines(file *ot.Loader) (*Outlines, error) {
-	glyf, err := file.RawTable(ot.MustNewTag("glyf"))
+	head, _, err := font.LoadHeadTable(file, nil)
 	if err != nil {
-		return nil, errors.New("it has no TrueType outlines; use the .ttf edition of the font")
-	}
-	head, _, headErr := font.LoadHeadTable(file, nil)
-	rawMaxp, maxpErr := file.RawTable(ot.MustNewTag("maxp"))
-	maxp, _, countErr := tables.ParseMaxp(rawMaxp)
-	loca, locaErr := file.RawTable(ot.MustNewTag("loca"))
-	offsets, offsetsErr := tables.ParseLoca(loca, int(maxp.NumGlyphs), head.IndexToLocFormat == 1)
-	if err := errors.Join(headErr, maxpErr, countErr, locaErr, offsetsErr); err != nil {
 		return nil, err
 	}
 	// A component can be enlarged to just under twice its size.
 	if head.Upem() <= Em/2 {
 		return nil, fmt.Errorf("its em of %d units is too coarse", head.Upem())
 	}
-	o := &Outlines{glyf: glyf, offsets: offsets, scale: Em / float64(head.Upem())}
+	o := &Outlines{scale: Em / float64(head.Upem())}
+	if table, err := file.RawTable(ot.MustNewTag("CFF ")); err == nil {
+		o.cff, err = cff.Parse(table)
+		return o, err
+	}
+	if o.glyf, err = file.RawTable(ot.MustNewTag("glyf")); err != nil {
+		return nil, errors.New("it has neither TrueType nor CFF outlines")
+	}
+	return o, o.locateGlyphs(file, head.IndexToLocFormat == 1)
+}
+
+// locateGlyphs checks every glyph once, so that nothing can fail when a document is written.
+func (o *Outlines) locateGlyphs(file *ot.Loader, longOffsets bool) error {
+	rawMaxp, maxpErr := file.RawTable(ot.MustNewTag("maxp"))
+	maxp, _, countErr := tables.ParseMaxp(rawMaxp)
+	loca, locaErr := file.RawTable(ot.MustNewTag("loca"))
+	offsets, offsetsErr := tables.ParseLoca(loca, int(maxp.NumGlyphs), longOffsets)
+	if err := cmp.Or(maxpErr, countErr, locaErr, offsetsErr); err != nil {
+		return err
+	}
+	o.offsets = offsets
 	for id := range o.count() {
-		if offsets[id] > offsets[id+1] || int(offsets[id+1]) > len(glyf) || !o.wellFormed(o.entry(uint16(id))) {
-			return nil, fmt.Errorf("its glyph %d is damaged", id)
+		if offsets[id] > offsets[id+1] || int(offsets[id+1]) > len(o.glyf) || !o.wellFormed(o.entry(uint16(id))) {
+			return fmt.Errorf("its glyph %d is damaged", id)
 		}
 	}
-	return o, nil
+	return nil
+}
+
+// Has reports whether there is a sound glyph of that id, other than the one for missing characters.
+func (o *Outlines) Has(id font.GID) bool {
+	if o.cff != nil {
+		_, _, err := o.cff.LoadGlyph(uint16(id))
+		return id != 0 && err == nil
+	}
+	return id != 0 && int(id) < o.count()
 }
 
 // Scale converts a length in the font's own units.
@@ -76,6 +100,10 @@ func (o *Outlines) count() int { return len(o.offsets) - 1 }
 
 // entry is empty for a glyph that draws nothing.
 func (o *Outlines) entry(id uint16) []byte {
+	if o.cff != nil {
+		segments, _, _ := o.cff.LoadGlyph(id) // a damaged one has none, and Has said so
+		return entryOf(segments)
+	}
 	if int(id) >= o.count() {
 		return nil
 	}
