@@ -43,7 +43,7 @@ func (b Brand) color() (canvas.Color, error) {
 	digits, hashed := strings.CutPrefix(b.Color, "#")
 	rgb, err := hex.DecodeString(digits)
 	if !hashed || err != nil || len(rgb) != 3 {
-		return canvas.Color{}, fmt.Errorf("the colour %q is not written like #1f3a5f", b.Color)
+		return canvas.Color{}, fmt.Errorf("the colour %q is not written like #174182", b.Color)
 	}
 	return canvas.Color{R: rgb[0], G: rgb[1], B: rgb[2]}, nil
 }

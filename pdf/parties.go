@@ -25,7 +25,7 @@ func (c *composer) parties() error {
 	if count == 4 {
 		abreast = 2
 	}
-	width := math.Floor((c.Width+cardSpace)/float64(abreast)) - cardSpace
+	width := math.Floor(4*(c.Width+cardSpace)/float64(abreast))/4 - cardSpace
 	before := 3.0
 	for parties := range slices.Chunk(c.doc.Parties, abreast) {
 		mark, r := c.Text.Mark(), c.NewRow()

@@ -1,6 +1,8 @@
 package pdf
 
 import (
+	"math"
+
 	"vidimus/evidence"
 	"vidimus/evidence/picture"
 	"vidimus/pdf/canvas"
@@ -14,30 +16,33 @@ func (c *composer) sealBlock(logo *picture.Picture) {
 	block := c.tags.Add(tag.Root, tag.Division)
 	c.letterhead(block, logo)
 
-	const padding, codeSize, fieldsWidth = 12, 74, 196
+	const padding, codeSize, widestField = 11, 74, 190
 	r := c.NewRow()
-	r.Top, r.Bottom, r.Decorate = padding, padding+2, c.band
+	r.Top, r.Bottom, r.Decorate = padding, padding+1, c.band
 
 	fields := c.tags.Add(block, tag.List)
+	id, at := c.Shape(c.issue.ID, &codeStyle), c.Shape(c.time(evidence.Time{Second: c.issue.SealedAt}), &cellStyle)
+	fieldsWidth := math.Ceil(min(max(id.Width, at.Width), widestField))
 	r.Cell(0, fieldsWidth, flow.Start)
-	c.field(r, fields, c.labels.EvidenceID, c.issue.ID, &codeStyle)
-	c.field(r.Gap(2), fields, c.labels.SealedAt, c.time(evidence.Time{Second: c.issue.SealedAt}), &cellStyle)
+	c.shapedField(r, fields, c.Shape(c.labels.EvidenceID, &labelStyle), id, &codeStyle)
+	c.shapedField(r.Gap(3), fields, c.Shape(c.labels.SealedAt, &labelStyle), at, &cellStyle)
 	if c.issue.Client != "" {
-		c.field(r.Gap(2), fields, c.labels.SubmittedBy, c.issue.Client, &cellStyle)
+		c.field(r.Gap(3), fields, c.labels.SubmittedBy, c.issue.Client, &cellStyle)
 	}
 
 	code, hasCode := qrCode(c.issue.VerifyURL)
-	width := c.Width - fieldsWidth - gutter
+	x := fieldsWidth + 1.5*gutter
+	width := c.Width - x
 	if hasCode {
 		width -= codeSize + gutter
 	}
-	r.Cell(fieldsWidth+gutter, width, flow.Start).Gap(1).Text(c.whatTheSealProves(), &smallStyle, c.tags.Add(block, tag.Paragraph))
+	r.Cell(x, width, flow.Start).Text(c.whatTheSealProves(), &sealStyle, c.tags.Add(block, tag.Paragraph))
 	if c.issue.VerifyURL != "" {
 		paragraph := c.tags.Add(block, tag.Paragraph)
-		r.Gap(3).Text(c.labels.Verify, &smallStyle, c.tags.Add(paragraph, tag.Span)).Link(c.issue.VerifyURL, &c.theme.link, paragraph)
+		r.Gap(4).Text(c.labels.Verify, &labelStyle, c.tags.Add(paragraph, tag.Span)).Link(c.issue.VerifyURL, &c.theme.link, paragraph)
 	}
 	if hasCode {
-		r.Cell(c.Width-codeSize, codeSize, flow.End).Gap(2)
+		r.Cell(c.Width-codeSize, codeSize, flow.End).Gap(3)
 		r.Figure(flow.Figure{Width: codeSize, Height: codeSize, Alt: c.labels.QRCode, AppendDrawing: code.appendDrawing}, block)
 	}
 	c.Place(r)
@@ -56,7 +61,7 @@ func (c *composer) whatTheSealProves() string {
 
 // letterhead draws the brand, and what kind of file this is.
 func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
-	const height, maxLogoWidth, emblemRoom = 28, 130, 22
+	const height, maxLogoWidth, emblemRoom = 28, 130, 23
 	badgeText := c.labels.Seal
 	if c.issue.Offline {
 		badgeText += " · " + c.labels.IssuedOffline
@@ -83,7 +88,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 	r.Decorate = func(f flow.Fragment) {
 		if f.First {
 			c.Fill(-flow.Margin, 0, c.Width+2*flow.Margin, 6, c.theme.brand)
-			c.emblem(c.Left(badgeX+8, 0), f.Top+height/2)
+			c.emblem(c.Left(badgeX+8.5, 0), f.Top+height/2)
 		}
 	}
 	c.Place(r)
@@ -91,15 +96,16 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 
 func (c *composer) band(f flow.Fragment) {
 	c.Fill(-flow.Margin, f.Top, c.Width+2*flow.Margin, f.Bottom-f.Top, c.theme.tint)
+	for _, y := range [...]float64{f.Top, f.Bottom} { // a copier loses the tint
+		c.Canvas.Line(0, y, c.Width+2*flow.Margin, y, ruleWidth, c.theme.accent.Mix(canvas.White, 0.65))
+	}
 }
 
-// emblem draws a seal: rings around a dot. It has no tick, since a page cannot vouch for itself.
+// emblem draws a padlock in a disc. It is no tick, since a page cannot vouch for itself.
 func (c *composer) emblem(x, y float64) {
-	for i, diameter := range [...]float64{16, 12.5, 10, 4} {
-		color := c.theme.accent
-		if i%2 == 1 {
-			color = canvas.White
-		}
-		c.Canvas.Dot(x, y, diameter, color)
-	}
+	c.Canvas.Dot(x, y, 17, c.theme.accent)
+	c.Canvas.Line(x, y-2.2, x, y, 5.6, canvas.White)
+	c.Canvas.Line(x, y-2.2, x, y, 3.4, c.theme.accent)
+	c.Canvas.Fill(x-3.8, y-1.2, 7.6, 5.6, canvas.White)
+	c.Canvas.Line(x, y+1, x, y+2.2, 1.3, c.theme.accent)
 }

@@ -1,9 +1,6 @@
 package pdf
 
 import (
-	"strings"
-	"unicode"
-
 	"vidimus/evidence"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
@@ -28,40 +25,26 @@ func (c *composer) table(rows int, columns ...flow.Column) *flow.Table {
 
 // dataTable draws a section's table.
 func (c *composer) dataTable(data *evidence.Table) {
-	columns := make([]flow.Column, len(data.Columns))
+	columns, decimals := make([]flow.Column, len(data.Columns)), make([]int, len(data.Columns))
 	for i, head := range data.Columns {
 		columns[i].Head = head
-		if holdsNumbers(data.Rows, i) {
-			columns[i].Unbroken = true
-			if !c.Mirrored { // digits line up on their right in any script
-				columns[i].Align = flow.End
-			}
+		columns[i].Unbroken, decimals[i] = holdsNumbers(data.Rows, i)
+		if columns[i].Unbroken && !c.Mirrored { // digits line up on their right in any script
+			columns[i].Align = flow.End
 		}
 	}
+	digit, point := c.Shape("0", &cellStyle).Width, c.Shape(".", &cellStyle).Width
 	table := c.table(len(data.Rows), columns...)
 	table.Padding = 4
-	table.Cell = func(row, column int) (main, note flow.Span) { return c.value(data.Rows[row][column], &cellStyle), note }
-	c.Table(table, tag.Root)
-}
-
-// holdsNumbers reports whether a column has numbers and otherwise only blanks. Amounts sent as text count.
-func holdsNumbers(rows [][]evidence.Value, column int) bool {
-	found := false
-	for _, row := range rows {
-		switch value := row[column]; {
-		case value.Kind == evidence.Number, value.Kind == evidence.Text && isAmount(value.Text):
-			found = true
-		case value.Text != "":
-			return false
+	table.Cell = func(row, column int) (main, note flow.Span) {
+		value := data.Rows[row][column]
+		main = c.value(value, &cellStyle)
+		if own, ok := decimalsOf(value); ok && own < decimals[column] {
+			if main.Pad = digit * float64(decimals[column]-own); own == 0 {
+				main.Pad += point
+			}
 		}
+		return main, note
 	}
-	return found
-}
-
-// isAmount reports whether text is like 1,250.00 or -3 % or € 12,50.
-func isAmount(text string) bool {
-	number := strings.TrimFunc(text, func(r rune) bool {
-		return r == '-' || r == '+' || r == '−' || r == '%' || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r)
-	})
-	return number != "" && len(number) < 24 && strings.Trim(number, "0123456789.,' \u00a0\u202f") == "" && strings.Count(number, ".") < 2
+	c.Table(table, tag.Root)
 }

@@ -11,7 +11,7 @@ var (
 	ink      = canvas.Color{R: 26, G: 26, B: 26}
 	muted    = canvas.Color{R: 102, G: 102, B: 102}
 	hairline = canvas.Color{R: 221, G: 221, B: 221}
-	navy     = canvas.Color{R: 0x1f, G: 0x3a, B: 0x5f}
+	navy     = canvas.Color{R: 0x17, G: 0x41, B: 0x82}
 	green    = canvas.Color{R: 0x17, G: 0x75, B: 0x45}
 	red      = canvas.Color{R: 0xb4, G: 0x23, B: 0x18}
 )
@@ -30,6 +30,7 @@ var (
 	codeStyle    = flow.Style{Face: typeset.Mono, Size: 8.5, Leading: 13, Color: ink}
 	digestStyle  = flow.Style{Face: typeset.Mono, Size: 7.5, Leading: 12, Color: muted}
 	smallStyle   = flow.Style{Size: 7.5, Leading: 11, Color: muted}
+	sealStyle    = flow.Style{Size: 8, Leading: 12, Color: canvas.Color{R: 64, G: 64, B: 64}}
 	passedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: green}
 	failedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: red}
 	unknownStyle = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: muted}
@@ -61,10 +62,10 @@ func newTheme(brand canvas.Color) theme {
 	return theme{
 		brand:   brand,
 		accent:  accent,
-		tint:    accent.Mix(canvas.White, 0.94),
+		tint:    accent.Mix(canvas.White, 0.93),
 		heading: flow.Style{Face: typeset.Bold, Size: 12, Leading: 17, Color: accent},
 		badge:   flow.Style{Face: typeset.Bold, Size: 9.5, Leading: 14, Color: accent},
-		link:    flow.Style{Size: 7.5, Leading: 11, Color: accent},
+		link:    flow.Style{Size: 7.5, Leading: 12, Color: accent},
 		role:    flow.Style{Size: 8.5, Leading: 12, Color: accent},
 	}
 }

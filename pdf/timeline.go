@@ -16,7 +16,7 @@ func (c *composer) timeline() {
 	}
 	const railRoom = 16
 	c.Keep(c.heading(c.labels.Timeline))
-	columns := []flow.Column{{Head: c.labels.Time, Unbroken: true}, {Head: c.labels.Event, Inset: railRoom}, {Head: c.labels.Actor}}
+	columns := []flow.Column{{Head: c.labels.Time, Unbroken: true, Snug: true}, {Head: c.labels.Event, Inset: railRoom}, {Head: c.labels.Actor}}
 	if !slices.ContainsFunc(events, func(event evidence.Event) bool { return event.Actor != "" }) {
 		columns = columns[:2]
 	}
@@ -32,24 +32,35 @@ func (c *composer) timeline() {
 			return flow.Span{Text: event.Actor, Style: &cellStyle}, note
 		}
 	}
+
+	// The rail lies under the beads and its length is known only at the page's end, so all is drawn then.
+	var top, bottom float64
+	beads := make([]float64, 0, 32)
 	table.Decorate = func(row int, f flow.Fragment) {
-		x, bead := columns[1].X+2, f.Top+table.Padding+7
-		top, bottom := f.Top, f.Bottom
+		bead := f.Top + table.Padding + 7
+		if f.First {
+			beads = append(beads, bead)
+		}
 		if row == 0 && f.First {
 			top = bead
+		} else if top == 0 {
+			top = f.Top
 		}
-		if row == len(events)-1 {
-			bottom = top
-			if f.First {
-				bottom = bead
-			}
+		if row < len(events)-1 {
+			bottom = f.Bottom
+		} else if f.First {
+			bottom = bead
 		}
+	}
+	table.EndOfPage = func() {
+		x := c.Left(columns[1].X+2, 0)
 		if bottom > top {
-			c.Fill(x-0.5, top, 1, bottom-top, hairline)
+			c.Canvas.Line(x, top, x, bottom, 1, hairline)
 		}
-		if f.First {
-			c.Canvas.Dot(c.Left(x, 0), bead, 5, c.theme.accent)
+		for _, bead := range beads {
+			c.Canvas.Dot(x, bead, 5, c.theme.accent)
 		}
+		top, bottom, beads = 0, 0, beads[:0]
 	}
 	c.Table(table, tag.Root)
 }

@@ -1,10 +1,6 @@
 package flow
 
-import (
-	"math"
-
-	"vidimus/pdf/typeset"
-)
+import "math"
 
 const (
 	// sampledCells is how many of a table's first cells are all measured, and kept shaped for drawing.
@@ -27,7 +23,6 @@ var (
 )
 
 // measure finds the least width that each column can be read in, and the most that it can use.
-// Beyond the sample it measures only each column's longest cell, so that no other is shaped twice.
 func (f *Flow) measure(t *Table) {
 	for i := range t.Columns {
 		c := &t.Columns[i]
@@ -41,26 +36,36 @@ func (f *Flow) measure(t *Table) {
 		for i := range t.Columns {
 			cell := f.shapeCell(t, row, i)
 			f.cells = append(f.cells, cell)
-			t.Columns[i].admit(cell[0].text, cell[1].text)
+			t.Columns[i].admit(cell)
 		}
 	}
-	if sampled == t.Rows {
-		return
-	}
-	for i := range t.Columns {
-		longest, length := sampled, 0
-		for row := sampled; row < t.Rows; row++ {
-			if main, note := t.Cell(row, i); max(len(main.Text), len(note.Text)) > length {
-				longest, length = row, max(len(main.Text), len(note.Text))
-			}
-		}
-		cell := f.shapeCell(t, longest, i)
-		t.Columns[i].admit(cell[0].text, cell[1].text)
+	for i := 0; i < len(t.Columns) && sampled < t.Rows; i++ {
+		f.measureRest(t, &t.Columns[i], sampled)
 	}
 }
 
-func (c *Column) admit(main, note typeset.Text) {
-	width := max(main.Width, note.Width)
+// measureRest spares most cells after the sample from being shaped twice: where a slight misjudgement only wraps a
+// line, it measures none but those that are longer than all before them.
+func (f *Flow) measureRest(t *Table, c *Column, sampled int) {
+	longest := 0
+	for row := sampled; row < t.Rows; row++ {
+		if !c.Unbroken {
+			main, note := t.Cell(row, c.index)
+			length := max(len(main.Text), len(note.Text))
+			if length <= longest {
+				continue
+			}
+			longest = length
+		}
+		mark := f.Text.Mark()
+		c.admit(f.shapeCell(t, row, c.index))
+		f.Text.Release(mark)
+	}
+}
+
+func (c *Column) admit(cell shapedCell) {
+	main, note := &cell[0].text, &cell[1].text
+	width := max(main.Width+cell[0].pad, note.Width)
 	c.most = max(c.most, width)
 	if c.Unbroken {
 		c.least = max(c.least, min(width, longestUnbroken))
@@ -96,18 +101,36 @@ func fit(columns []Column, width float64, s setting) bool {
 			high = level
 		}
 	}
-	spare := width - totalWidth(columns, low, s)
-	var x float64
+	spread(columns, width-totalWidth(columns, low, s), low, s)
+	return true
+}
+
+// spread places the columns, and shares the spare width among the spaces after them.
+func spread(columns []Column, spare, level float64, s setting) {
+	takesShare := func(i int) bool {
+		if i == len(columns)-1 {
+			return columns[i].Align == Start // a last column of numbers ends at the margin
+		}
+		return !columns[i].Snug
+	}
+	var shares, x float64
+	for i := range columns {
+		if takesShare(i) {
+			shares++
+		}
+	}
 	for i := range columns {
 		c := &columns[i]
-		share := math.Floor(spare / float64(len(columns)-i))
-		if c.index == rowNumbers {
-			share = 0
+		c.X, c.Width = x, c.within(level, s)
+		x += c.Width + s.gutter
+		if takesShare(i) {
+			share := math.Floor(spare / shares)
+			x, spare, shares = x+share, spare-share, shares-1
+			if c.Align == Start {
+				c.Width += share
+			}
 		}
-		c.X, c.Width = x, c.within(low, s)+share
-		x, spare = x+c.Width+s.gutter, spare-share
 	}
-	return true
 }
 
 // nextPart appends to part as many of the columns as read well in width, and fits them.

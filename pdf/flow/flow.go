@@ -27,16 +27,17 @@ type Flow struct {
 	PageHeight float64
 	Mirrored   bool
 
-	page   *archive.Page
-	color  canvas.Color // that the page's text is being drawn in
-	pen    typeset.Pen
-	inText bool // the page has a text object open
-	y      float64
-	fresh  bool   // nothing is on the page but perhaps a repeated head
-	kept   []*Row // waiting for the row that they must stay with
-	head   *Row   // repeated on each new page
-	spare  []*Row
-	cells  []shapedCell
+	page      *archive.Page
+	color     canvas.Color // that the page's text is being drawn in
+	pen       typeset.Pen
+	inText    bool // the page has a text object open
+	y         float64
+	fresh     bool   // nothing is on the page but perhaps a repeated head
+	kept      []*Row // waiting for the row that they must stay with
+	head      *Row   // repeated on each new page
+	endOfPage func()
+	spare     []*Row
+	cells     []shapedCell
 }
 
 // Start begins a file at the end of dst, and its first page.
@@ -107,6 +108,9 @@ func (f *Flow) Place(r *Row) {
 func (f *Flow) bottom() float64 { return f.PageHeight - BottomMargin }
 
 func (f *Flow) newPage() {
+	if f.endOfPage != nil {
+		f.endOfPage()
+	}
 	f.setInText(false)
 	f.Canvas.AddPage()
 	f.page, f.color, f.y, f.fresh = f.File.AddPage(), canvas.Black, Margin, true
@@ -117,9 +121,12 @@ func (f *Flow) newPage() {
 	}
 }
 
-// endRepeat stops repeating the head.
-func (f *Flow) endRepeat() {
-	if f.head != nil {
-		f.spare, f.head = append(f.spare, f.head), nil
+func (f *Flow) endTable() {
+	if f.endOfPage != nil {
+		f.endOfPage()
 	}
+	if f.head != nil {
+		f.spare = append(f.spare, f.head)
+	}
+	f.head, f.endOfPage = nil, nil
 }

@@ -20,6 +20,7 @@ type Table struct {
 	HeadStyle    *Style
 	DecorateHead func(Fragment)
 	Decorate     func(row int, fragment Fragment)
+	EndOfPage    func() // optional; called when the table has no more to draw on a page
 
 	// For a table in parts.
 	RowHead     string
@@ -32,6 +33,7 @@ type Column struct {
 	Head     string
 	Align    Align
 	Inset    float64 // room for a mark before the text
+	Snug     bool    // the next column follows closely, however much room there is
 	Unbroken bool    // its values read badly on two lines
 
 	X, Width float64 // set while the table is drawn
@@ -47,12 +49,16 @@ const rowNumbers = -1
 type Span struct {
 	Text  string
 	Style *Style
+	Pad   float64 // room to leave on its right, which lines up decimal points
 }
 
 // shapedCell is a cell's main text and its note.
-type shapedCell [2]struct {
+type shapedCell [2]shapedSpan
+
+type shapedSpan struct {
 	text  typeset.Text
 	style *Style // nil when there is no text
+	pad   float64
 }
 
 // Table draws a table as a child of parent.
@@ -66,7 +72,7 @@ func (f *Flow) Table(t *Table, parent tag.Element) {
 		f.drawTable(t, t.Columns, tight, parent)
 		return
 	}
-	numbers := Column{index: rowNumbers, Align: End, head: f.Shape(t.RowHead, t.HeadStyle)}
+	numbers := Column{index: rowNumbers, Align: End, Snug: true, head: f.Shape(t.RowHead, t.HeadStyle)}
 	numbers.least = max(numbers.head.Width, f.Shape(strconv.Itoa(t.Rows), t.NumberStyle).Width)
 	numbers.most = numbers.least
 	var part []Column
@@ -98,6 +104,7 @@ func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag
 	}
 	head.repeated = head.height() <= f.Room()/4 // a taller one would crowd out the rows
 	f.Keep(head)
+	f.endOfPage = t.EndOfPage
 
 	var row int
 	decorate := func(fragment Fragment) { t.Decorate(row, fragment) }
@@ -106,26 +113,34 @@ func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag
 		r, owner := f.NewRow(), tags.Add(table, tag.Row)
 		r.Top, r.Bottom, r.Decorate = t.Padding, t.Padding, decorate
 		for i := range columns {
-			c := &columns[i]
-			r.Cell(c.X+c.Inset, c.Width-c.Inset, c.Align)
-			cell := tags.Add(owner, tag.Cell)
-			for _, span := range f.shapeCell(t, row, c.index) {
-				if span.style != nil {
-					r.Shaped(span.text.Sized(span.style.Size*setting.scale), span.style, cell)
-				}
-			}
+			f.addCell(r, &columns[i], f.shapeCell(t, row, columns[i].index), setting.scale, tags.Add(owner, tag.Cell))
 		}
 		f.Place(r)
 		f.Text.Release(mark)
 	}
-	f.endRepeat()
+	f.endTable()
+}
+
+func (f *Flow) addCell(r *Row, c *Column, cell shapedCell, scale float64, owner tag.Element) {
+	x, width := c.X+c.Inset, c.Width-c.Inset
+	if pad := cell[0].pad * scale; pad > 0 && cell[0].text.Width*scale+pad <= width {
+		if width -= pad; f.Mirrored {
+			x += pad
+		}
+	}
+	r.Cell(x, width, c.Align)
+	for i := range cell {
+		if span := &cell[i]; span.style != nil {
+			r.Shaped(span.text.Sized(span.style.Size*scale), span.style, owner)
+		}
+	}
 }
 
 // shapeCell shapes a cell, unless measuring has.
 func (f *Flow) shapeCell(t *Table, row, column int) (cell shapedCell) {
 	var spans [2]Span
 	if index := row*len(t.Columns) + column; column == rowNumbers {
-		spans[0] = Span{strconv.Itoa(row + 1), t.NumberStyle}
+		spans[0] = Span{Text: strconv.Itoa(row + 1), Style: t.NumberStyle}
 	} else if index < len(f.cells) {
 		return f.cells[index]
 	} else {
@@ -133,7 +148,7 @@ func (f *Flow) shapeCell(t *Table, row, column int) (cell shapedCell) {
 	}
 	for i, span := range spans {
 		if span.Text != "" {
-			cell[i].text, cell[i].style = f.Shape(span.Text, span.Style), span.Style
+			cell[i] = shapedSpan{f.Shape(span.Text, span.Style), span.Style, span.Pad}
 		}
 	}
 	return cell
