@@ -50,3 +50,14 @@ func (b blank) fill(container []byte) ([]byte, error) {
 	hex.Encode(digits, container)
 	return b.file, nil
 }
+
+// withRoom signs again when a timestamp token was larger than any before it. By then the room has grown to fit it.
+func withRoom(sign func() ([]byte, error)) (pdf []byte, err error) {
+	const tries = 3
+	for range tries {
+		if pdf, err = sign(); !errors.Is(err, errNoRoom) {
+			break
+		}
+	}
+	return pdf, err
+}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"vidimus/signing/identity"
+	"vidimus/signing/internal/tsa"
 )
 
 // Config says who seals, and at what level.
@@ -20,6 +22,8 @@ type Config struct {
 
 	TSAs  []string // URLs of timestamp servers, in order of preference
 	Level Level    // by default B-B, or B-T when there is a TSA
+
+	RevocationInterval time.Duration // between checks of the identity's certificates; by default five minutes
 }
 
 // Validate returns an error if the settings contradict each other. It reads no file.
@@ -35,7 +39,8 @@ func (c Config) Validate() error {
 	case c.Key == "" && c.DataDir == "":
 		return errors.New("sealing needs an identity: give --data or --key")
 	}
-	return nil
+	_, err := tsa.New(c.TSAs)
+	return err
 }
 
 func (c Config) level() Level {

@@ -124,6 +124,8 @@ func appendCertification(file *pdffile.File, id *identity.Identity, room int, at
 			pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
 	}
 	update.Put(catalog.Number, catalog.With(
+		// A PDF 1.7 file declares its use of PAdES (ETSI EN 319 142-1, 5.6).
+		pdffile.Entry{Key: "Extensions", Value: []byte("<</ESIC<</BaseVersion/1.7/ExtensionLevel 1>>>>")},
 		pdffile.Entry{Key: "Perms", Value: permissions.Raw},
 		pdffile.Entry{Key: "AcroForm", Value: form.Raw}))
 	return newBlank(update.Finish(), signature.Get("ByteRange").Offset+shift, signature.Get("Contents").Offset+shift, room)

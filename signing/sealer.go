@@ -1,33 +1,32 @@
-// Package signing seals PDFs as PAdES.
+// Package signing seals PDFs as PAdES, at levels B-B to B-LTA, and extends sealed ones.
 package signing
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"vidimus/signing/identity"
-	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 )
+
+const defaultRevocationInterval = 5 * time.Minute
+
+var errClosed = errors.New("the sealer is closed")
 
 // Sealer seals PDFs with one identity at a time, at one level. It is safe for concurrent use.
 type Sealer struct {
-	config Config
-	level  Level
-	signer atomic.Pointer[signer]
-}
+	archivist
+	config   Config
+	level    Level
+	lifetime context.Context
 
-// signer is an identity made ready for sealing.
-type signer struct {
-	*identity.Identity
-	model       *cms.Container
-	fingerprint string
+	reloading sync.Mutex
+	signer    atomic.Pointer[signer]
+	retiring  sync.WaitGroup
+	closed    atomic.Bool
 }
-
-func (s *signer) root() []byte { return s.Chain[len(s.Chain)-1].Raw }
 
 // Status is what a Sealer would seal with now.
 type Status struct {
@@ -47,65 +46,83 @@ type Sealed struct {
 	Root        []byte
 }
 
-// Open loads the identity, and refuses whatever would keep it from sealing.
+// Open loads the identity, tries the timestamp servers, and refuses whatever would keep it from sealing. A server that
+// is merely away is logged. Until ctx ends, the Sealer watches for the revocation of its certificates.
 func Open(ctx context.Context, config Config) (*Sealer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	if config.level() != LevelB {
-		return nil, errors.New("only B-B is available")
+	archivist, err := newArchivist(config.TSAs)
+	if err != nil {
+		return nil, err
 	}
 	if err := config.createIdentity(); err != nil {
 		return nil, err
 	}
-	s := &Sealer{config: config, level: config.level()}
+	s := &Sealer{archivist: archivist, config: config, level: config.level(), lifetime: ctx}
 	if err := s.Reload(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.probeTSA(ctx); err != nil {
+		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
+// probeTSA also teaches the client how much room a token needs.
+func (s *Sealer) probeTSA(ctx context.Context) error {
+	if !s.level.includes(LevelT) {
+		return nil
+	}
+	token, err := s.tsa.Probe(ctx)
+	if token != nil && s.level.includes(LevelLT) {
+		_, err = s.authorities.Chain(ctx, token.Signer, slices.Concat(token.Certificates, s.signer.Load().Given))
+	}
+	return err
+}
+
 // Reload reads the identity again. Seals under way finish with the old one, which also stays if the new one is unfit.
 func (s *Sealer) Reload(ctx context.Context) error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	if s.closed.Load() {
+		return errClosed
+	}
 	id, err := s.config.loadIdentity()
 	if err != nil {
 		return err
 	}
-	if err := id.CheckTime(time.Now()); err != nil {
+	next, err := newSigner(ctx, id, s.level, s.authorities)
+	if err != nil {
+		id.Close()
+		if present := s.signer.Load(); present != nil {
+			present.noteRevocation(err)
+		}
 		return err
 	}
-	model, err := modelContainer(id)
-	if err != nil {
-		return fmt.Errorf("a trial signature failed: %w", err)
+	next.watch(s.lifetime, s.authorities, cmp.Or(s.config.RevocationInterval, defaultRevocationInterval))
+	if old := s.signer.Swap(next); old != nil {
+		s.retiring.Go(old.retire)
 	}
-	s.signer.Store(&signer{Identity: id, model: model, fingerprint: id.Fingerprint()})
 	return nil
+}
+
+// Close waits for the seals under way, and lets go of the key. A process that is about to end need not call it.
+func (s *Sealer) Close() {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	if !s.closed.Swap(true) {
+		s.signer.Load().retire()
+		s.retiring.Wait()
+	}
 }
 
 // Status never waits.
 func (s *Sealer) Status() Status {
 	by := s.signer.Load()
-	return Status{Certificate: by.fingerprint, Level: s.level, Root: by.root(), NotAfter: by.NotAfter(), Err: by.CheckTime(time.Now())}
-}
-
-// Seal certifies an unsigned PDF, claiming at as the time. It appends to pdf, in place if that has the capacity.
-func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, error) {
-	by := s.signer.Load()
-	if err := by.CheckTime(time.Now()); err != nil {
-		return Sealed{}, err
+	return Status{
+		Certificate: by.fingerprint, Level: s.level, Root: by.root(), NotAfter: by.NotAfter(),
+		Err: by.unfit(), TSAFailures: s.tsa.Failures(),
 	}
-	file, err := pdffile.Open(pdf)
-	if err != nil {
-		return Sealed{}, err
-	}
-	unsigned, err := appendCertification(file, by.Identity, by.model.MaxSize(0), at)
-	if err != nil {
-		return Sealed{}, err
-	}
-	signed, err := by.model.Refill(by.Key, unsigned.digest(by.model.Hash))
-	if err != nil {
-		return Sealed{}, err
-	}
-	pdf, err = unsigned.fill(signed.Encode(nil))
-	return Sealed{PDF: pdf, Certificate: by.fingerprint, Level: s.level, Root: by.root()}, err
 }

@@ -24,6 +24,18 @@ var (
 	errWrongPassword = errors.New("the password is wrong")
 )
 
+// readPassword drops the line end that editors and echo add. No path means no password.
+func readPassword(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("reading the key's password: %w", err)
+	}
+	return strings.TrimRight(strings.TrimPrefix(string(content), byteOrderMark), "\r\n"), nil
+}
+
 // ReadCertificates reads every certificate in a PEM, DER or PKCS#7 file.
 func ReadCertificates(path string) ([]*x509.Certificate, error) {
 	content, err := os.ReadFile(path)

@@ -47,7 +47,7 @@ func (f Folder) Load(passwordFile string) (*Identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	return assemble(id.Key, append(id.Chain, roots...))
+	return assemble(id.Key, append(id.Given, roots...))
 }
 
 // Create makes a self-issued identity, and the folder if need be. An empty name stands for a default.

@@ -8,7 +8,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"strings"
 	"time"
 
@@ -19,6 +19,7 @@ import (
 type Identity struct {
 	Key   crypto.Signer
 	Chain []*x509.Certificate // the signer's, then each issuer's
+	Given []*x509.Certificate // all that were given, which may include a timestamp server's issuers
 }
 
 // Source says where an identity is kept.
@@ -30,30 +31,36 @@ type Source struct {
 
 // Load reads and checks an identity.
 func Load(source Source) (*Identity, error) {
-	var password string
-	if source.PasswordFile != "" {
-		content, err := os.ReadFile(source.PasswordFile)
-		if err != nil {
-			return nil, fmt.Errorf("reading the key's password: %w", err)
+	password, err := readPassword(source.PasswordFile)
+	if err != nil {
+		return nil, err
+	}
+	var certs []*x509.Certificate
+	if source.Cert != "" {
+		if certs, err = ReadCertificates(source.Cert); err != nil {
+			return nil, err
 		}
-		password = strings.TrimRight(strings.TrimPrefix(string(content), byteOrderMark), "\r\n")
 	}
 	open := readKeyFile
 	if strings.HasPrefix(source.Key, "pkcs11:") {
 		open = openToken
 	}
-	key, certs, err := open(source.Key, password)
+	key, beside, err := open(source.Key, password)
 	if err != nil {
 		return nil, err
 	}
-	if source.Cert != "" {
-		more, err := ReadCertificates(source.Cert)
-		if err != nil {
-			return nil, err
-		}
-		certs = append(more, certs...)
+	id, err := assemble(key, append(certs, beside...))
+	if err != nil {
+		(&Identity{Key: key}).Close()
 	}
-	return assemble(key, certs)
+	return id, err
+}
+
+// Close ends the sessions of a key on a token.
+func (id *Identity) Close() {
+	if token, ok := id.Key.(io.Closer); ok {
+		token.Close()
+	}
 }
 
 func assemble(key crypto.Signer, certs []*x509.Certificate) (*Identity, error) {
@@ -65,7 +72,7 @@ func assemble(key crypto.Signer, certs []*x509.Certificate) (*Identity, error) {
 	}
 	var leaf *x509.Certificate
 	for _, cert := range certs {
-		if matches(key, cert) && (leaf == nil || cert.NotAfter.After(leaf.NotAfter)) {
+		if samePublicKey(key.Public(), cert.PublicKey) && (leaf == nil || cert.NotAfter.After(leaf.NotAfter)) {
 			leaf = cert
 		}
 	}
@@ -75,12 +82,12 @@ func assemble(key crypto.Signer, certs []*x509.Certificate) (*Identity, error) {
 	if err := chain.CheckSealing(leaf); err != nil {
 		return nil, fmt.Errorf("the certificate %q is not for sealing documents: %w", chain.Name(leaf), err)
 	}
-	return &Identity{Key: key, Chain: chain.Build(leaf, certs)}, nil
+	return &Identity{Key: key, Chain: chain.Build(leaf, certs), Given: certs}, nil
 }
 
-func matches(key crypto.Signer, cert *x509.Certificate) bool {
-	public, ok := key.Public().(interface{ Equal(crypto.PublicKey) bool })
-	return ok && public.Equal(cert.PublicKey)
+func samePublicKey(a, b crypto.PublicKey) bool {
+	key, ok := a.(interface{ Equal(crypto.PublicKey) bool })
+	return ok && key.Equal(b)
 }
 
 func checkStrength(key crypto.PublicKey) error {

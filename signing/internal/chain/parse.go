@@ -1,9 +1,14 @@
 package chain
 
 import (
+	"crypto/rsa"
 	"crypto/x509"
 	"encoding/asn1"
+	"fmt"
 )
+
+// maxRSABits keeps out a key so long that checking one signature would take minutes.
+const maxRSABits = 8192
 
 // Parse reads certificates in the two binary forms that authorities publish: plain DER, or a PKCS#7 bundle.
 func Parse(der []byte) ([]*x509.Certificate, error) {
@@ -17,5 +22,11 @@ func Parse(der []byte) ([]*x509.Certificate, error) {
 	if _, err := asn1.Unmarshal(der, &bundle); err == nil {
 		der = bundle.Data.Certificates.Bytes
 	}
-	return x509.ParseCertificates(der)
+	certs, err := x509.ParseCertificates(der)
+	for _, cert := range certs {
+		if key, ok := cert.PublicKey.(*rsa.PublicKey); ok && key.N.BitLen() > maxRSABits {
+			return nil, fmt.Errorf("the certificate %q has an RSA key of more than %d bits", Name(cert), maxRSABits)
+		}
+	}
+	return certs, err
 }

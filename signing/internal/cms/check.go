@@ -87,8 +87,8 @@ func (c *Container) checkSignature() error {
 	case *ecdsa.PublicKey:
 		valid = ecdsa.VerifyASN1(key, digest, c.Signature)
 	case *rsa.PublicKey:
-		if key.Size() < 2048/8 || key.Size() > 8192/8 {
-			return fmt.Errorf("its RSA key has %d bits, outside 2048 to 8192", key.N.BitLen())
+		if key.Size() < 2048/8 {
+			return fmt.Errorf("its RSA key has only %d bits", key.N.BitLen())
 		}
 		if c.info.Algorithm.OID.Equal(oidRSAPSS) {
 			valid = rsa.VerifyPSS(key, c.Hash, digest, c.Signature, nil) == nil

@@ -12,7 +12,11 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"vidimus/signing/internal/chain"
 )
+
+const maxCertificates = 2 * chain.MaxLength
 
 var (
 	oidSignedData     = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 7, 2}
@@ -96,8 +100,11 @@ func Parse(padded []byte) (*Container, error) {
 	if c.Hash, err = hashOf(c.info.Digest.OID); err != nil {
 		return nil, err
 	}
-	if c.Certificates, err = x509.ParseCertificates(c.data.Certificates.Bytes); err != nil {
+	if c.Certificates, err = chain.Parse(c.data.Certificates.Bytes); err != nil {
 		return nil, err
+	}
+	if len(c.Certificates) > maxCertificates {
+		return nil, fmt.Errorf("it holds more than %d certificates", maxCertificates)
 	}
 	i := slices.IndexFunc(c.Certificates, c.info.names)
 	if i < 0 {

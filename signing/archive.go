@@ -1,0 +1,91 @@
+package signing
+
+import (
+	"bytes"
+	"context"
+	"crypto"
+	"crypto/x509"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/pdffile"
+	"vidimus/signing/internal/revocation"
+	"vidimus/signing/internal/tsa"
+)
+
+// archivist adds what lets a seal outlive its certificates. It needs no key.
+type archivist struct {
+	tsa         *tsa.Client
+	authorities *revocation.Authorities
+}
+
+func newArchivist(tsas []string) (archivist, error) {
+	client, err := tsa.New(tsas)
+	return archivist{tsa: client, authorities: revocation.NewAuthorities()}, err
+}
+
+// gatherFor adds the validation data of a timestamp's authority, which must not be revoked.
+func (a archivist) gatherFor(ctx context.Context, data *validationData, token *cms.Token, known []*x509.Certificate) error {
+	err := data.gather(ctx, a.authorities, token.Signer, slices.Concat(token.Certificates, known))
+	if err == nil {
+		err = data.revoked
+	}
+	if err != nil {
+		return fmt.Errorf("the timestamp server's chain: %w", err)
+	}
+	return nil
+}
+
+// stampDocument appends a document timestamp. If its authority is another than proven, whose validation data the file
+// has, that authority's data follows it.
+func (a archivist) stampDocument(ctx context.Context, pdf []byte, proven *x509.Certificate, known []*x509.Certificate) ([]byte, *cms.Token, error) {
+	var token *cms.Token
+	pdf, err := withRoom(func() ([]byte, error) {
+		unsigned, err := appendTimestampField(pdf, a.tsa.Room())
+		if err != nil {
+			return nil, err
+		}
+		if token, err = a.tsa.Stamp(ctx, crypto.SHA256, unsigned.digest(crypto.SHA256)); err != nil {
+			return nil, err
+		}
+		return unsigned.fill(token.Raw)
+	})
+	if err != nil || token.Signer.Equal(proven) {
+		return pdf, token, err
+	}
+	var data validationData
+	if err := a.gatherFor(ctx, &data, token, known); err != nil {
+		return nil, nil, err
+	}
+	pdf, err = data.appendTo(pdf)
+	return pdf, token, err
+}
+
+// appendTimestampField appends a document timestamp (ETSI EN 319 142-1, 5.4.3) whose token is still to be filled in.
+// pdfsign cannot do this part: it would fetch the token itself, and drop the form's other entries.
+func appendTimestampField(pdf []byte, room int) (blank, error) {
+	file, err := pdffile.Open(pdf)
+	if err != nil {
+		return blank{}, err
+	}
+	catalog := file.Catalog()
+	form := catalog.Get("AcroForm")
+	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
+
+	const head = "<</Type/DocTimeStamp/Filter/Adobe.PPKLite/SubFilter/ETSI.RFC3161/ByteRange"
+	byteRange := "[" + strings.Repeat(" ", 40) + "]/Contents"
+	number := file.Size()
+	start := update.Put(number, slices.Concat([]byte(head+byteRange+"<"), bytes.Repeat([]byte("00"), room), []byte(">>>")))
+	// The object's number makes the field's name unique.
+	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %[1]d 0 R/P %d 0 R>>",
+		number, firstPage(catalog).Number))
+	update.Put(catalog.Number, catalog.With(pdffile.Entry{Key: "AcroForm", Value: form.With(
+		pdffile.Entry{Key: "Fields", Value: form.Get("Fields").Appended(field)})}))
+	if err := file.Err(); err != nil {
+		return blank{}, err
+	}
+	return newBlank(update.Finish(), start+len(head), start+len(head)+len(byteRange), room)
+}

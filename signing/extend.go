@@ -1,0 +1,90 @@
+package signing
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/sealed"
+)
+
+// Extender brings sealed files to B-LTA, and renews those that are. It needs no key, and is safe for concurrent use.
+type Extender struct {
+	archivist
+	known []*x509.Certificate
+}
+
+// Extended is a file with a new document timestamp.
+type Extended struct {
+	PDF       []byte
+	StampedAt time.Time
+	// RenewBy is when the new timestamp's certificate expires. The file should be extended again before then.
+	RenewBy  time.Time
+	Warnings []string
+}
+
+// NewExtender takes timestamp servers in order of preference, and any issuers' certificates that the files may lack.
+func NewExtender(tsas []string, known []*x509.Certificate) (*Extender, error) {
+	if len(tsas) == 0 {
+		return nil, errors.New("extending needs a timestamp server: give --tsa URL")
+	}
+	archivist, err := newArchivist(tsas)
+	return &Extender{archivist: archivist, known: known}, err
+}
+
+// Extend appends fresh validation data and a document timestamp to a file that is intact and whole.
+func (e *Extender) Extend(ctx context.Context, pdf []byte) (Extended, error) {
+	doc, fault := sealed.Read(pdf)
+	if fault == nil && len(doc.Faults) > 0 {
+		fault = doc.Faults[0]
+	}
+	if fault != nil {
+		return Extended{}, fault
+	}
+	known := slices.Concat(doc.Certificates(), e.known)
+	data, warnings, err := e.gatherAll(ctx, doc, known)
+	if err != nil {
+		return Extended{}, err
+	}
+	if pdf, err = data.appendTo(pdf); err != nil {
+		return Extended{}, err
+	}
+	var token *cms.Token
+	if pdf, token, err = e.stampDocument(ctx, pdf, nil, known); err == nil && len(doc.Timestamps) == 0 {
+		// That one dates the seal. Only a second can cover its validation data, as B-LTA asks.
+		pdf, token, err = e.stampDocument(ctx, pdf, token.Signer, known)
+	}
+	if err != nil {
+		return Extended{}, err
+	}
+	return Extended{PDF: pdf, StampedAt: token.Time, RenewBy: token.Signer.NotAfter, Warnings: warnings}, nil
+}
+
+// gatherAll collects validation data for the seal and every timestamp.
+func (e *Extender) gatherAll(ctx context.Context, doc *sealed.Document, known []*x509.Certificate) (data validationData, warnings []string, err error) {
+	signers, archived := []*x509.Certificate{doc.Seal.Signer}, false
+	for _, stamp := range doc.Timestamps {
+		signers, archived = append(signers, stamp.Signer), stamp.CoversStore
+	}
+	for i, signer := range signers {
+		err := data.gather(ctx, e.authorities, signer, known)
+		// An archived file has the data for all but its last timestamp, so an authority that has closed since is no obstacle.
+		if err != nil && (!archived || i == len(signers)-1) {
+			return data, nil, err
+		} else if err != nil {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	if last := signers[len(signers)-1]; time.Now().After(last.NotAfter) {
+		warnings = append(warnings, fmt.Sprintf("the file's newest certificate expired on %s, and a timestamp made since cannot vouch for it",
+			last.NotAfter.Format(time.DateOnly)))
+	}
+	if data.revoked != nil {
+		warnings = append(warnings, data.revoked.Error())
+	}
+	return data, warnings, nil
+}

@@ -1,0 +1,72 @@
+package revocation
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+)
+
+const (
+	maxCached = 256
+	// failureMemory spares a failing authority one request for every document.
+	failureMemory = 2 * time.Second
+)
+
+// cache keeps values until they expire, and has concurrent callers share one fetch.
+type cache[T any] struct {
+	flights singleflight.Group
+	mu      sync.Mutex
+	entries map[string]cached[T]
+}
+
+type cached[T any] struct {
+	value   T
+	err     error
+	expires time.Time
+}
+
+// get returns the value under key. With refresh it is fetched even if it has not expired, and kept if that fails.
+func (c *cache[T]) get(ctx context.Context, key string, refresh bool, load func(context.Context) (T, time.Time, error)) (T, error) {
+	if entry, fresh := c.lookUp(key); fresh && !refresh {
+		return entry.value, entry.err
+	}
+	flight := c.flights.DoChan(key, func() (any, error) {
+		old, fresh := c.lookUp(key)
+		if fresh && !refresh {
+			return old.value, old.err
+		}
+		// The fetch is shared, so it outlives the caller that began it. The HTTP client bounds it.
+		value, expires, err := load(context.WithoutCancel(ctx))
+		if err == nil {
+			c.store(key, cached[T]{value: value, expires: expires})
+		} else if !fresh {
+			c.store(key, cached[T]{err: err, expires: time.Now().Add(failureMemory)})
+		}
+		return value, err
+	})
+	select {
+	case result := <-flight:
+		return result.Val.(T), result.Err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}
+
+func (c *cache[T]) lookUp(key string) (entry cached[T], fresh bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry = c.entries[key]
+	return entry, time.Now().Before(entry.expires)
+}
+
+func (c *cache[T]) store(key string, entry cached[T]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries == nil || len(c.entries) >= maxCached {
+		c.entries = map[string]cached[T]{}
+	}
+	c.entries[key] = entry
+}

@@ -1,0 +1,154 @@
+// Package sealed reads a sealed PDF, and checks all that needs no trust: that it is as it was sealed, and that only
+// validation data and timestamps were added since.
+package sealed
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/pdffile"
+)
+
+// Document is a PDF whose seal holds.
+type Document struct {
+	File     *pdffile.File // as it stands
+	Revision *pdffile.File // as it was sealed
+	Seal     *cms.Container
+	IsPAdES  bool
+	Claimed  time.Time // by the signer; zero if it names no time
+
+	// Timestamps holds that of the signature, if there is one, and then those of the document, oldest first.
+	Timestamps []Timestamp
+	Store      Store
+	// Faults are those of what was added around the seal.
+	Faults []*Fault
+}
+
+// Timestamp is a token that is known to cover the seal.
+type Timestamp struct {
+	*cms.Token
+	CoversStore bool // it is a document timestamp, over validation data too
+}
+
+// Read returns a Fault if the file has no seal that holds.
+func Read(data []byte) (*Document, *Fault) {
+	file, fault := openLastRevision(data)
+	if fault != nil {
+		return nil, fault
+	}
+	signatures, fault := signaturesOf(file)
+	if fault != nil {
+		return nil, fault
+	}
+	loose := len(data) - len(file.Data)
+	if len(signatures) == 0 || signatures[0].isTimestamp() {
+		if loose > 0 {
+			return nil, cutShort()
+		}
+		return nil, Faultf(Unsigned, "the file has no seal")
+	}
+	d := &Document{File: file}
+	if fault := d.readSeal(signatures[0]); fault != nil {
+		return nil, fault
+	}
+	if loose > 0 {
+		d.add(Faultf(Appended, "%d bytes were appended after sealing, or a later update is cut short", loose))
+	}
+	if d.Seal.Timestamp != nil {
+		d.addTimestamp(d.Seal.Timestamp, false, d.Seal.Signature)
+	}
+	for _, later := range signatures[1:] {
+		d.readLater(later)
+	}
+	if len(file.Data) > len(d.Revision.Data) {
+		d.add(checkUpdates(d.Revision, file))
+	}
+	d.Store, fault = readStore(file)
+	d.add(fault)
+	if err := errors.Join(file.Err(), d.Revision.Err()); err != nil && len(d.Faults) == 0 {
+		d.add(Faultf(Updated, "what was added after sealing cannot be read: %v", err))
+	}
+	return d, nil
+}
+
+func (d *Document) add(fault *Fault) {
+	if fault != nil {
+		d.Faults = append(d.Faults, fault)
+	}
+}
+
+func cutShort() *Fault { return Faultf(Damaged, "the file is cut short, or its end is damaged") }
+
+// openLastRevision leaves out whatever follows the last revision that ends properly.
+func openLastRevision(data []byte) (*pdffile.File, *Fault) {
+	const marker, maxTries = "%%EOF", 16
+	file, err := pdffile.Open(data)
+	rest := data
+	for try := 0; errors.Is(err, pdffile.ErrBadEnd) && try < maxTries; try++ {
+		at := bytes.LastIndex(rest, []byte(marker))
+		if at < 0 {
+			break
+		}
+		after := bytes.TrimPrefix(bytes.TrimPrefix(data[at+len(marker):], []byte("\r")), []byte("\n"))
+		file, err = pdffile.Open(data[:len(data)-len(after)])
+		rest = data[:at]
+	}
+	switch {
+	case errors.Is(err, pdffile.ErrNotPDF):
+		return nil, Faultf(NotPDF, "the file is not a PDF")
+	case errors.Is(err, pdffile.ErrBadEnd):
+		return nil, cutShort()
+	case err != nil:
+		return nil, damaged(err)
+	}
+	return file, nil
+}
+
+func (d *Document) readSeal(s signature) *Fault {
+	subFilter := s.dict.Get("SubFilter")
+	if d.IsPAdES = subFilter.Is("ETSI.CAdES.detached"); !d.IsPAdES && !subFilter.Is("adbe.pkcs7.detached") {
+		return Faultf(BadSignature, "the signature is of an unknown kind, %.40q", subFilter.Name())
+	}
+	var fault *Fault
+	if d.Seal, fault = s.container(); fault != nil {
+		return fault
+	}
+	d.IsPAdES = d.IsPAdES && d.Seal.HasSigningCertificate()
+	d.Claimed = parseDate(s.dict.Get("M").Text())
+	var err error
+	if d.Revision, err = pdffile.Open(d.File.Data[:s.end]); err != nil {
+		return Faultf(BadSignature, "the signature does not cover a whole revision of the file")
+	}
+	return nil
+}
+
+func (d *Document) readLater(s signature) {
+	if s.isTimestamp() {
+		revision, err := pdffile.Open(d.File.Data[:s.end])
+		if err != nil {
+			d.add(Faultf(BadTimestamp, "a timestamp does not cover a whole revision of the file"))
+			return
+		}
+		d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, s.covered...)
+		return
+	}
+	if other, fault := s.container(); fault == nil {
+		d.add(Faultf(Countersigned, "another signature was added after sealing, in the name of %q", other.Signer.Subject))
+	} else {
+		d.add(Faultf(Countersigned, "another signature was added after sealing, and it does not hold"))
+	}
+}
+
+func (d *Document) addTimestamp(raw []byte, coversStore bool, covered ...[]byte) {
+	token, err := cms.ParseToken(raw)
+	switch {
+	case err != nil:
+		d.add(Faultf(BadTimestamp, "a timestamp does not hold: %v", err))
+	case !token.Covers(covered...):
+		d.add(Faultf(BadTimestamp, "a timestamp is of other data than this file's"))
+	default:
+		d.Timestamps = append(d.Timestamps, Timestamp{Token: token, CoversStore: coversStore})
+	}
+}

@@ -1,0 +1,91 @@
+package sealed
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/pdffile"
+)
+
+// Each signature costs a pass over the file. An archive extended every year stays well below this.
+const (
+	maxSignatures = 128
+	maxFields     = 1 << 16
+	maxContents   = 1 << 20
+)
+
+// signature is a signature dictionary whose byte range leaves out its own value and nothing else.
+type signature struct {
+	dict     pdffile.Value
+	contents []byte
+	covered  [][]byte
+	end      int
+}
+
+func (s signature) isTimestamp() bool { return isTimestamp(s.dict) }
+
+func isTimestamp(dict pdffile.Value) bool { return dict.Get("SubFilter").Is("ETSI.RFC3161") }
+
+// signaturesOf returns the values of the file's signature fields, oldest first.
+func signaturesOf(file *pdffile.File) ([]signature, *Fault) {
+	var signatures []signature
+	fields := slices.Clone(file.Catalog().Get("AcroForm").Get("Fields").Items())
+	for i := 0; i < len(fields); i++ {
+		field := fields[i].Resolve()
+		if fields = append(fields, field.Get("Kids").Items()...); len(fields) > maxFields || len(signatures) > maxSignatures {
+			return nil, Faultf(Damaged, "the file has more than %d fields or %d signatures", maxFields, maxSignatures)
+		}
+		if dict := field.Get("V"); dict.Kind == pdffile.Dict {
+			s, ok := readSignature(file.Data, dict)
+			if !ok && file.Err() == nil {
+				return nil, Faultf(BadSignature, "a signature's byte range is not the whole of its revision less the signature itself")
+			}
+			signatures = append(signatures, s)
+		}
+	}
+	if err := file.Err(); err != nil {
+		return nil, damaged(err)
+	}
+	slices.SortStableFunc(signatures, func(a, b signature) int { return cmp.Compare(a.end, b.end) })
+	return signatures, nil
+}
+
+// readSignature follows ETSI EN 319 142-1, 6.3 (k). Any other gap in the range could hold content that nobody signed.
+func readSignature(data []byte, dict pdffile.Value) (signature, bool) {
+	numbers, contents := dict.Entry("ByteRange").Items(), dict.Entry("Contents")
+	if len(numbers) != 4 || contents.Kind != pdffile.String || contents.Raw[0] != '<' || len(contents.Raw) > 2*maxContents {
+		return signature{}, false
+	}
+	start, resume, rest := numbers[1].Int(), numbers[2].Int(), numbers[3].Int()
+	if numbers[0].Int() != 0 || start != contents.Offset || resume != start+len(contents.Raw) || rest < 0 || resume+rest > len(data) ||
+		&data[start] != &contents.Raw[0] { // in an object stream, the offset is not the file's
+		return signature{}, false
+	}
+	end := resume + rest
+	return signature{dict: dict, contents: contents.Bytes(), covered: [][]byte{data[:start], data[resume:end]}, end: end}, true
+}
+
+func (s signature) container() (*cms.Container, *Fault) {
+	container, err := cms.Parse(s.contents)
+	if err == nil {
+		err = container.Check()
+	}
+	if err != nil {
+		return nil, Faultf(BadSignature, "the signature does not hold: %v", err)
+	}
+	if !bytes.Equal(container.Digest, cms.Sum(container.Hash, s.covered...)) {
+		return nil, Faultf(Altered, "the file was changed after it was sealed")
+	}
+	return container, nil
+}
+
+// parseDate reads a PDF date that has its seconds and its offset (ISO 32000-1, 7.9.4), or gives the zero time.
+func parseDate(text string) time.Time {
+	text = strings.Replace(strings.ReplaceAll(text, "'", ""), "Z0000", "Z", 1)
+	at, _ := time.Parse("D:20060102150405Z0700", text)
+	return at.UTC()
+}

@@ -1,0 +1,133 @@
+// Package tsa gets RFC 3161 timestamps from the first of several servers that gives a good one.
+package tsa
+
+import (
+	"context"
+	"crypto"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/fetch"
+)
+
+const (
+	requestTimeout = 10 * time.Second
+	maxAnswer      = 256 << 10
+	// A call tries each server a few times, within its patience. Longer outages are for its caller to outwait.
+	triesPerServer = 3
+	patience       = 15 * time.Second
+)
+
+// Client is safe for concurrent use. What one call learns about a server, the others heed.
+type Client struct {
+	send     post
+	servers  []*server
+	mu       sync.Mutex // guards the servers' state
+	failures atomic.Uint64
+	largest  atomic.Int64
+}
+
+// New returns a client for these URLs, in order of preference.
+func New(addresses []string) (*Client, error) {
+	c := &Client{send: fetch.New(requestTimeout, maxAnswer).Post}
+	for i, address := range addresses {
+		parsed, err := url.Parse(address)
+		if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+			return nil, fmt.Errorf("timestamp server %d is not a URL like https://user:password@tsa.example.com/; "+
+				"write any of / ? # %% , in a password as %%2F %%3F %%23 %%25 %%2C", i+1)
+		}
+		c.servers = append(c.servers, &server{address: address, host: parsed.Host})
+	}
+	return c, nil
+}
+
+// Failures counts the requests that gave no good token.
+func (c *Client) Failures() uint64 { return c.failures.Load() }
+
+// Room returns the space to keep for a token: that of the largest so far, and what serial numbers and signatures vary by.
+func (c *Client) Room() int {
+	const guess, variation = 8 << 10, 32
+	if largest := c.largest.Load(); largest > 0 {
+		return int(largest) + variation
+	}
+	return guess
+}
+
+// Stamp returns a checked token for a digest.
+func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte) (*cms.Token, error) {
+	giveUp := time.Now().Add(patience)
+	tries := map[*server]int{}
+	for {
+		next, ready := c.choose(tries)
+		// A server not yet tried gets its turn however long the others took.
+		if wait := time.Until(ready); next == nil || (wait > 0 || tries[next] > 0) && time.Now().Add(max(0, wait)).After(giveUp) {
+			return nil, c.outage()
+		} else if wait > 0 {
+			select {
+			case <-ctx.Done():
+				return nil, errors.Join(ctx.Err(), c.outage())
+			case <-time.After(wait):
+				continue
+			}
+		}
+		tries[next]++
+		if token, err := c.ask(ctx, next, hash, digest); err == nil || ctx.Err() != nil {
+			return token, err
+		}
+	}
+}
+
+// Probe asks the servers in turn for one token. It fails only if every one is unfit: a server that is merely away must
+// not keep a process from starting. Then it returns no token.
+func (c *Client) Probe(ctx context.Context) (*cms.Token, error) {
+	fit := false
+	for _, next := range c.servers {
+		token, err := c.ask(ctx, next, crypto.SHA256, cms.Sum(crypto.SHA256))
+		if err == nil || ctx.Err() != nil {
+			return token, err
+		}
+		fit = fit || !errors.As(err, &unfitError{})
+	}
+	if fit {
+		return nil, nil
+	}
+	return nil, c.outage()
+}
+
+func (c *Client) ask(ctx context.Context, s *server, hash crypto.Hash, digest []byte) (*cms.Token, error) {
+	asked := time.Now()
+	token, err := c.send.exchange(ctx, s.address, hash, digest)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil {
+		c.failures.Add(1)
+		if s.failed(asked, err) {
+			slog.Warn("a timestamp server failed", "host", s.host, "error", err)
+		}
+		return nil, err
+	}
+	s.answered(asked)
+	c.largest.Store(max(c.largest.Load(), int64(len(token.Raw))))
+	return token, nil
+}
+
+func (c *Client) outage() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var causes []error
+	for _, s := range c.servers {
+		if s.lastErr != nil {
+			causes = append(causes, fmt.Errorf("%s: %w", s.host, s.lastErr))
+		}
+	}
+	return fmt.Errorf("no timestamp server gave a timestamp: %w", errors.Join(causes...))
+}

@@ -1,0 +1,96 @@
+package signing
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/pdffile"
+)
+
+// Seal certifies an unsigned PDF at the Sealer's level or not at all, claiming at as the time.
+// It appends to pdf, in place if that has the capacity.
+func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, error) {
+	by := s.signer.Load()
+	for !by.inUse.TryRLock() { // it was retired this instant
+		if s.closed.Load() {
+			return Sealed{}, errClosed
+		}
+		by = s.signer.Load()
+	}
+	defer by.inUse.RUnlock()
+	if err := by.unfit(); err != nil {
+		return Sealed{}, err
+	}
+	pdf, err := s.seal(ctx, by, pdf, at)
+	if err != nil {
+		by.noteRevocation(err)
+		return Sealed{}, err
+	}
+	return Sealed{PDF: pdf, Certificate: by.fingerprint, Level: s.level, Root: by.root()}, nil
+}
+
+func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, at time.Time) ([]byte, error) {
+	var data validationData
+	// This comes first so that an authority's outage costs no timestamps, which may be paid for.
+	if s.level.includes(LevelLT) {
+		if err := data.gather(ctx, s.authorities, by.Chain[0], by.Chain); err != nil {
+			return nil, err
+		}
+		if data.revoked != nil {
+			return nil, data.revoked
+		}
+	}
+	var token *cms.Token
+	signed, err := withRoom(func() (signed []byte, err error) {
+		signed, token, err = s.certify(ctx, by, pdf, at)
+		return signed, err
+	})
+	if err != nil || !s.level.includes(LevelLT) {
+		return signed, err
+	}
+	if err := s.gatherFor(ctx, &data, token, by.Given); err != nil {
+		return nil, err
+	}
+	if signed, err = data.appendTo(signed); err != nil || !s.level.includes(LevelLTA) {
+		return signed, err
+	}
+	signed, _, err = s.stampDocument(ctx, signed, token.Signer, by.Given)
+	return signed, err
+}
+
+// certify appends the signature, with its timestamp from B-T on.
+func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, at time.Time) ([]byte, *cms.Token, error) {
+	file, err := pdffile.Open(pdf)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the file cannot be sealed: %w", err)
+	}
+	stamped, tokenRoom := s.level.includes(LevelT), 0
+	if stamped {
+		tokenRoom = s.tsa.Room()
+	}
+	unsigned, err := appendCertification(file, by.Identity, by.model.MaxSize(tokenRoom), at)
+	if err != nil {
+		return nil, nil, err
+	}
+	hash := by.model.Hash
+	container, err := by.model.Refill(by.Key, unsigned.digest(hash))
+	if err != nil {
+		return nil, nil, fmt.Errorf("the key did not sign: %w", err)
+	}
+	if !stamped {
+		pdf, err = unsigned.fill(container.Encode(nil))
+		return pdf, nil, err
+	}
+	token, err := s.tsa.Stamp(ctx, hash, cms.Sum(hash, container.Signature))
+	if err != nil {
+		return nil, nil, err
+	}
+	// The timestamp is the time by which verifiers will judge the chain.
+	if err := by.CheckTime(token.Time); err != nil {
+		return nil, nil, err
+	}
+	pdf, err = unsigned.fill(container.Encode(token.Raw))
+	return pdf, token, err
+}

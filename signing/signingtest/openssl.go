@@ -1,0 +1,77 @@
+package signingtest
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ocsp"
+)
+
+const tsaConfig = `[tsa]
+default_tsa = example
+[example]
+serial = serial
+signer_digest = sha256
+default_policy = 2.999.1
+digests = sha256, sha384
+accuracy = secs:1
+ordering = yes
+tsa_name = yes
+`
+
+// openSSL runs the program in a folder of its own, one call at a time.
+type openSSL struct {
+	program, dir string
+	mu           sync.Mutex
+}
+
+// UseOpenSSL has OpenSSL answer OCSP requests from now on, and starts a timestamp server that OpenSSL answers too.
+// It keeps its files in dir.
+func (a *Authority) UseOpenSSL(program, dir string) *TSA {
+	responder := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "ocsp"))}
+	a.responder.Write(responder.dir)
+	responder.write("issuing.pem", PEM(a.Issuing.Chain[0]))
+	a.mu.Lock()
+	a.openssl = responder
+	a.mu.Unlock()
+
+	stamper := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "tsa"))}
+	tsa := a.startTSA(TSAOptions{}, func(_ Credential, query []byte) []byte {
+		return stamper.run(query, "ts -reply -config tsa.cnf -queryfile query -signer cert.pem -inkey key.pem -chain issuers.pem -out answer")
+	})
+	tsa.Write(stamper.dir)
+	stamper.write("issuers.pem", PEM(tsa.Chain[1:]...))
+	stamper.write("tsa.cnf", []byte(tsaConfig))
+	return tsa
+}
+
+// answerOCSP enters the certificate's standing in OpenSSL's index, and has it answer from there.
+func (o *openSSL) answerOCSP(query []byte, standing ocsp.Response) []byte {
+	flag, revokedAt := "V", ""
+	if standing.Status == ocsp.Revoked {
+		flag, revokedAt = "R", standing.RevokedAt.UTC().Format("060102150405Z")
+	}
+	o.write("index", fmt.Appendf(nil, "%s\t491231235959Z\t%s\t%X\tunknown\t/CN=any\n", flag, revokedAt, standing.SerialNumber.Bytes()))
+	return o.run(query, "ocsp -index index -CA issuing.pem -rsigner cert.pem -rkey key.pem -nmin 60 -reqin query -respout answer")
+}
+
+func (o *openSSL) write(name string, content []byte) {
+	check(os.WriteFile(filepath.Join(o.dir, name), content, 0o600))
+}
+
+func (o *openSSL) run(query []byte, arguments string) []byte {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.write("query", query)
+	command := exec.Command(o.program, strings.Fields(arguments)...)
+	command.Dir = o.dir
+	if output, err := command.CombinedOutput(); err != nil {
+		check(fmt.Errorf("%s: %w: %s", command, err, bytes.TrimSpace(output)))
+	}
+	return must(os.ReadFile(filepath.Join(o.dir, "answer")))
+}

@@ -1,0 +1,66 @@
+package signingtest
+
+import (
+	"crypto/rand"
+	"crypto/x509"
+	"io"
+	"math/big"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ocsp"
+)
+
+// Revoke has the authority say from now on that a certificate was revoked at that time.
+func (a *Authority) Revoke(cert *x509.Certificate, at time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.revoked = append(a.revoked, x509.RevocationListEntry{SerialNumber: cert.SerialNumber, RevocationTime: at})
+}
+
+func (a *Authority) routes() http.Handler {
+	mux := http.NewServeMux()
+	answer := func(pattern string, down *atomic.Bool, reply func(body []byte) []byte) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			a.Requests.Add(1)
+			if down.Load() {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				return
+			}
+			a.mu.Lock()
+			defer a.mu.Unlock()
+			w.Write(reply(must(io.ReadAll(r.Body))))
+		})
+	}
+	answer("POST /ocsp", &a.OCSPDown, a.answerOCSP)
+	for name, ca := range map[string]*Credential{"root": &a.Root, "issuing": &a.Issuing} {
+		answer("GET /"+name+".crl", &a.CRLDown, func([]byte) []byte { return a.crl(*ca) })
+		mux.HandleFunc("GET /"+name+".cer", func(w http.ResponseWriter, _ *http.Request) { w.Write(ca.Chain[0].Raw) })
+	}
+	return mux
+}
+
+func (a *Authority) period() (from, to time.Time) {
+	return time.Now().Add(-time.Minute), time.Now().Add(time.Duration(a.Validity.Load()))
+}
+
+func (a *Authority) answerOCSP(query []byte) []byte {
+	response := ocsp.Response{Status: ocsp.Good, SerialNumber: must(ocsp.ParseRequest(query)).SerialNumber, Certificate: a.responder.Chain[0]}
+	response.ThisUpdate, response.NextUpdate = a.period()
+	for _, entry := range a.revoked {
+		if entry.SerialNumber.Cmp(response.SerialNumber) == 0 {
+			response.Status, response.RevokedAt = ocsp.Revoked, entry.RevocationTime
+		}
+	}
+	if a.openssl != nil {
+		return a.openssl.answerOCSP(query, response)
+	}
+	return must(ocsp.CreateResponse(a.Issuing.Chain[0], a.responder.Chain[0], response, a.responder.Key))
+}
+
+func (a *Authority) crl(ca Credential) []byte {
+	list := &x509.RevocationList{Number: big.NewInt(time.Now().UnixNano()), RevokedCertificateEntries: a.revoked}
+	list.ThisUpdate, list.NextUpdate = a.period()
+	return must(x509.CreateRevocationList(rand.Reader, list, ca.Chain[0], ca.Key))
+}

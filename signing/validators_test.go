@@ -1,0 +1,84 @@
+package signing_test
+
+import (
+	"bytes"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"errors"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"vidimus/evidence"
+	"vidimus/internal/testenv"
+	"vidimus/pdf"
+	"vidimus/signing"
+)
+
+func render(t testing.TB, sample string, level signing.Level) []byte {
+	doc, err := evidence.Parse(testenv.Sample(t, sample))
+	require.NoError(t, err)
+	renderer, err := pdf.NewRenderer()
+	require.NoError(t, err)
+	output, err := renderer.Render(nil, doc, pdf.Issue{ID: "ev_example", SealedAt: time.Now(), Client: "example", Level: string(level)})
+	require.NoError(t, err)
+	return output.PDF
+}
+
+// The timestamps and OCSP responses here are OpenSSL's, and the judges are not ours either.
+func TestEachLevelAndKindOfKeyPassesOutsideValidators(t *testing.T) {
+	w := newWorld(t)
+	tsa := w.UseOpenSSL(testenv.Program(t, "openssl"), w.dir)
+	defer tsa.Close()
+	p384, errP384 := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
+	rsa2048, errRSA := rsa.GenerateKey(rand.Reader, 2048)
+	require.NoError(t, errors.Join(errP384, errRSA))
+
+	files := map[signing.Level]string{}
+	var all []string
+	for level, config := range map[signing.Level]signing.Config{
+		signing.LevelB:   w.NewSigner(rsa2048).Write(t.TempDir()),
+		signing.LevelT:   w.NewSigner(p384).Write(t.TempDir()),
+		signing.LevelLT:  w.onToken(nil),
+		signing.LevelLTA: w.config(""),
+	} {
+		config.Level, config.TSAs = level, []string{tsa.URL}
+		sealed := seal(t, open(t, config), render(t, "signing-audit", level))
+		w.requireValid(sealed, level)
+		files[level] = w.save(string(level)+".pdf", sealed)
+		all = append(all, files[level])
+	}
+	extended := extend(t, tsa.URL, seal(t, w.open(signing.LevelB), render(t, "minimal", signing.LevelB))).PDF
+	w.requireValid(extended, signing.LevelLTA)
+	extendedFile := w.save("extended.pdf", extended)
+
+	ca := filepath.Join(w.dir, "ca.pem")
+	testenv.ValidatePDFs(t, ca, append(all, extendedFile)...)
+	// pyHanko asks the authority about the newest timestamp, and from there on goes by the file alone.
+	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, files[signing.LevelLT], "--ltv-profile", "pades"))
+	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, files[signing.LevelLTA], "--ltv-profile", "pades-lta"))
+	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, extendedFile, "--ltv-profile", "pades-lta"))
+}
+
+func TestOutsideValidatorsRefuseABrokenSignature(t *testing.T) {
+	w := newWorld(t)
+	broken := w.save("broken.pdf", bytes.Replace(seal(t, w.open(signing.LevelB), plainPDF()), []byte("Delivered"), []byte("Destroyed"), 1))
+	err := testenv.CheckSignatures(t, filepath.Join(w.dir, "ca.pem"), broken)
+	require.ErrorContains(t, err, "Digest Mismatch")
+	require.ErrorContains(t, err, "judged INVALID")
+}
+
+func extend(t testing.TB, tsa string, sealed []byte) signing.Extended {
+	t.Helper()
+	extender, err := signing.NewExtender([]string{tsa}, nil)
+	require.NoError(t, err)
+	extended, err := extender.Extend(t.Context(), bytes.Clone(sealed))
+	require.NoError(t, err)
+	require.True(t, bytes.HasPrefix(extended.PDF, sealed), "extending only appends")
+	return extended
+}

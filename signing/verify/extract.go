@@ -1,0 +1,128 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"vidimus/signing/internal/pdffile"
+)
+
+const (
+	maxTreeNodes = 1 << 20
+	// maxNameBytes leaves room for a number and an extension within the 255 bytes that file systems allow.
+	maxNameBytes      = 200
+	maxExtensionBytes = 16
+	factsName         = "evidence.json"
+)
+
+type attachment struct {
+	name    string
+	content []byte
+}
+
+// Extract writes the files that were embedded when the seal was made into a folder, and returns their names there.
+// It writes nothing outside the folder, and replaces nothing in it.
+func (r Report) Extract(dir string) ([]string, error) {
+	if !r.Intact {
+		return nil, errors.New("nothing is extracted from a file that is not intact")
+	}
+	attachments, err := attachmentsOf(r.document.Revision)
+	if err != nil {
+		return nil, fmt.Errorf("reading the embedded files: %w", err)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	var written []string
+	taken := names{}
+	for _, a := range attachments {
+		name := taken.claim(a.name)
+		if err := writeNew(root, name, a.content); err != nil {
+			return written, err
+		}
+		written = append(written, name)
+	}
+	return written, nil
+}
+
+// attachmentsOf walks the EmbeddedFiles name tree (ISO 32000-1, 7.9.6). The facts come first, so that they keep their name.
+func attachmentsOf(file *pdffile.File) ([]attachment, error) {
+	var facts, others []attachment
+	nodes := []pdffile.Value{file.Catalog().Get("Names").Get("EmbeddedFiles")}
+	for i := 0; i < len(nodes); i++ {
+		node := nodes[i].Resolve()
+		if nodes = append(nodes, node.Get("Kids").Items()...); len(nodes) > maxTreeNodes {
+			return nil, errors.New("their list loops")
+		}
+		for pair := node.Get("Names").Items(); len(pair) >= 2; pair = pair[2:] {
+			spec := pair[1].Resolve()
+			a := attachment{name: cmp.Or(spec.Get("UF").Text(), spec.Get("F").Text()), content: spec.Get("EF").Get("F").Data()}
+			if a.name == factsName && spec.Get("AFRelationship").Is("Source") {
+				facts = append(facts, a)
+			} else {
+				others = append(others, a)
+			}
+		}
+	}
+	return append(facts, others...), file.Err()
+}
+
+// names hands out file names that differ even where case does not count.
+type names map[string]int
+
+func (taken names) claim(wanted string) string {
+	name := strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) || r == '/' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, wanted)
+	// A leading dot would hide the file, or make it a tool's configuration.
+	if name == "" || name[0] == '.' {
+		name = "_" + name
+	}
+	extension := filepath.Ext(name)
+	if len(extension) > maxExtensionBytes {
+		extension = ""
+	}
+	stem := strings.TrimSuffix(name, extension)
+	stem = strings.ToValidUTF8(stem[:min(len(stem), maxNameBytes)], "")
+	name = stem + extension
+	for first := strings.ToLower(name); taken[strings.ToLower(name)] > 0; {
+		taken[first]++
+		name = fmt.Sprintf("%s (%d)%s", stem, taken[first], extension)
+	}
+	taken[strings.ToLower(name)] = 1
+	return name
+}
+
+// writeNew accepts a file that is there already only if it is the same.
+func writeNew(root *os.Root, name string, content []byte) error {
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		if present, err := root.ReadFile(name); err != nil || !bytes.Equal(present, content) {
+			return fmt.Errorf("%s is there already with other content: extract into an empty folder", filepath.Join(root.Name(), name))
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, root.Remove(name))
+	}
+	return nil
+}
