@@ -125,11 +125,12 @@ func (a *attempt) collect(ctx context.Context) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
 	defer cancel()
 	message, err := a.remote.client.GetDel(ctx, slotKey(a.id)).Bytes()
-	if errors.Is(err, redis.Nil) {
-		return nil, errLost
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, redis.Nil) {
 		return nil, fmt.Errorf("fetching the result: %w", err)
+	}
+	// A task that was queued twice, after a lost reply, may have put a second claim in the answer's place.
+	if len(message) == 0 || message[0] != stageAnswered {
+		return nil, errLost
 	}
 	return message, nil
 }

@@ -15,33 +15,50 @@ import (
 // intake steps into its dequeue script, to wait for room and then for a task.
 type intake struct {
 	redis.UniversalClient
-	server  *server
-	serving context.Context
+	server   *server
+	serving  context.Context
+	dequeued bool // the last call returned a task; asynq dequeues on one goroutine
 }
 
 func (in *intake) EvalSha(ctx context.Context, script string, keys []string, args ...any) *redis.Cmd {
 	run := func() *redis.Cmd { return in.UniversalClient.EvalSha(ctx, script, keys, args...) }
-	if len(keys) == 0 || keys[0] != pendingKey {
+	if !isDequeue(keys) {
 		return run()
 	}
-	if !in.server.hasRoom() || in.serving.Err() != nil {
-		select {
-		case <-in.server.freed:
-		case <-time.After(retryPause):
-		}
-		if !in.server.hasRoom() || in.serving.Err() != nil {
+	if in.dequeued { // that task takes up room only once its handler has started
+		awaitNudge(in.server.taken)
+		in.dequeued = false
+	}
+	if !in.open() {
+		if awaitNudge(in.server.freed); !in.open() {
 			return redis.NewCmdResult(nil, redis.Nil)
 		}
 	}
 	reply := run()
-	if errors.Is(reply.Err(), redis.Nil) && in.awaitTask() && in.server.hasRoom() {
+	if errors.Is(reply.Err(), redis.Nil) && in.awaitTask() && in.open() {
 		reply = run()
 	}
-	if err := reply.Err(); err != nil && !errors.Is(err, redis.Nil) && !redis.HasErrorPrefix(err, "NOSCRIPT") {
+	switch err := reply.Err(); {
+	case err == nil:
+		in.dequeued = true
+	case !errors.Is(err, redis.Nil) && !redis.HasErrorPrefix(err, "NOSCRIPT"):
 		pause(in.serving, retryPause) // asynq would try again at once
 	}
 	return reply
 }
+
+// Eval is what go-redis falls back on while Redis does not know the script.
+func (in *intake) Eval(ctx context.Context, script string, keys []string, args ...any) *redis.Cmd {
+	reply := in.UniversalClient.Eval(ctx, script, keys, args...)
+	if isDequeue(keys) {
+		in.dequeued = reply.Err() == nil
+	}
+	return reply
+}
+
+func isDequeue(keys []string) bool { return len(keys) > 0 && keys[0] == pendingKey }
+
+func (in *intake) open() bool { return in.serving.Err() == nil && in.server.hasRoom() }
 
 // awaitTask waits up to a second for the queue to hold a task. Moving a list's last item to its end changes nothing.
 func (in *intake) awaitTask() bool {
@@ -49,9 +66,16 @@ func (in *intake) awaitTask() bool {
 	go func() { arrived <- in.BLMove(in.serving, pendingKey, pendingKey, "RIGHT", "RIGHT", time.Second).Err() }()
 	select {
 	case err := <-arrived:
-		return err == nil && in.serving.Err() == nil
+		return err == nil
 	case <-in.serving.Done(): // go-redis does not interrupt a read
 		return false
+	}
+}
+
+func awaitNudge(c <-chan struct{}) {
+	select {
+	case <-c:
+	case <-time.After(retryPause):
 	}
 }
 

@@ -28,6 +28,7 @@ type server struct {
 	channels channels
 	id       string
 	beat     chan struct{} // asks for a heartbeat now
+	taken    chan struct{} // a job has begun
 	freed    chan struct{} // a job has ended
 
 	mu      sync.Mutex
@@ -40,9 +41,10 @@ func Serve(ctx context.Context, client redis.UniversalClient, runner Runner, log
 	id := rand.Text()[:12]
 	s := &server{
 		client: client, runner: runner, log: log.With("worker", id), channels: channelsOf(client), id: id,
-		beat: make(chan struct{}, 1), freed: make(chan struct{}, 1), holding: map[string]struct{}{},
+		beat: make(chan struct{}, 1), taken: make(chan struct{}, 1), freed: make(chan struct{}, 1),
+		holding: map[string]struct{}{},
 	}
-	queue := asynq.NewServerFromRedisClient(&intake{client, s, ctx}, asynq.Config{
+	queue := asynq.NewServerFromRedisClient(&intake{UniversalClient: client, server: s, serving: ctx}, asynq.Config{
 		Queues:            map[string]int{queueName: 1},
 		Concurrency:       maxHeld,
 		TaskCheckInterval: time.Millisecond, // see intake
@@ -91,6 +93,7 @@ func (s *server) hold(attempt string) (release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.holding[attempt] = struct{}{}
+	nudge(s.taken)
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

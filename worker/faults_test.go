@@ -1,0 +1,146 @@
+package worker
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"vidimus/internal/testenv"
+)
+
+// holdInProcess starts a worker in a process of its own, and returns once that holds a job.
+func holdInProcess(t *testing.T, url string) (*testenv.Process, *Remote, <-chan error) {
+	worker := startWorkerProcess(t, url)
+	front := startFront(t, url, 1)
+	outcome := runInBackground(t.Context(), front, heldJob)
+	eventually(t, func() bool { return strings.Contains(worker.Log(), "started hold") })
+	return worker, front, outcome
+}
+
+func TestAKilledWorkerCrashesOnlyTheJobItHeld(t *testing.T) {
+	t.Parallel()
+	server := testenv.Redis(t)
+	worker, front, held := holdInProcess(t, server.URL)
+	queued := runInBackground(t.Context(), front, Job{})
+	worker.Kill()
+	assert.ErrorIs(t, <-held, ErrCrashed)
+	requirePassing(t, <-queued)
+	assert.Zero(t, front.Fleet().Capacity)
+	assert.Empty(t, slots(t, server.Client()))
+}
+
+func TestAPausedWorkerHasNotCrashed(t *testing.T) {
+	t.Parallel()
+	worker, front, held := holdInProcess(t, testenv.Redis(t).URL)
+	worker.Pause()
+	requirePassing(t, <-held)
+	awaitCapacity(t, front, 0)
+	worker.Resume()
+	awaitCapacity(t, front, 1)
+}
+
+func TestWorkGoesOnAfterRedisFails(t *testing.T) {
+	t.Parallel()
+	type server = *testenv.RedisServer
+	for name, outage := range map[string]struct{ begin, end func(server) }{
+		"wiped":  {server.Wipe, nil},
+		"killed": {server.Kill, server.Start},
+		"paused": {server.Pause, server.Resume},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server, runner := testenv.Redis(t), newStub(2)
+			startWorker(t, server.URL, runner)
+			defer close(runner.release)
+			front := startFront(t, server.URL, 2)
+			held := runInBackground(t.Context(), front, heldJob)
+			<-runner.started
+
+			outage.begin(server)
+			requirePassing(t, <-held)
+			if outage.end != nil {
+				awaitCapacity(t, front, 0)
+				outage.end(server)
+			}
+			awaitCapacity(t, front, 2)
+			eventuallyRuns(t, front)
+		})
+	}
+}
+
+// Each write is lost once on its way to Redis, and once on its way back. The job then succeeds, or fails in passing.
+func TestEveryWriteFailsBothWays(t *testing.T) {
+	t.Parallel()
+	for _, write := range []struct {
+		name, marker string
+		byWorker     bool
+	}{
+		{"order", `"ReplyTo"`, false},
+		{"enqueue", taskKeyPrefix, false},
+		{"dequeue", "{vidimus}:paused", true},
+		{"claim", "keepttl", true},
+		{"answer", `"Unfit"`, true},
+		{"announcement", ":front:", true},
+		{"collection", "getdel", false},
+	} {
+		t.Run(write.name, func(t *testing.T) {
+			t.Parallel()
+			server := testenv.Redis(t)
+			proxy := testenv.NewProxy(t, server.Addr)
+			frontURL, workerURL := "redis://"+proxy.Addr, server.URL
+			if write.byWorker {
+				frontURL, workerURL = workerURL, frontURL
+			}
+			runner := newStub(1)
+			startWorker(t, workerURL, runner)
+			front := startFront(t, frontURL, 1)
+			eventuallyRuns(t, front) // loads the scripts
+			for _, lose := range []func(string){proxy.LoseRequest, proxy.LoseReply} {
+				before := len(runner.started)
+				lose(write.marker)
+				result, err := front.Run(t.Context(), Job{Source: []byte(write.name)})
+				if err == nil {
+					assert.Equal(t, write.name, string(result.PDF))
+				} else {
+					assert.ErrorIs(t, err, errLost)
+				}
+				eventually(t, proxy.Lost)
+				assert.LessOrEqual(t, len(runner.started), before+1, "the job ran twice")
+				assert.Empty(t, slots(t, server.Client()))
+			}
+			eventuallyRuns(t, front)
+		})
+	}
+}
+
+func TestSentinelFailover(t *testing.T) {
+	t.Parallel()
+	url, master := testenv.RedisSentinel(t)
+	startWorker(t, url, newStub(1))
+	front := startFront(t, url, 1)
+	eventuallyRuns(t, front)
+	master.Kill()
+	awaitCapacity(t, front, 0)
+	awaitCapacity(t, front, 1)
+	eventuallyRuns(t, front)
+}
+
+func TestCluster(t *testing.T) {
+	t.Parallel()
+	url, nodes := testenv.RedisCluster(t)
+	testFrontsShareWorkers(t, url)
+
+	worker, front, held := holdInProcess(t, url)
+	worker.Pause()
+	requirePassing(t, <-held)
+	worker.Kill()
+	awaitCapacity(t, front, 0)
+	worker, _, held = holdInProcess(t, url)
+	worker.Kill()
+	require.ErrorIs(t, <-held, ErrCrashed)
+	for _, node := range nodes {
+		assert.Empty(t, slots(t, node.Client()))
+	}
+}
