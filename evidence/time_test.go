@@ -1,0 +1,85 @@
+package evidence_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"vidimus/evidence"
+)
+
+func eventAt(at, zone string) string {
+	return titled(`"time_zone":"` + zone + `","events":[{"action":"a","at":` + at + `}]`)
+}
+
+func printed(doc *evidence.Document) string {
+	at := doc.Events[0].At
+	return string(at.AppendOffset(at.AppendClock(append(at.AppendDate(nil, doc.Zone), 'T'), doc.Zone), doc.Zone))
+}
+
+func TestTimesArePrintedInTheZone(t *testing.T) {
+	for sent, want := range map[string]string{
+		"2026-03-04T09:30:00+01:00":           "2026-03-04T09:30:00+01:00",
+		"2026-03-04 09:30:00+0100":            "2026-03-04T09:30:00+01:00",
+		"2026-03-04 09:30:00+01":              "2026-03-04T09:30:00+01:00",
+		"2026-03-04 03:00:00 -0530":           "2026-03-04T09:30:00+01:00",
+		"2026-03-04t08:30:00z":                "2026-03-04T09:30:00+01:00",
+		" 2026-03-04 08:30:00 UTC ":           "2026-03-04T09:30:00+01:00",
+		"2026-03-04T08:30Z":                   "2026-03-04T09:30:00+01:00",
+		"2026-03-04T08:30:00,250Z":            "2026-03-04T09:30:00.250+01:00",
+		"2026-03-04T08:30:00.000Z":            "2026-03-04T09:30:00.000+01:00",
+		"2026-03-04T08:30:59.999999999999Z":   "2026-03-04T09:30:59.999999999999+01:00",
+		"2026-10-25T00:30:00Z":                "2026-10-25T02:30:00+02:00", // the hour that comes twice
+		"2026-10-25T01:30:00Z":                "2026-10-25T02:30:00+01:00",
+		"2016-12-31T23:59:60.5Z":              "2017-01-01T00:59:60.5+01:00",
+		"1880-01-01T00:00:00Z":                "1880-01-01T00:49:56+00:49:56",
+		"2024-02-29T23:59:59.123456789-00:00": "2024-03-01T00:59:59.123456789+01:00",
+	} {
+		assert.Equal(t, want, printed(parse(t, eventAt(`"`+sent+`"`, "Europe/Rome"))), sent)
+	}
+}
+
+func TestAmbiguousTimesAreRefused(t *testing.T) {
+	for sent, cause := range map[string]string{
+		`"2026-03-04T09:30:00"`:        "has no offset",
+		`"2026-03-04 09:30:00.5"`:      "has no offset",
+		`"2026-03-04"`:                 "no time of day",
+		`"03/04/2026"`:                 "day and month could be swapped",
+		`"3.4.2026 09:30 +01:00"`:      "day and month could be swapped",
+		`1772613000`:                   "bare number",
+		`"1772613000.5"`:               "bare number",
+		`"0001-01-01T00:00:00Z"`:       "never set",
+		`"0001-01-01T00:00:00"`:        "never set",
+		`"2026-03-04 09:30:00 IST"`:    "abbreviation",
+		`"2026-03-04T09:30:00 01:00"`:  "offset from UTC",
+		`"2026-03-04T09:30:00+24:00"`:  "offset from UTC",
+		`"2026-03-04T09:30:00+01:00Z"`: "offset from UTC",
+		`"2026-02-29T09:30:00Z"`:       "that exists",
+		`"2026-13-01T09:30:00Z"`:       "that exists",
+		`"2026-03-04T24:00:00Z"`:       "that exists",
+		`"2026-03-04T09:30:60Z"`:       "that exists",
+		`"2026-03-04T09:30:00.Z"`:      "not a time",
+		`"yesterday"`:                  "not a time",
+		`""`:                           "not a time",
+		`true`:                         "not a boolean",
+	} {
+		faults := refuse(t, eventAt(sent, "UTC"))
+		require.Len(t, faults, 1, sent)
+		assert.Equal(t, "/events/0/at", faults[0].Pointer)
+		assert.Contains(t, faults[0].Detail, cause, sent)
+		assert.Contains(t, faults[0].Detail, `"2026-03-04T09:30:00+01:00"`, "an example")
+	}
+}
+
+func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		instant := time.Unix(rapid.Int64Range(0, 1<<35).Draw(t, "seconds"), rapid.Int64Range(0, 999_999_999).Draw(t, "nanoseconds"))
+		sent := instant.In(time.FixedZone("", 60*rapid.IntRange(-14*60, 14*60).Draw(t, "offset"))).Format(time.RFC3339Nano)
+		doc, err := evidence.Parse([]byte(eventAt(`"`+sent+`"`, "America/St_Johns")))
+		require.NoError(t, err)
+		assert.Equal(t, instant.In(doc.Zone).Format(time.RFC3339Nano), printed(doc))
+	})
+}
