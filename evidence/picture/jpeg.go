@@ -29,6 +29,8 @@ const (
 // maxScans is far more than any encoder writes. Each scan costs a pass over the image, however short it is.
 const maxScans = 100
 
+var errFrameHeader = errors.New("its frame header is invalid")
+
 // jpegFile is a JPEG without its metadata. PDF can hold it as it is, unless it is CMYK.
 type jpegFile struct {
 	segments    [][]byte // those that decoding needs, each with its marker, a scan with its data
@@ -85,7 +87,7 @@ func (f *jpegFile) readSegment(segment []byte) error {
 	switch marker, data := segment[1], segment[4:]; {
 	case marker == markerBaseline, marker == markerExtended, marker == markerProgressive:
 		if f.frame != nil || len(data) <= frameHeaderSize || len(data) != frameHeaderSize+3*int(data[5]) {
-			return errors.New("its frame header is invalid")
+			return errFrameHeader
 		}
 		f.frame = data
 	case marker == markerScan:
@@ -139,10 +141,18 @@ func (f *jpegFile) encoded() *encoded {
 	return &encoded{content: f.stripped(), decode: jpeg.Decode, canvas: f.size(), lossy: true, orientation: f.orientation}
 }
 
-func (f *jpegFile) check() error { return f.encoded().check() }
+// needsDecoding reports whether the file is CMYK, which PDF/A does not allow under an sRGB output intent.
+func (f *jpegFile) needsDecoding() bool { return f.colors() == 4 }
+
+func (f *jpegFile) check() error {
+	if err := checkJPEG(f); err != nil || !f.needsDecoding() {
+		return err
+	}
+	return f.encoded().check()
+}
 
 func (f *jpegFile) prepare() (Picture, error) {
-	if f.colors() == 4 { // PDF/A allows no CMYK under an sRGB output intent
+	if f.needsDecoding() {
 		return f.encoded().prepare()
 	}
 	return Picture{Samples: jpegSamples(f.size(), f.colors(), f.stripped()), Orientation: f.orientation}, nil
