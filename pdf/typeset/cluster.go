@@ -3,7 +3,6 @@ package typeset
 import (
 	"slices"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-text/typesetting/harfbuzz"
 
@@ -54,8 +53,8 @@ func clustersOf(output *harfbuzz.Buffer, text string, v voice) []cluster {
 		}
 		c := newCluster(infos[:count], positions[:count], text[:size], v.face)
 		c.start = uint8(start)
-		if v.rtl && c.fault == "" {
-			clusters = appendByCharacter(clusters, c, v.face)
+		if c.fault == "" {
+			clusters = appendByCharacter(clusters, c, v)
 		} else {
 			clusters = append(clusters, c)
 		}
@@ -119,32 +118,4 @@ func isPile(text string, ink truetype.Box) bool {
 		}
 	}
 	return marks >= pileMarks
-}
-
-// appendByCharacter gives each character of a right-to-left cluster a code, and the last of them the drawing. Readers
-// reverse such text character by character, and would turn a longer entry of the ToUnicode map around.
-func appendByCharacter(clusters []cluster, c cluster, face *fonts.Face) []cluster {
-	drawing, text := c.symbol.Glyph, c.symbol.text
-	count := utf8.RuneCountInString(text)
-	if count == 1 {
-		return append(clusters, c)
-	}
-	share := drawing.Width / count
-	for range count - 1 {
-		_, size := utf8.DecodeRuneInString(text)
-		clusters = append(clusters, cluster{
-			symbol: newSymbol(face, truetype.Glyph{Width: share}, text[:size]), start: c.start, continues: c.continues, kerning: c.kerning,
-		})
-		text, c.continues, c.kerning = text[size:], true, 0
-		drawing.Width -= share
-	}
-	c.symbol = newSymbol(face, drawing, text)
-	return append(clusters, c)
-}
-
-func moved(drawing truetype.Glyph, x int) truetype.Glyph {
-	for i := range drawing.Parts {
-		drawing.Parts[i].X += x
-	}
-	return drawing
 }

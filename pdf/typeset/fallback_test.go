@@ -19,12 +19,8 @@ import (
 	"vidimus/pdf/typeset/fonts"
 )
 
-// firstSymbol returns the first symbol of a text that draws something.
 func firstSymbol(s *Session, text string, style Style) *symbol {
 	start := s.Shape(text, style, 10).start
-	for len(symbolOf(s, s.glyphs[start]).Parts) == 0 {
-		start++
-	}
 	return symbolOf(s, s.glyphs[start])
 }
 
@@ -50,17 +46,16 @@ func TestLanguagePicksLocalForms(t *testing.T) {
 func TestArabicLettersJoin(t *testing.T) {
 	s := begin(t, "ar")
 	alone, initial := firstSymbol(s, "ع", Regular), firstSymbol(s, "عب", Regular)
-	assert.NotEqual(t, alone.Parts, initial.Parts)
-	assert.Equal(t, alone.Parts, firstSymbol(s, "ع\u200Cب", Regular).Parts)
-	assert.Equal(t, initial.Parts, firstSymbol(s, "ع\u200D", Regular).Parts)
+	assert.NotEqual(t, alone.Parts[0].ID, initial.Parts[0].ID)
+	assert.Equal(t, alone.Parts[0].ID, firstSymbol(s, "ع\u200Cب", Regular).Parts[0].ID)
+	assert.Equal(t, initial.Parts[0].ID, firstSymbol(s, "ع\u200D", Regular).Parts[0].ID)
 }
 
 func TestAnEmojiSequenceIsOnePicture(t *testing.T) {
 	s := begin(t, "en")
 	for _, emoji := range []string{"👩\u200D👩\u200D👧", "🇮🇹", "1\uFE0F\u20E3", "❤\uFE0F", "🧑🏽\u200D⚖\uFE0F"} {
-		got := firstSymbol(s, emoji, Regular)
-		assert.Equal(t, emoji, got.text)
-		assert.Len(t, got.Parts, 1, emoji)
+		assert.Equal(t, s.Shape("👍", Regular, 10).Width, s.Shape(emoji, Regular, 10).Width, emoji)
+		assert.Len(t, firstSymbol(s, emoji, Regular).Parts, 1, emoji)
 	}
 }
 

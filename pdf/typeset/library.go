@@ -1,8 +1,8 @@
 // Package typeset turns text into lines, lines into a page's operators, and what was drawn into embedded fonts.
 //
 // Each cluster that the shaper makes, be it a letter with its accents, an Indic syllable or an emoji sequence, becomes
-// one glyph of a font written for the document, with a one-byte code that maps back to the cluster's text. So a line is
-// a row of glyphs in any script, and copying it gives what was sent.
+// one glyph of a font written for the document, and each of its characters a one-byte code that maps back to it. So a
+// line is a row of codes in any script, and copying it gives what was sent.
 package typeset
 
 import (

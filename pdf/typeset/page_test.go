@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,14 +91,25 @@ func symbolOf(s *Session, g glyph) *symbol {
 	return s.codes.fonts[g.font].symbols[g.code-firstCode]
 }
 
+var codeHalf = regexp.MustCompile(`^\[U\+[0-9A-F]+$|^[0-9A-F]{2}\]$`)
+
+// textOf returns the text of glyphs that are in its order.
 func textOf(s *Session, glyphs []glyph) string {
-	var text strings.Builder
+	var pieces []string
 	for _, g := range glyphs {
-		if g.flags&undrawn == 0 {
-			text.WriteString(symbolOf(s, g).text)
+		if g.flags&undrawn != 0 {
+			continue
+		}
+		switch text, rtl := symbolOf(s, g).text, g.level%2 != 0; {
+		case !rtl || !codeHalf.MatchString(text):
+			pieces = append(pieces, fromTheLeft(text, rtl))
+		case g.flags&inseparable != 0:
+			pieces = slices.Insert(pieces, len(pieces)-1, text)
+		default:
+			pieces = append(pieces, text)
 		}
 	}
-	return text.String()
+	return strings.Join(pieces, "")
 }
 
 // wrap returns the text of each line, at a size of 10.
@@ -111,5 +124,11 @@ func wrap(s *Session, text string, width float64) []string {
 // fromLeft returns the characters of a text's only line as they stand on the page.
 func fromLeft(s *Session, text Text) string {
 	glyphs, _ := s.onPage(s.Break(nil, text, text.Width)[0])
-	return textOf(s, glyphs)
+	var page strings.Builder
+	for _, g := range glyphs {
+		if g.flags&undrawn == 0 {
+			page.WriteString(symbolOf(s, g).text)
+		}
+	}
+	return page.String()
 }

@@ -106,14 +106,8 @@ func checkSetting(t *testing.T, sent string, style Style, width float64) {
 			} else if g.flags&inseparable != 0 && i == 0 {
 				t.Fatalf("%+q is cut within a cluster", sent)
 			}
-			// In right-to-left text the halves of a code are stored the other way round.
-			if g.level%2 != 0 && g.flags&inseparable != 0 && strings.HasPrefix(sym.text, "[U+") {
-				continue
-			} else if g.level%2 != 0 && i+1 < len(glyphs) && strings.HasPrefix(symbolOf(s, glyphs[i+1]).text, "[U+") && glyphs[i+1].flags&inseparable != 0 {
-				drawn.WriteString(symbolOf(s, glyphs[i+1]).text)
-			}
-			drawn.WriteString(sym.text)
 		}
+		drawn.WriteString(textOf(s, glyphs))
 		if line.Width > width+0.001 && pieces > 1 {
 			t.Fatalf("%+q has a line of %g in a width of %g", sent, line.Width, width)
 		}

@@ -9,12 +9,13 @@ import (
 // These have a line in each built-in script. No page mixes directions, which poppler only guesses at.
 var leftToRightLines = []string{
 	"AVATAR office To Wójcik, İbrahim Çağlayan (a\\b) <i>&amp;</i> [x]",
-	"Nguyễn Thị Hồng Nhung, Nguye\u0302\u0303n",
+	"Nguyễn Thị Hồng Nhung, Nguye\u0302\u0303n Thi\u0323\u0301",
 	"Ελένη Παπαδοπούλου, Ἀθῆναι",
 	"Съешь ещё этих мягких булок, Ґанок, Қазақстан",
 	"Արամ Խաչատրյան",
 	"ნინო ბერიძე",
 	"श्रीमती लक्ष्मी त्रिपाठी, हिन्दी कीर्ति।",
+	"राष्ट्रीय स्त्री कार्त्स्न्य संस्कृति स्वास्थ्य",
 	"শ্রাবন্তী চট্টোপাধ্যায়",
 	"ਗੁਰਪ੍ਰੀਤ ਸਿੰਘ",
 	"કૃષ્ણ ત્રિવેદી",
@@ -39,6 +40,8 @@ var leftToRightLines = []string{
 var rightToLeftLines = []string{
 	"محمد عبد الله الفارسي السلام لا",
 	"مُحَمَّدٌ الموقّع",
+	"بِسْمِ اللَّهِ الرَّحْمَٰنِ الَّذِي إِلَّا شُكْرًا",
+	"בְּרֵאשִׁית בָּרָא אֱלֹהִים הַשָּׁמַיִם וַיֹּאמֶר חַיִּים",
 	"علی\u200Cرضا محمدی",
 	"ٹیپو سلطان ہے",
 	"נועה כהן שָׁלוֹם",

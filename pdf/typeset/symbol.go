@@ -40,3 +40,10 @@ func thickened(drawing truetype.Glyph) truetype.Glyph {
 	drawing.Parts = parts
 	return drawing
 }
+
+func moved(drawing truetype.Glyph, x int) truetype.Glyph {
+	for i := range drawing.Parts {
+		drawing.Parts[i].X += x
+	}
+	return drawing
+}

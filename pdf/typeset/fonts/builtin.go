@@ -120,5 +120,10 @@ func unpack(name string) (*Face, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readFace(file)
+	face, err := readFace(file)
+	if err != nil {
+		return nil, err
+	}
+	face.Outlines.KeepForever()
+	return face, nil
 }

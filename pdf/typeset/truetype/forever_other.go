@@ -1,0 +1,6 @@
+//go:build !unix
+
+package truetype
+
+// KeepForever leaves the outlines in Go's heap.
+func (*Outlines) KeepForever() {}
