@@ -10,6 +10,7 @@ package redisconn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -25,11 +26,14 @@ const Timeout = time.Second
 // TransferTimeout is the deadline to give a command that carries a file. The largest PDF can cross a slow network in it.
 const TransferTimeout = 15 * time.Second
 
-// Open returns a client without connecting. It fails only on a URL that is wrong or unsafe.
+// ErrURL begins every error about a URL that is wrong or unsafe.
+var ErrURL = errors.New("the Redis URL")
+
+// Open returns a client without connecting. It fails only with [ErrURL].
 func Open(url string) (redis.UniversalClient, error) {
 	options, err := parse(url)
 	if err != nil {
-		return nil, fmt.Errorf("the Redis URL %w", err)
+		return nil, fmt.Errorf("%w %w", ErrURL, err)
 	}
 	options.ContextTimeoutEnabled = true
 	options.DialTimeout = Timeout
