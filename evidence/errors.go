@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -34,9 +35,13 @@ type Fault struct {
 	Detail  string `json:"detail"`
 }
 
+// String returns the fault as one line that is safe to print.
 func (f Fault) String() string {
-	if f.Pointer == "" {
+	switch {
+	case f.Pointer == "":
 		return f.Detail
+	case strings.ContainsFunc(f.Pointer, func(r rune) bool { return !strconv.IsPrint(r) }):
+		return strconv.Quote(f.Pointer) + ": " + f.Detail
 	}
 	return f.Pointer + ": " + f.Detail
 }

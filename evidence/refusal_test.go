@@ -102,6 +102,11 @@ func TestEveryFaultIsReported(t *testing.T) {
 	assert.Equal(t, []string{"/summary", "/x", "/facts/0/label", "/facts/1/y", "/paper", "/title"}, pointers)
 }
 
+func TestAFaultIsSafeToPrint(t *testing.T) {
+	line := refuse(t, titled(`"\u001b[2J\n":1`))[0].String()
+	assert.True(t, strings.HasPrefix(line, `"/\x1b[2J\n": "\x1b[2J\n" is not a member`), line)
+}
+
 func TestTheAnswerToABadRequestStaysSmall(t *testing.T) {
 	long := strings.Repeat("é", 100_000)
 	assert.Len(t, refuse(t, titled(`"facts":[`+strings.Repeat("0,", 1000)+`0]`)), evidence.MaxFaults)

@@ -1,6 +1,10 @@
 package evidence
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // Time is an instant with the precision that it was sent in.
 type Time struct {
@@ -9,29 +13,45 @@ type Time struct {
 	Leap     bool      // the instant lies in the leap second that follows Second
 }
 
-// AppendDate appends the day in zone, as 2026-10-25.
-func (t Time) AppendDate(dst []byte, zone *time.Location) []byte {
-	return t.Second.In(zone).AppendFormat(dst, time.DateOnly)
-}
-
-// AppendClock appends the time of day in zone, as 09:12:44 or 09:12:44.250.
-func (t Time) AppendClock(dst []byte, zone *time.Location) []byte {
-	dst = t.Second.In(zone).AppendFormat(dst, time.TimeOnly)
+// Append appends the time in zone with its offset, as 2026-10-25 09:12:44.250 +01:00.
+func (t Time) Append(dst []byte, zone *time.Location) []byte {
+	// Asking the zone only once, and formatting as RFC 3339, are both several times faster than the alternatives.
+	_, offset := t.Second.In(zone).Zone()
+	dst = t.Second.UTC().Add(time.Duration(offset)*time.Second).AppendFormat(dst, time.RFC3339)
+	dst = dst[:len(dst)-len("Z")]
+	dst[len(dst)-len("T15:04:05")] = ' '
 	if t.Leap {
-		dst = append(dst[:len(dst)-2], "60"...)
+		copy(dst[len(dst)-2:], "60")
 	}
 	if t.Fraction != "" {
 		dst = append(append(dst, '.'), t.Fraction...)
 	}
+	sign := byte('+')
+	if offset < 0 {
+		sign, offset = '-', -offset
+	}
+	dst = appendTwoDigits(appendTwoDigits(append(dst, ' '), sign, offset/3600), ':', offset/60%60)
+	if offset%60 != 0 { // a local mean time of old, such as +00:49:56
+		dst = appendTwoDigits(dst, ':', offset%60)
+	}
 	return dst
 }
 
-// AppendOffset appends the offset that zone had at that instant, as +01:00.
-// The local mean times of old, such as +00:49:56, keep their seconds.
-func (t Time) AppendOffset(dst []byte, zone *time.Location) []byte {
-	local := t.Second.In(zone)
-	if _, offset := local.Zone(); offset%60 != 0 {
-		return local.AppendFormat(dst, "-07:00:00")
+func appendTwoDigits(dst []byte, before byte, number int) []byte {
+	return append(dst, before, byte('0'+number/10), byte('0'+number%10))
+}
+
+// Compare returns -1, 0 or +1 as t is before, at or after u.
+func (t Time) Compare(u Time) int {
+	if order := t.Second.Compare(u.Second); order != 0 {
+		return order
 	}
-	return local.AppendFormat(dst, "-07:00")
+	switch {
+	case t.Leap && !u.Leap:
+		return +1
+	case u.Leap && !t.Leap:
+		return -1
+	}
+	// Digits after the point sort as text.
+	return cmp.Compare(strings.TrimRight(t.Fraction, "0"), strings.TrimRight(u.Fraction, "0"))
 }

@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -15,28 +16,25 @@ func eventAt(at, zone string) string {
 	return titled(`"time_zone":"` + zone + `","events":[{"action":"a","at":` + at + `}]`)
 }
 
-func printed(doc *evidence.Document) string {
-	at := doc.Events[0].At
-	return string(at.AppendOffset(at.AppendClock(append(at.AppendDate(nil, doc.Zone), 'T'), doc.Zone), doc.Zone))
-}
+func printed(doc *evidence.Document) string { return string(doc.Events[0].At.Append(nil, doc.Zone)) }
 
 func TestTimesArePrintedInTheZone(t *testing.T) {
 	for sent, want := range map[string]string{
-		"2026-03-04T09:30:00+01:00":           "2026-03-04T09:30:00+01:00",
-		"2026-03-04 09:30:00+0100":            "2026-03-04T09:30:00+01:00",
-		"2026-03-04 09:30:00+01":              "2026-03-04T09:30:00+01:00",
-		"2026-03-04 03:00:00 -0530":           "2026-03-04T09:30:00+01:00",
-		"2026-03-04t08:30:00z":                "2026-03-04T09:30:00+01:00",
-		" 2026-03-04 08:30:00 UTC ":           "2026-03-04T09:30:00+01:00",
-		"2026-03-04T08:30Z":                   "2026-03-04T09:30:00+01:00",
-		"2026-03-04T08:30:00,250Z":            "2026-03-04T09:30:00.250+01:00",
-		"2026-03-04T08:30:00.000Z":            "2026-03-04T09:30:00.000+01:00",
-		"2026-03-04T08:30:59.999999999999Z":   "2026-03-04T09:30:59.999999999999+01:00",
-		"2026-10-25T00:30:00Z":                "2026-10-25T02:30:00+02:00", // the hour that comes twice
-		"2026-10-25T01:30:00Z":                "2026-10-25T02:30:00+01:00",
-		"2016-12-31T23:59:60.5Z":              "2017-01-01T00:59:60.5+01:00",
-		"1880-01-01T00:00:00Z":                "1880-01-01T00:49:56+00:49:56",
-		"2024-02-29T23:59:59.123456789-00:00": "2024-03-01T00:59:59.123456789+01:00",
+		"2026-03-04T09:30:00+01:00":           "2026-03-04 09:30:00 +01:00",
+		"2026-03-04 09:30:00+0100":            "2026-03-04 09:30:00 +01:00",
+		"2026-03-04 09:30:00+01":              "2026-03-04 09:30:00 +01:00",
+		"2026-03-04 03:00:00 -0530":           "2026-03-04 09:30:00 +01:00",
+		"2026-03-04t08:30:00z":                "2026-03-04 09:30:00 +01:00",
+		" 2026-03-04 08:30:00 UTC ":           "2026-03-04 09:30:00 +01:00",
+		"2026-03-04T08:30Z":                   "2026-03-04 09:30:00 +01:00",
+		"2026-03-04T08:30:00,250Z":            "2026-03-04 09:30:00.250 +01:00",
+		"2026-03-04T08:30:00.000Z":            "2026-03-04 09:30:00.000 +01:00",
+		"2026-03-04T08:30:59.999999999999Z":   "2026-03-04 09:30:59.999999999999 +01:00",
+		"2026-10-25T00:30:00Z":                "2026-10-25 02:30:00 +02:00", // the hour that comes twice
+		"2026-10-25T01:30:00Z":                "2026-10-25 02:30:00 +01:00",
+		"2016-12-31T23:59:60.5Z":              "2017-01-01 00:59:60.5 +01:00",
+		"1880-01-01T00:00:00Z":                "1880-01-01 00:49:56 +00:49:56",
+		"2024-02-29T23:59:59.123456789-00:00": "2024-03-01 00:59:59.123456789 +01:00",
 	} {
 		assert.Equal(t, want, printed(parse(t, eventAt(`"`+sent+`"`, "Europe/Rome"))), sent)
 	}
@@ -80,6 +78,19 @@ func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
 		sent := instant.In(time.FixedZone("", 60*rapid.IntRange(-14*60, 14*60).Draw(t, "offset"))).Format(time.RFC3339Nano)
 		doc, err := evidence.Parse([]byte(eventAt(`"`+sent+`"`, "America/St_Johns")))
 		require.NoError(t, err)
-		assert.Equal(t, instant.In(doc.Zone).Format(time.RFC3339Nano), printed(doc))
+		assert.Equal(t, instant.In(doc.Zone).Format("2006-01-02 15:04:05.999999999 -07:00"), printed(doc))
 	})
+}
+
+func TestTimesCompare(t *testing.T) {
+	at := func(clock string) evidence.Time {
+		return parse(t, eventAt(`"2016-12-31T`+clock+`"`, "UTC")).Events[0].At
+	}
+	rising := []string{"23:59:58.9Z", "23:59:59Z", "23:59:59.09Z", "23:59:59.1Z", "23:59:60Z", "23:00:00-01:00"}
+	for i, a := range rising {
+		for j, b := range rising {
+			assert.Equal(t, cmp.Compare(i, j), at(a).Compare(at(b)), "%s against %s", a, b)
+		}
+	}
+	assert.Zero(t, at("10:00:00.50Z").Compare(at("11:00:00.5+01")))
 }

@@ -42,9 +42,7 @@ func fill(label, name string, number int) string {
 
 // time spells an instant in the document's zone, as 2026-10-25 09:12:44.250 +01:00.
 func (c *composer) time(t evidence.Time) string {
-	text := append(t.AppendDate(make([]byte, 0, 48), c.doc.Zone), ' ')
-	text = append(t.AppendClock(text, c.doc.Zone), ' ')
-	return string(t.AppendOffset(text, c.doc.Zone))
+	return string(t.Append(make([]byte, 0, 48), c.doc.Zone))
 }
 
 // value spells a value in style, or in the monospaced face if it is a digest.
