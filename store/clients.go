@@ -38,6 +38,7 @@ type Settings struct {
 	Standard, Evidence             *int
 	Price                          *int64
 	DisplayName, Color, WebhookURL *string
+	WebhookSecret                  *string
 	Logo                           *[]byte
 	Disabled                       *bool
 }
@@ -55,15 +56,12 @@ func (c *Client) scan(row *sql.Rows) error { return row.Scan(c.fields()...) }
 // AddClient creates a client and returns its secret, which is not kept.
 func (s *Store) AddClient(ctx context.Context, name string, settings Settings) (client Client, secret string, err error) {
 	id, secret := s.NewID(time.Now()), newSecret("vs_")
-	webhookKey := make([]byte, 32)
-	rand.Read(webhookKey)
 	err = s.db.write(ctx, func(tx session) error {
 		added, err := tx.exec(ctx, `
 			INSERT INTO clients (id, name, secret_digest, token_epoch, disabled, standard_limit, evidence_limit, price,
 				webhook_url, webhook_secret, display_name, color)
 			VALUES ($1, $2, $3, 0, 0, $4, $5, $6, '', $7, '', '') ON CONFLICT (name) DO NOTHING`,
-			id, name, digest(secret), DefaultStandard, DefaultEvidence, DefaultPrice,
-			"whsec_"+base64.StdEncoding.EncodeToString(webhookKey))
+			id, name, digest(secret), DefaultStandard, DefaultEvidence, DefaultPrice, NewWebhookSecret())
 		if err != nil {
 			return err
 		}
@@ -94,10 +92,10 @@ func applySettings(ctx context.Context, tx session, name string, settings Settin
 		UPDATE clients SET standard_limit = COALESCE($2, standard_limit), evidence_limit = COALESCE($3, evidence_limit),
 			price = COALESCE($4, price), display_name = COALESCE($5, display_name), color = COALESCE($6, color),
 			webhook_url = COALESCE($7, webhook_url), disabled = COALESCE($8, disabled),
-			token_epoch = token_epoch + COALESCE($8, disabled)
+			token_epoch = token_epoch + COALESCE($8, disabled), webhook_secret = COALESCE($9, webhook_secret)
 		WHERE name = $1`,
 		name, settings.Standard, settings.Evidence, settings.Price, settings.DisplayName, settings.Color,
-		settings.WebhookURL, disabled)
+		settings.WebhookURL, disabled, settings.WebhookSecret)
 	if err == nil && settings.Logo != nil {
 		var logo, logoDigest []byte
 		if len(*settings.Logo) > 0 {
@@ -134,6 +132,13 @@ func (s *Store) ClientWithLogo(ctx context.Context, id string) (client Client, l
 	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error { return row.Scan(append(client.fields(), &logo)...) },
 		`SELECT `+clientColumns+`, c.logo FROM clients c WHERE c.id = $1`, id)
 	return client, logo, err
+}
+
+// NewWebhookSecret returns a key for signing webhooks. Unlike the other secrets it must be kept as it is.
+func NewWebhookSecret() string {
+	key := make([]byte, 32)
+	rand.Read(key)
+	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
 // newSecret returns 260 random bits. That is too many to guess, so a fast digest protects them as well as a slow one.

@@ -60,7 +60,7 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	// FULL syncs the log at each commit, and macOS needs fullfsync for a sync to reach the disk.
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
 	writePool, err := sqlitePool(path, 1, "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)", "temp_store(MEMORY)",
-		"wal_autocheckpoint(2000)", "journal_size_limit(67108864)", "cache_size(-8192)")
+		"wal_autocheckpoint(4096)", "journal_size_limit(67108864)", "cache_size(-8192)")
 	if err != nil {
 		return nil, err
 	}
