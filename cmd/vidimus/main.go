@@ -19,8 +19,13 @@ const (
 
 // commands lists every command. Each has its own file and a Run method, which may take a context.Context.
 type commands struct {
-	Worker workerCommand `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
-	Keygen keygenCommand `cmd:"" help:"Make or renew the self-issued signing identity."`
+	Worker  workerCommand  `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
+	Client  clientCommand  `cmd:"" help:"Manage the applications that may request evidence."`
+	Keygen  keygenCommand  `cmd:"" help:"Make or renew the self-issued signing identity."`
+	Backup  backupCommand  `cmd:"" help:"Copy an embedded installation, identity included."`
+	Audit   auditCommand   `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
+	Migrate migrateCommand `cmd:"" help:"Move an embedded installation to PostgreSQL."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 // usageError is a wrong use of a command that the flag parser cannot see.

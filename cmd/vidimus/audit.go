@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"vidimus/store"
+)
+
+type auditCommand struct{ storeFlags }
+
+func (auditCommand) Help() string {
+	return `It may run while the service does. It prints each fault that it finds, and then exits with 1.
+
+Examples:
+
+	vidimus audit
+	vidimus audit --data /backups/vidimus-monday
+	vidimus audit --database postgres://vidimus@db.example/vidimus`
+}
+
+func (c auditCommand) Run(ctx context.Context) error {
+	return c.withExisting(ctx, func(record *store.Store) error {
+		bar := newProgressBar("Checking")
+		audit, err := record.Audit(ctx, bar.show)
+		bar.finish()
+		for _, finding := range audit.Findings {
+			fmt.Println(finding)
+		}
+		if err != nil {
+			return fmt.Errorf("the audit could not finish: %w", err)
+		}
+		checked := fmt.Sprintf("PDFs checked: %d. Charges checked: %d.", audit.PDFs, audit.Charges)
+		if len(audit.Findings) > 0 {
+			return fmt.Errorf("%s Faults: %d", checked, len(audit.Findings))
+		}
+		fmt.Println(checked, "All is in order.")
+		return nil
+	})
+}

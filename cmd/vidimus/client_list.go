@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"vidimus/api/wire"
+	"vidimus/store"
+)
+
+type clientList struct {
+	storeFlags
+	ByDay bool `help:"Show each client's usage by day (UTC)."`
+	JSON  bool `help:"Print JSON, with the days."`
+}
+
+func (clientList) Help() string {
+	return "Examples:\n\n\tvidimus client list\n\tvidimus client list --by-day\n\tvidimus client list --json"
+}
+
+type clientUsage struct {
+	clientView
+	wire.Totals
+	Days []wire.Day `json:"days"`
+}
+
+func (c clientList) Run(ctx context.Context) error {
+	return c.withExisting(ctx, func(record *store.Store) error {
+		clients, err := record.Clients(ctx)
+		if err != nil {
+			return err
+		}
+		rows := make([]clientUsage, len(clients))
+		for i, client := range clients {
+			usage, err := record.Usage(ctx, client.ID)
+			if err != nil {
+				return err
+			}
+			rows[i] = clientUsage{clientView: viewClient(client), Totals: wire.Totals(usage.Total)}
+			for _, day := range usage.Days {
+				rows[i].Days = append(rows[i].Days, wire.Day{Date: day.Date, Totals: wire.Totals(day.Tally)})
+			}
+		}
+		if c.JSON {
+			return printJSON(rows)
+		}
+		return c.print(rows)
+	})
+}
+
+func (c clientList) print(rows []clientUsage) error {
+	table := newTable()
+	fmt.Fprintln(table, "NAME\tCLIENT ID\tSTATE\tSTANDARD\tEVIDENCE\tPRICE\tDOCUMENTS\tCACHED\tCHARGED")
+	for _, row := range rows {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\n",
+			row.Name, row.ClientID, row.state(), row.Standard, row.Evidence, row.Price, row.Documents, row.Cached, row.Charged)
+		if c.ByDay {
+			for _, day := range row.Days {
+				fmt.Fprintf(table, "  %s\t\t\t\t\t\t%d\t%d\t%d\n", day.Date, day.Documents, day.Cached, day.Charged)
+			}
+		}
+	}
+	return table.Flush()
+}

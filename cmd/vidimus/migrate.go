@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"vidimus/store"
+)
+
+type migrateCommand struct {
+	dataFlag
+	Database string `required:"" placeholder:"URL" help:"The empty PostgreSQL database (postgres://…) to move to."`
+}
+
+func (migrateCommand) Help() string {
+	return `Stop the service first. Everything moves or nothing does, and the data folder is left as it is.
+The signing identity stays there: give it to the workers.
+
+Examples:
+
+	vidimus migrate --data ./data --database postgres://vidimus@db.example/vidimus`
+}
+
+func (c migrateCommand) Run(ctx context.Context) (err error) {
+	if err := c.mustExist(); err != nil {
+		return err
+	}
+	release, err := store.Occupy(c.Data)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+
+	return storeFlags{dataFlag: c.dataFlag}.with(ctx, func(from *store.Store) error {
+		return storeFlags{Database: c.Database}.with(ctx, func(to *store.Store) error {
+			bar := newProgressBar("Moving")
+			rows, err := store.Transfer(ctx, from, to, bar.show)
+			bar.finish()
+			if err == nil {
+				fmt.Printf("Moved %d rows. From now on give every command --database: %s is out of date once the service runs.\n", rows, c.Data)
+			}
+			return err
+		})
+	})
+}

@@ -1,0 +1,39 @@
+package issuer
+
+import (
+	"context"
+	"time"
+
+	"vidimus/store"
+)
+
+// Record is the part of *store.Store that an Issuer uses.
+type Record interface {
+	callRecord
+	leaseRecord
+	NewID(now time.Time) string
+	Evidence(ctx context.Context, clientID, id string) (store.Evidence, error)
+	Cached(ctx context.Context, clientID string, fingerprint [32]byte) (store.CacheEntry, error)
+	ClientWithLogo(ctx context.Context, id string) (store.Client, []byte, error)
+	AddRoot(ctx context.Context, certificate []byte) error
+	Roots(ctx context.Context) ([][]byte, error)
+	Sweep(ctx context.Context, now time.Time) error
+}
+
+type callRecord interface {
+	CallByKey(ctx context.Context, key store.Key, now time.Time) (store.Call, error)
+	Accept(ctx context.Context, call *store.Call, submissions []store.Submission, now time.Time) error
+	Reopen(ctx context.Context, call *store.Call) error
+	Document(ctx context.Context, id string) ([]byte, error)
+	Commit(ctx context.Context, settlement store.Settlement) error
+	Fail(ctx context.Context, settlement store.Settlement) error
+}
+
+type leaseRecord interface {
+	Beat(ctx context.Context, frontID string) ([]store.Front, error)
+	Dismiss(ctx context.Context, front store.Front) error
+	Leave(ctx context.Context, frontID string) error
+	Backlog(ctx context.Context) ([]store.Unfinished, error)
+	TakeOver(ctx context.Context, from store.Unfinished, frontID, lease string) (store.Call, error)
+	MarkOnTrial(ctx context.Context, call *store.Call) error
+}
