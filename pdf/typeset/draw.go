@@ -25,7 +25,7 @@ type Frame struct {
 	Align    Align
 }
 
-func (f Frame) leftOf(line Line) float64 {
+func (f *Frame) leftOf(line *Line) float64 {
 	switch {
 	case f.Align == Right, f.Align == Natural && line.RTL:
 		return f.X + f.Width - line.Width
@@ -49,7 +49,8 @@ func (s *Session) Draw(dst []byte, lines []Line, at Frame) []byte {
 // DrawWith is Draw inside a text object that the caller opens and closes, and in which nothing else sets the font or
 // the position. Operators that would change nothing are left out.
 func (s *Session) DrawWith(dst []byte, pen *Pen, lines []Line, at Frame) []byte {
-	for i, line := range lines {
+	for i := range lines {
+		line := &lines[i]
 		glyphs, overhang := s.onPage(line)
 		if len(glyphs) > 0 {
 			dst = pen.moveTo(dst, at.leftOf(line)-line.points(overhang), at.Baseline-float64(i)*at.Leading)
@@ -61,7 +62,7 @@ func (s *Session) DrawWith(dst []byte, pen *Pen, lines []Line, at Frame) []byte 
 
 // onPage returns a line's glyphs from left to right, and how far they start before its left edge. Of the white space
 // at its end one glyph is kept, to part its last word from the next line's first.
-func (s *Session) onPage(line Line) (glyphs []glyph, overhang int) {
+func (s *Session) onPage(line *Line) (glyphs []glyph, overhang int) {
 	glyphs = s.glyphs[line.start:line.end]
 	inked := len(glyphs)
 	for inked > 0 && glyphs[inked-1].flags&blank != 0 {
@@ -100,7 +101,8 @@ func appendRun(dst []byte, glyphs []glyph, drawn *[256]bool) ([]byte, []glyph) {
 	font := glyphs[0].font
 	dst = append(dst, "[("...)
 	kerning, count := 0, 0
-	for _, g := range glyphs {
+	for i := range glyphs {
+		g := &glyphs[i]
 		// Every font has the regular space, which spares two changes of font between words.
 		if g.font != font && (g.slot != regularSpace || !sharesSpace(font)) || g.flags&undrawn != 0 {
 			break
@@ -147,7 +149,7 @@ func appendFontName(dst []byte, font int) []byte {
 	return strconv.AppendInt(append(dst, "/T"...), int64(font), 10)
 }
 
-func hundredths(points float64) int { return int(math.Round(points * 100)) }
+func hundredths(points float64) int { return int(math.Floor(points*100 + 0.5)) }
 
 func appendHundredths(dst []byte, n int) []byte {
 	if n < 0 {

@@ -41,7 +41,8 @@ func fit(glyphs []glyph, room int) (count, width int) {
 	type place struct{ count, width int }
 	var wrap, cut place
 	pen := 0
-	for i, g := range glyphs {
+	for i := range glyphs {
+		g := &glyphs[i]
 		switch {
 		case g.flags&endsParagraph != 0:
 			return i, width

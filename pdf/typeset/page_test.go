@@ -123,7 +123,7 @@ func wrap(s *Session, text string, width float64) []string {
 
 // fromLeft returns the characters of a text's only line as they stand on the page.
 func fromLeft(s *Session, text Text) string {
-	glyphs, _ := s.onPage(s.Break(nil, text, text.Width)[0])
+	glyphs, _ := s.onPage(&s.Break(nil, text, text.Width)[0])
 	var page strings.Builder
 	for _, g := range glyphs {
 		if g.flags&undrawn == 0 {

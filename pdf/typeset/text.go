@@ -24,9 +24,9 @@ type span struct {
 	twoWay     bool // whether any may have to be reordered
 }
 
-func (s span) points(units int) float64 { return float64(units) * s.size / truetype.Em }
+func (s *span) points(units int) float64 { return float64(units) * s.size / truetype.Em }
 
-// glyph is one code in one of the document's fonts.
+// glyph is one code in one of the document's fonts. Hot loops take it by pointer: a copy of its odd size stalls them.
 type glyph struct {
 	slot
 	advance int16 // in thousandths of the size, kerning included
@@ -130,12 +130,14 @@ func (s *Session) measure(text *Text) {
 	text.end = len(s.glyphs)
 	var pen, pieceStart, widestLine, widestPiece int
 	var levels uint8
-	for _, g := range s.glyphs[text.start:] {
+	glyphs := s.glyphs[text.start:]
+	for i := range glyphs {
+		g := &glyphs[i]
 		levels |= g.level
-		switch {
-		case g.flags&endsParagraph != 0:
+		if g.flags&endsParagraph != 0 {
 			pen, pieceStart, text.paragraphs = 0, 0, true
-		case g.flags&wrapsBefore != 0:
+		}
+		if g.flags&wrapsBefore != 0 {
 			pieceStart = pen
 		}
 		pen += int(g.advance)

@@ -14,7 +14,7 @@ import (
 	ot "github.com/go-text/typesetting/font/opentype"
 )
 
-var extensions = []string{".ttf", ".ttc", ".otf", ".otc", ".woff"}
+var extensions = []string{".ttf", ".ttc", ".otf", ".otc"}
 
 // described is a face with what its file says of it.
 type described struct {
