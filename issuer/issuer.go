@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"vidimus/quota"
 	"vidimus/worker"
 )
@@ -62,8 +64,9 @@ type Issuer struct {
 	gates   gates
 	backlog *backlog
 	turns   *turns
-	roots   sync.Map   // the roots known to be recorded, by their DER
-	trial   sync.Mutex // held by the one suspect call that may run
+	roots   sync.Map // the roots known to be recorded, by their DER
+	// Work that shared two crashes runs one at a time, so that the third finds the culprit alone.
+	suspectCall, suspectJob *semaphore.Weighted
 
 	life    context.Context // outlasts any caller, and ends at Close
 	stop    context.CancelFunc
@@ -85,10 +88,12 @@ func Start(config Config) *Issuer {
 	config.Wait = cmp.Or(config.Wait, DefaultWait)
 
 	i := &Issuer{
-		config:  config,
-		frontID: rand.Text(),
-		backlog: newBacklog(cmp.Or(config.Caps, DefaultCaps())),
-		turns:   newTurns(func() int { return config.Runner.Fleet().Capacity }),
+		config:      config,
+		frontID:     rand.Text(),
+		suspectCall: semaphore.NewWeighted(1),
+		suspectJob:  semaphore.NewWeighted(1),
+		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
+		turns:       newTurns(func() int { return config.Runner.Fleet().Capacity }),
 	}
 	i.life, i.stop = context.WithCancel(context.Background())
 	if !config.SoleFront {

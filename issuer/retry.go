@@ -24,7 +24,7 @@ const (
 func (i *Issuer) retry(ctx context.Context, w *work, try func() error) error {
 	var firstFault time.Time
 	for crashes, pause := 0, firstPause; ; pause = min(2*pause, longestPause) {
-		err := try()
+		err := i.isolated(ctx, crashes == maxCrashes-1, try)
 		if errors.Is(err, worker.ErrCrashed) {
 			crashes++
 		}
@@ -46,6 +46,16 @@ func (i *Issuer) retry(ctx context.Context, w *work, try func() error) error {
 			return err
 		}
 	}
+}
+
+func (i *Issuer) isolated(ctx context.Context, suspect bool, try func() error) error {
+	if suspect {
+		if err := i.suspectJob.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer i.suspectJob.Release(1)
+	}
+	return try()
 }
 
 func sleep(ctx context.Context, duration time.Duration) error {

@@ -49,8 +49,10 @@ func (i *Issuer) finish(w *work) {
 
 func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 	if i.isSuspect(&w.call) {
-		i.trial.Lock()
-		defer i.trial.Unlock()
+		if err := i.suspectCall.Acquire(i.life, 1); err != nil {
+			return nil, err
+		}
+		defer i.suspectCall.Release(1)
 		if err := i.beginTrial(w); err != nil {
 			return nil, err
 		}
