@@ -1,0 +1,75 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"vidimus/api/wire"
+	"vidimus/quota"
+	"vidimus/store"
+)
+
+// authenticate returns the client of the request's token, as that client is at this moment.
+// Only a token found invalid is counted, so invalid ones never hinder a valid one from the same address.
+func (a *api) authenticate(x *exchange) (*store.Client, error) {
+	challenge := `Bearer realm="vidimus"`
+	detail := "Send a token as Authorization: Bearer. Get one from " + wire.PathToken + "."
+	if token := bearerToken(x.r.Header); token != "" {
+		client, err := a.Store.ClientByToken(x.r.Context(), token, a.Now())
+		if !errors.Is(err, store.ErrNotFound) {
+			x.outcome.Client = client.Name
+			return &client, stored(err)
+		}
+		challenge, detail = challenge+`, error="invalid_token"`, ""
+	}
+	return nil, a.byAddress(quota.InvalidToken, func(x *exchange) error {
+		x.w.Header().Set("WWW-Authenticate", challenge)
+		return refuse(wire.CodeInvalidToken, detail)
+	})(x)
+}
+
+// byClient makes handle need a token and cost one unit of the standard counter.
+func (a *api) byClient(handle func(*exchange, *store.Client) error) handler {
+	return func(x *exchange) error {
+		client, err := a.authenticate(x)
+		if err != nil {
+			return err
+		}
+		return a.countStandard(x, client, func(x *exchange) error { return handle(x, client) })
+	}
+}
+
+func (a *api) countStandard(x *exchange, client *store.Client, handle handler) error {
+	return a.count(x, client.ID, handle,
+		quota.Demand{Counter: quota.Standard, Limit: client.Standard, Cost: 1},
+		quota.Demand{Counter: quota.Evidence, Limit: client.Evidence})
+}
+
+// byAddress makes handle cost one unit of a counter that belongs to the caller's address.
+func (a *api) byAddress(counter quota.Counter, handle handler) handler {
+	return func(x *exchange) error {
+		return a.count(x, quota.Address(a.proxies.caller(x.r)), handle, quota.Demand{Counter: counter, Limit: a.AddressLimit, Cost: 1})
+	}
+}
+
+// count spends the demands and runs handle. If that ends in a 429 or a 503, it gives them back.
+func (a *api) count(x *exchange, subject string, handle handler, demands ...quota.Demand) (err error) {
+	if x.limits, err = a.Counters.Spend(x.r.Context(), subject, demands...); err != nil {
+		return unavailable(err)
+	}
+	if x.limits.Refused != "" {
+		return limited(x.limits)
+	}
+	if err = handle(x); err == nil || x.r.Context().Err() != nil {
+		return err
+	}
+	refusal := refusalFor(err)
+	if status := refusal.code.Kind().Status; status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+		if a.Counters.Refund(x.r.Context(), subject, x.limits.Window, demands...) == nil {
+			for i, demand := range demands {
+				x.limits.Standings[i].Remaining += demand.Cost
+			}
+		}
+	}
+	return refusal
+}

@@ -1,0 +1,97 @@
+// Package api is the service's HTTP face: tokens, routes, problems, the OpenAPI description and the public page.
+package api
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"vidimus/api/openapi"
+	"vidimus/api/transfer"
+	"vidimus/api/wire"
+	"vidimus/evidence"
+	"vidimus/issuer"
+	"vidimus/quota"
+	"vidimus/store"
+)
+
+// DefaultAddressLimit is how many token requests, public pages and invalid tokens, each, one address gets a minute.
+const DefaultAddressLimit = 60
+
+// Config is what the API stands on.
+type Config struct {
+	Store  *store.Store
+	Issuer *issuer.Issuer
+	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is away.
+	Counters quota.Counters
+	Now      func() time.Time
+	Log      *slog.Logger
+
+	// The rest is optional.
+	PublicURL      string
+	TrustedProxies []netip.Prefix
+	AddressLimit   int
+	Observe        func(Outcome) // called once for each request
+}
+
+type api struct {
+	Config
+	proxies            proxies
+	basePath           string // of PublicURL; a proxy in front strips it
+	uploads, downloads *transfer.Budget
+	description        func() ([]byte, error)
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	config.AddressLimit = cmp.Or(config.AddressLimit, DefaultAddressLimit)
+	a := &api{
+		Config:      config,
+		proxies:     config.TrustedProxies,
+		uploads:     transfer.NewBudget(evidence.MaxRequestBytes),
+		downloads:   transfer.NewBudget(evidence.MaxRequestBytes),
+		description: sync.OnceValues(func() ([]byte, error) { return openapi.Describe(config.PublicURL) }),
+	}
+	if public, err := url.Parse(config.PublicURL); err == nil {
+		a.basePath = public.EscapedPath()
+	}
+
+	mux := http.NewServeMux()
+	for path, methods := range a.routes() {
+		mux.Handle(path, a.serve(methods.dispatch))
+	}
+	mux.Handle("/", a.serve(func(*exchange) error {
+		return refuse(wire.CodeNotFound, "There is no such route. /openapi.json lists them.")
+	}))
+	return mux
+}
+
+func (a *api) routes() map[string]methods {
+	const get, post = http.MethodGet, http.MethodPost
+	return map[string]methods{
+		wire.PathToken:    {post: a.byAddress(quota.Token, a.token)},
+		wire.PathMetadata: {get: a.serverMetadata},
+
+		wire.PathEvidence:               {post: a.issueOne, get: a.byClient(a.list)},
+		wire.PathBatch:                  {post: a.issueBatch},
+		wire.PathEvidence + "/{id}":     {get: a.byClient(a.result), http.MethodDelete: a.byClient(a.erase)},
+		wire.PathEvidence + "/{id}/pdf": {get: a.byClient(a.download)},
+		wire.PathUsage:                  {get: a.byClient(a.usage)},
+
+		"/{$}":         {get: a.home},
+		"/verify":      {get: a.public(a.welcome), post: a.public(a.checkFile)},
+		"/verify/{id}": {get: a.public(a.checkID)},
+		"/ca.pem":      {get: a.byAddress(quota.Public, a.roots)},
+
+		"/openapi.json":    {get: a.openAPI},
+		"/problems/{name}": {get: explainProblem},
+		pathHealth:         {get: health},
+		pathReady:          {get: a.ready},
+	}
+}

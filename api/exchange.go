@@ -1,0 +1,111 @@
+package api
+
+import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"vidimus/api/transfer"
+	"vidimus/api/wire"
+	"vidimus/quota"
+)
+
+// An exchange is one request and its answer.
+type exchange struct {
+	w       http.ResponseWriter
+	r       *http.Request
+	limits  quota.Decision // for the RateLimit headers
+	outcome Outcome
+}
+
+// A handler answers, or returns the error to answer with.
+type handler func(*exchange) error
+
+// methods are the handlers of one path.
+type methods map[string]handler
+
+func (m methods) dispatch(x *exchange) error {
+	method := x.r.Method
+	if method == http.MethodHead {
+		method = http.MethodGet
+	}
+	if handle := m[method]; handle != nil {
+		return handle(x)
+	}
+	allowed := strings.Replace(strings.Join(slices.Sorted(maps.Keys(m)), ", "), "GET", "GET, HEAD", 1)
+	x.w.Header().Set("Allow", allowed)
+	return refuse(wire.CodeMethodNotAllowed, "This route takes "+allowed+".")
+}
+
+// serve does for handle what every request needs: an id, errors as problems, and a record of the outcome.
+func (a *api) serve(handle handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		start := time.Now()
+		x := &exchange{w: w, r: r, outcome: Outcome{Route: r.Pattern, RequestID: a.requestID(r)}}
+		header := w.Header()
+		header[wire.HeaderRequestID] = []string{x.outcome.RequestID}
+		header["Cache-Control"] = []string{"no-store"}
+		header["X-Content-Type-Options"] = []string{"nosniff"}
+
+		if err := guard(handle, x); err != nil {
+			a.writeProblem(x, refusalFor(err))
+		}
+		x.outcome.Duration = time.Since(start)
+		a.record(x)
+		if x.outcome.Status >= http.StatusBadRequest {
+			transfer.Linger(w, r)
+		}
+	}
+}
+
+func guard(handle handler, x *exchange) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return handle(x)
+}
+
+var plainID = regexp.MustCompile(`^[\w.-]{8,64}$`)
+
+// requestID keeps the id that a trusted proxy gave the request, so that its log and ours can be joined.
+func (a *api) requestID(r *http.Request) string {
+	if id := r.Header.Get(wire.HeaderRequestID); id != "" && a.proxies.trust(parseAddress(r.RemoteAddr)) && plainID.MatchString(id) {
+		return id
+	}
+	return strconv.FormatUint(rand.Uint64()|1<<63, 16)
+}
+
+// writeHeader ends the headers of every answer.
+func (x *exchange) writeHeader(status int) {
+	setRateLimit(x.w.Header(), x.limits)
+	x.outcome.Status = status
+	x.w.WriteHeader(status)
+}
+
+func (x *exchange) write(status int, mediaType string, body []byte) {
+	header := x.w.Header()
+	header["Content-Type"] = []string{mediaType}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	x.writeHeader(status)
+	_, _ = transfer.Writer(x.w).Write(body) // a caller that left needs no answer
+}
+
+func writeJSON[T any](x *exchange, status int, mediaType string, value *T) error {
+	// A problem may quote a request, and that need not be UTF-8.
+	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		x.write(status, mediaType, append(body, '\n'))
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"vidimus/api/transfer"
+	"vidimus/api/wire"
+	"vidimus/issuer"
+	"vidimus/store"
+)
+
+func (a *api) issueOne(x *exchange) error   { return a.issue(x, false) }
+func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
+
+func (a *api) issue(x *exchange, batch bool) error {
+	client, err := a.authenticate(x)
+	if err != nil {
+		return err
+	}
+	key, err := idempotencyKey(x.r.Header)
+	if err != nil {
+		return a.countStandard(x, client, func(*exchange) error { return err })
+	}
+
+	var upload transfer.Hold
+	defer upload.Release()
+	answer, err := a.Issuer.Issue(x.r.Context(), issuer.Call{
+		Client:    *client,
+		Key:       key,
+		Batch:     batch,
+		Async:     lists(x.r.Header["Prefer"], "respond-async"),
+		Fresh:     lists(x.r.Header["Cache-Control"], "no-cache"),
+		RequestID: x.outcome.RequestID,
+		ReadBody: func() ([]byte, error) {
+			body, err := a.uploads.Read(x.w, x.r, client.ID, &upload)
+			return body, asCapacity(err)
+		},
+		BodyDone: upload.Release,
+	})
+	x.limits = answer.Quota
+	if err == nil {
+		err = a.answer(x, &answer, batch)
+	}
+	if err == nil {
+		return nil
+	}
+	refusal := refusalFor(err)
+	if errors.Is(err, issuer.ErrRateLimited) {
+		refusal = limited(answer.Quota)
+	}
+	for _, result := range answer.Results {
+		refusal.ids = append(refusal.ids, result.ID)
+	}
+	return refusal
+}
+
+func (a *api) answer(x *exchange, answer *issuer.Answer, batch bool) error {
+	body := wire.Answer{Replayed: answer.Replayed, Charged: answer.Charged, Results: make([]wire.Result, len(answer.Results))}
+	x.outcome.Replayed, x.outcome.Documents = answer.Replayed, len(answer.Results)
+	status := http.StatusCreated
+	for i := range answer.Results {
+		result := &answer.Results[i]
+		body.Results[i] = Describe(&result.Evidence, result.Cached)
+		if result.Cached {
+			x.outcome.Cached++
+		}
+		if result.Status == store.Pending {
+			status = http.StatusAccepted
+		}
+	}
+
+	header := x.w.Header()
+	header[wire.HeaderReplayed] = []string{strconv.FormatBool(answer.Replayed)}
+	if status == http.StatusAccepted {
+		header.Set("Preference-Applied", "respond-async")
+		setRetryAfter(header, pollSeconds)
+	}
+	if !batch {
+		result := &answer.Results[0]
+		header[wire.HeaderCached] = []string{strconv.FormatBool(result.Cached)}
+		if status == http.StatusCreated && prefers(x.r.Header, mediaPDF) {
+			return a.answerPDF(x, result)
+		}
+		header["Location"] = []string{a.basePath + resultPath(result.ID)}
+	}
+	return writeJSON(x, status, mediaJSON, &body)
+}
+
+func (a *api) answerPDF(x *exchange, result *issuer.Result) (err error) {
+	var hold transfer.Hold
+	defer hold.Release()
+	// A large file waits for its turn in the store, not in memory.
+	if result.PDF == nil || result.Size > transfer.SmallBytes {
+		result.PDF = nil
+		result.PDF, err = a.loadPDF(x, &result.Evidence, &hold)
+	}
+	if errors.Is(err, store.ErrErased) {
+		return err
+	}
+	if err != nil {
+		// The evidence exists and is charged, which a 429 or a 503 would deny.
+		return &refusal{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("load the PDF: %w", err)}
+	}
+	header := x.w.Header()
+	describePDF(header, &result.Evidence)
+	header["Location"] = []string{a.basePath + pdfPath(result.ID)}
+	header["Content-Length"] = []string{strconv.Itoa(len(result.PDF))}
+	x.writeHeader(http.StatusCreated)
+	_, _ = hold.Writer(x.w).Write(result.PDF) // a caller that left can replay its key
+	return nil
+}

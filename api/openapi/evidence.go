@@ -1,0 +1,110 @@
+package openapi
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"vidimus/api/wire"
+)
+
+func (d describer) evidencePaths() map[string]*huma.PathItem {
+	id := parameter("path", "id", "The evidence id. Another client's answers 404.")
+	return map[string]*huma.PathItem{
+		wire.PathEvidence: {Post: d.issueOne(), Get: d.list()},
+		wire.PathBatch: {Post: d.issue("issueBatch", "Issue evidence of several documents", "Batch",
+			"All are issued, or none. Spends one standard unit, and one evidence unit a document.")},
+		wire.PathEvidence + "/{id}": {
+			Get: &huma.Operation{
+				OperationID: "getEvidence", Summary: "Read a result", Parameters: []*huma.Param{id},
+				Responses: d.authenticated(responses{
+					"200": answer("The result. While it is pending, Retry-After says when to ask again.",
+						body(d, mediaJSON, exampleResult()), "Retry-After"),
+				}, wire.CodeNotFound),
+			},
+			Delete: &huma.Operation{
+				OperationID: "eraseEvidence", Summary: "Erase evidence for good", Parameters: []*huma.Param{id},
+				Description: "Erases the PDF, the facts and the reference. The digest and the charge stay. Erasing twice is harmless.",
+				Responses: d.authenticated(responses{"204": answer("Erased.", nil)},
+					wire.CodeNotFound, wire.CodeInProgress, wire.CodeOutcomeUnknown),
+			},
+		},
+		wire.PathEvidence + "/{id}/pdf": {Get: &huma.Operation{
+			OperationID: "downloadEvidence", Summary: "Download the PDF",
+			Parameters: []*huma.Param{id,
+				parameter("header", "Range", "Part of the file, such as bytes=0-1023."),
+				parameter("header", "If-None-Match", "The ETag of a copy that you hold."),
+			},
+			Responses: d.authenticated(responses{
+				"200": answer("The PDF.", file(mediaPDF), "ETag"),
+				"206": answer("The range asked for.", file(mediaPDF), "ETag"),
+				"304": answer("Your copy is the file.", nil, "ETag"),
+			}, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeEvidenceFailed),
+		}},
+		wire.PathUsage: {Get: &huma.Operation{
+			OperationID: "getUsage", Summary: "Read limits and charges",
+			Responses: d.authenticated(responses{"200": answer("The client's usage.", body(d, mediaJSON, exampleUsage()))}),
+		}},
+	}
+}
+
+func (d describer) issueOne() *huma.Operation {
+	operation := d.issue("issueEvidence", "Issue evidence of one document", "Document",
+		"Spends one standard and one evidence unit. Under Accept: application/pdf the answer is the PDF itself.")
+	operation.Responses["201"].Content[mediaPDF] = file(mediaPDF)[mediaPDF]
+	operation.Responses["201"].Headers["ETag"] = header("ETag")
+	return operation
+}
+
+func (d describer) issue(id, summary, schema, description string) *huma.Operation {
+	headers := []string{"Location", wire.HeaderReplayed, wire.HeaderCached}
+	return &huma.Operation{
+		OperationID: id, Summary: summary, Description: description,
+		Parameters: []*huma.Param{
+			required(parameter("header", wire.HeaderIdempotencyKey, "Up to 191 bytes. New for each call, and the same when you resend it.")),
+			parameter("header", "Prefer", "respond-async: answer 202 once the call is accepted."),
+			parameter("header", "Cache-Control", "no-cache: make fresh evidence even of a document sent a moment ago."),
+		},
+		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: {Schema: named(schema)}}},
+		Responses: d.authenticated(responses{
+			"201": answer("Completed, now or under this key before.",
+				body(d, mediaJSON, wire.Answer{Charged: 1, Results: []wire.Result{exampleResult()}}), headers...),
+			"202": answer("Accepted. Poll each result, or wait for the webhook.",
+				body(d, mediaJSON, wire.Answer{Results: []wire.Result{examplePending()}}), append(headers, "Retry-After")...),
+		}, wire.CodeKeyRequired, wire.CodeKeyInvalid, wire.CodeMalformedJSON, wire.CodeIncompleteBody,
+			wire.CodeInProgress, wire.CodeConflict, wire.CodeErased, wire.CodeTooLarge, wire.CodeInvalidDocument,
+			wire.CodeBatchExceedsLimit, wire.CodeEvidenceFailed, wire.CodeOutcomeUnknown),
+	}
+}
+
+func (d describer) list() *huma.Operation {
+	limit := parameter("query", "limit", "The most items on a page.")
+	limit.Schema = &huma.Schema{
+		Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(wire.MaxPageSize)), Default: wire.DefaultPageSize,
+	}
+	return &huma.Operation{
+		OperationID: "listEvidence", Summary: "List evidence, newest first",
+		Parameters: []*huma.Param{limit,
+			parameter("query", "cursor", "The next of the page before. Send the same filters with it."),
+			parameter("query", "reference", "Only evidence with exactly this reference."),
+			parameter("query", "since", "Only evidence created at or after this time (RFC 3339), or from this date on (UTC)."),
+			parameter("query", "until", "Only evidence created before this time (RFC 3339), or up to the end of this date (UTC)."),
+		},
+		Responses: d.authenticated(responses{
+			"200": answer("One page.", body(d, mediaJSON, wire.Page{Items: []wire.Result{exampleResult()}})),
+		}, wire.CodeInvalidParameter),
+	}
+}
+
+func (d describer) webhook() *huma.Operation {
+	return &huma.Operation{
+		OperationID: "evidenceEnded", Summary: "Evidence was completed or has failed", Security: noToken(),
+		Description: "Sent to the client's webhook URL as Standard Webhooks, at least once, and retried for a day.",
+		Parameters: []*huma.Param{
+			required(parameter("header", "webhook-id", "The same at each attempt.")),
+			required(parameter("header", "webhook-timestamp", "The attempt's time, in Unix seconds.")),
+			required(parameter("header", "webhook-signature", "v1, then the HMAC-SHA256 of id.timestamp.body in base64.")),
+		},
+		RequestBody: &huma.RequestBody{Required: true,
+			Content: body(d, mediaJSON, wire.Event{Type: wire.EventCompleted, Timestamp: exampleTime, Data: exampleResult()})},
+		Responses: responses{"2XX": {Description: "Received. Anything else, a redirect too, is retried."}},
+	}
+}

@@ -1,0 +1,79 @@
+package openapi
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"vidimus/api/wire"
+)
+
+func noToken() []map[string][]string { return []map[string][]string{} }
+
+// addOpenPaths adds the routes that need no token.
+func (d describer) addOpenPaths(paths map[string]*huma.PathItem) {
+	get := func(path, id, summary string, all responses, parameters ...*huma.Param) {
+		paths[path] = &huma.PathItem{Get: &huma.Operation{
+			OperationID: id, Summary: summary, Security: noToken(), Parameters: parameters, Responses: all,
+		}}
+	}
+	ok := func(content map[string]*huma.MediaType) responses {
+		return responses{"200": {Description: "OK.", Content: content}}
+	}
+
+	paths[wire.PathToken] = &huma.PathItem{Post: d.token()}
+	get(wire.PathMetadata, "getServerMetadata", "Read the OAuth metadata (RFC 8414)", ok(body(d, mediaJSON, wire.ServerMetadata{
+		Issuer: "https://evidence.example.com", TokenEndpoint: "https://evidence.example.com" + wire.PathToken,
+		AuthMethods: []string{"client_secret_basic"}, GrantTypes: []string{"client_credentials"}, ResponseTypes: []string{},
+	})))
+
+	get("/verify", "showVerifier", "The public page that checks a file", d.counted(responses{"200": page("The form.")}))
+	paths["/verify"].Post = d.verifyFile()
+	get("/verify/{id}", "verifyId", "The public record of an evidence id", d.counted(responses{
+		"200": page("Its digest, its time of sealing and whether it was erased."), "404": page("Nothing was issued under this id."),
+	}), parameter("path", "id", "The evidence id."))
+	get("/ca.pem", "getRoots", "The roots, present and past, that seals chain to",
+		d.counted(responses{"200": answer("The certificates.", plain("application/x-pem-file"))}))
+
+	get("/openapi.json", "getDescription", "This description", ok(map[string]*huma.MediaType{mediaJSON: {Schema: &huma.Schema{Type: huma.TypeObject}}}))
+	get("/problems/{name}", "explainProblem", "Explain a problem's type",
+		d.withProblems(ok(plain("text/plain")), wire.CodeNotFound), parameter("path", "name", "Such as rate-limit."))
+	get("/healthz", "getHealth", "Is the process alive?", ok(plain("text/plain")))
+	get("/readyz", "getReadiness", "Can it issue evidence now?", d.withProblems(ok(plain("text/plain")), wire.CodeUnavailable))
+}
+
+func page(description string) *huma.Response { return answer(description, plain("text/html")) }
+
+func form(mediaType, needed string, fields map[string]*huma.Schema) *huma.RequestBody {
+	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+		mediaType: {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{needed}, Properties: fields}},
+	}}
+}
+
+func (d describer) token() *huma.Operation {
+	return &huma.Operation{
+		OperationID: "getToken", Summary: "Get a bearer token", Security: noToken(),
+		Description: "OAuth 2 client credentials. Send the id and the secret as Basic credentials or in the form.",
+		RequestBody: form("application/x-www-form-urlencoded", "grant_type", map[string]*huma.Schema{
+			"grant_type": {Type: huma.TypeString, Enum: []any{"client_credentials"}}, "client_id": text(), "client_secret": text(),
+		}),
+		Responses: d.counted(responses{
+			"200": answer("A token that lives one hour.",
+				body(d, mediaJSON, wire.Token{AccessToken: "vt_…", TokenType: "Bearer", ExpiresIn: 3600})),
+			"400": answer("Mend the request.",
+				body(d, mediaJSON, wire.TokenError{Error: "unsupported_grant_type", Description: "Use grant_type=client_credentials."})),
+			"401": answer("The id or the secret is wrong, or the client is disabled.",
+				body(d, mediaJSON, wire.TokenError{Error: "invalid_client", Description: "No enabled client has this id and secret."})),
+		}),
+	}
+}
+
+func (d describer) verifyFile() *huma.Operation {
+	return &huma.Operation{
+		OperationID: "verifyFile", Summary: "Was exactly this file issued here?", Security: noToken(),
+		Description: "The upload is hashed, and never parsed or kept. Under Accept: text/html, problems are pages too.",
+		Parameters:  []*huma.Param{parameter("query", "id", "The evidence that the file should be.")},
+		RequestBody: form("multipart/form-data", "file", map[string]*huma.Schema{"file": file(mediaPDF)[mediaPDF].Schema}),
+		Responses: d.counted(responses{
+			"200": page("It was."), "404": page("It was not."), "409": page("It was, but under another id than the one given."),
+		}, wire.CodeInvalidParameter, wire.CodeIncompleteBody, wire.CodeTooLarge),
+	}
+}

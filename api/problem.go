@@ -1,0 +1,141 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"vidimus/api/transfer"
+	"vidimus/api/wire"
+	"vidimus/evidence"
+	"vidimus/issuer"
+	"vidimus/quota"
+	"vidimus/store"
+)
+
+// Retry-After where no window decides it.
+const (
+	pollSeconds  = 1
+	pauseSeconds = 2
+)
+
+// A refusal is an error that knows its problem.
+type refusal struct {
+	code       wire.Code
+	detail     string // instead of the code's usual advice
+	counter    string
+	retryAfter int
+	faults     []wire.Fault
+	ids        []string
+	cause      error // for the log alone
+}
+
+func (r *refusal) Error() string { return string(r.code) }
+
+func refuse(code wire.Code, detail string) *refusal { return &refusal{code: code, detail: detail} }
+
+func limited(decision quota.Decision) *refusal {
+	seconds := decision.RetryAfter()
+	return &refusal{code: wire.CodeRateLimited, counter: string(decision.Refused), retryAfter: seconds,
+		detail: "This minute's " + string(decision.Refused) + " limit has no room for the request, and nothing was spent. Wait " +
+			strconv.Itoa(seconds) + " s, with jitter, then send the same request again."}
+}
+
+func unavailable(cause error) *refusal {
+	return &refusal{code: wire.CodeUnavailable, retryAfter: pauseSeconds, cause: cause}
+}
+
+// refusalFor is the one place where errors become HTTP.
+func refusalFor(err error) *refusal {
+	if known, ok := errors.AsType[*refusal](err); ok {
+		return known
+	}
+	switch {
+	case errors.Is(err, issuer.ErrRateLimited):
+		return refuse(wire.CodeRateLimited, "")
+	case errors.Is(err, issuer.ErrClientBacklog):
+		return &refusal{code: wire.CodeRateLimited, counter: "backlog", retryAfter: pollSeconds,
+			detail: "This client has as much unfinished work as it may. Let some finish, then send the same request again."}
+	case errors.Is(err, issuer.ErrUnavailable):
+		return unavailable(err)
+	case errors.Is(err, issuer.ErrConflict):
+		return refuse(wire.CodeConflict, "")
+	case errors.Is(err, issuer.ErrInProgress), errors.Is(err, store.ErrPending):
+		return &refusal{code: wire.CodeInProgress, retryAfter: pollSeconds}
+	case errors.Is(err, issuer.ErrFailed):
+		return refuse(wire.CodeEvidenceFailed, "")
+	case errors.Is(err, issuer.ErrOutcomeUnknown), errors.Is(err, store.ErrInDoubt):
+		return &refusal{code: wire.CodeOutcomeUnknown, cause: err}
+	case errors.Is(err, store.ErrNotFound):
+		return refuse(wire.CodeNotFound, "")
+	case errors.Is(err, store.ErrErased):
+		return refuse(wire.CodeErased, "")
+	case errors.Is(err, store.ErrBadCursor):
+		return refuse(wire.CodeInvalidParameter, `The parameter "cursor" takes the "next" of an earlier page, as it was given.`)
+	case errors.Is(err, transfer.ErrTooLarge):
+		return refuse(wire.CodeTooLarge, "")
+	case errors.Is(err, transfer.ErrIncomplete):
+		return refuse(wire.CodeIncompleteBody, "")
+	}
+	if syntax, ok := errors.AsType[*evidence.SyntaxError](err); ok {
+		return refuse(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Mend it and send it again.",
+			syntax.Line, syntax.Column, syntax.Detail))
+	}
+	if invalid, ok := errors.AsType[*evidence.InvalidError](err); ok {
+		refusal := refuse(wire.CodeInvalidDocument, "")
+		for _, fault := range invalid.Faults {
+			refusal.faults = append(refusal.faults, wire.Fault(fault))
+		}
+		return refusal
+	}
+	if batch, ok := errors.AsType[*issuer.BatchLimitError](err); ok {
+		return refuse(wire.CodeBatchExceedsLimit, fmt.Sprintf(
+			"This client's evidence limit is %d a minute, and the call needs %d. Split it, or ask the operator for a higher limit.",
+			batch.Limit, batch.Documents))
+	}
+	return &refusal{code: wire.CodeInternal, cause: err}
+}
+
+// stored passes on what the store says about the request. Any other error of the store is its own, and a 503.
+func stored(err error) error {
+	if err != nil && refusalFor(err).code == wire.CodeInternal {
+		return unavailable(err)
+	}
+	return err
+}
+
+// asCapacity makes a lack of memory for a transfer count as a full backlog, which spends nothing.
+func asCapacity(err error) error {
+	switch {
+	case errors.Is(err, transfer.ErrShareFull):
+		return issuer.ErrClientBacklog
+	case errors.Is(err, transfer.ErrBudgetFull):
+		return fmt.Errorf("%w: %w", issuer.ErrUnavailable, err)
+	}
+	return err
+}
+
+// problem notes a refusal in the headers and the outcome, and returns its body.
+func (a *api) problem(x *exchange, r *refusal) *wire.Problem {
+	x.outcome.Code, x.outcome.Counter, x.outcome.Cause = r.code, r.counter, r.cause
+	if r.retryAfter > 0 {
+		setRetryAfter(x.w.Header(), r.retryAfter)
+	}
+	kind := r.code.Kind()
+	return &wire.Problem{
+		Type: a.PublicURL + "/problems/" + kind.Name, Title: kind.Title, Status: kind.Status,
+		Detail: cmp.Or(r.detail, kind.Advice), Instance: x.r.URL.EscapedPath(),
+		Code: r.code, Counter: r.counter, Errors: r.faults, IDs: r.ids,
+	}
+}
+
+func (a *api) writeProblem(x *exchange, r *refusal) {
+	problem := a.problem(x, r)
+	_ = writeJSON(x, problem.Status, wire.ProblemMediaType, problem) // text and numbers always encode
+}
+
+func setRetryAfter(header http.Header, seconds int) {
+	header["Retry-After"] = []string{strconv.Itoa(seconds)}
+}

@@ -1,0 +1,154 @@
+package api
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/pem"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"vidimus/api/page"
+	"vidimus/api/transfer"
+	"vidimus/api/wire"
+	"vidimus/quota"
+	"vidimus/store"
+)
+
+// An upload is hashed as it arrives and takes no memory, so the limit only has to be above any PDF issued here.
+const maxUploadBytes = 1 << 30
+
+// public counts a page of the verifier, and shows a browser its problems as a page too.
+func (a *api) public(handle handler) handler {
+	counted := a.byAddress(quota.Public, handle)
+	return func(x *exchange) error {
+		err := counted(x)
+		if err == nil || !prefers(x.r.Header, mediaHTML) {
+			return err
+		}
+		refusal := refusalFor(err)
+		problem := a.problem(x, refusal)
+		switch refusal.code {
+		case wire.CodeRateLimited:
+			problem.Detail = "There have been many checks from your network. Try again in " + strconv.Itoa(refusal.retryAfter) + " seconds."
+		case wire.CodeUnavailable, wire.CodeInternal:
+			problem.Detail = "The service cannot look up its records just now. Try again in a minute."
+		}
+		return a.show(x, problem.Status, page.View{Finding: page.Trouble, Trouble: problem.Detail, ID: x.r.URL.Query().Get("id")})
+	}
+}
+
+func (a *api) show(x *exchange, status int, view page.View) error {
+	view.Base = a.basePath
+	html, err := page.Render(view)
+	if err != nil {
+		return err
+	}
+	x.w.Header().Set("Content-Security-Policy", page.Policy())
+	x.w.Header().Set("Referrer-Policy", "no-referrer")
+	x.write(status, mediaHTML+"; charset=utf-8", html)
+	return nil
+}
+
+func (a *api) home(x *exchange) error {
+	x.w.Header().Set("Location", a.basePath+"/verify")
+	x.writeHeader(http.StatusFound)
+	return nil
+}
+
+func (a *api) welcome(x *exchange) error {
+	return a.show(x, http.StatusOK, page.View{Finding: page.Welcome})
+}
+
+func (a *api) checkID(x *exchange) error {
+	// The id may have been typed from paper.
+	evidence, err := a.Store.EvidenceByID(x.r.Context(), strings.ToLower(x.r.PathValue("id")))
+	switch {
+	case errors.Is(err, store.ErrNotFound), err == nil && len(evidence.SHA256) == 0:
+		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoRecord})
+	case err != nil:
+		return stored(err)
+	}
+	view := publicView(page.Record, &evidence)
+	view.ID = evidence.ID
+	return a.show(x, http.StatusOK, view)
+}
+
+func (a *api) checkFile(x *exchange) error {
+	digest, err := digestUpload(x)
+	if err != nil {
+		return err
+	}
+	// Someone who came by a QR code must not take another genuine file for the one that the code names.
+	expected := x.r.URL.Query().Get("id")
+	evidence, err := a.Store.EvidenceByDigest(x.r.Context(), digest)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoMatch, SHA256: hex.EncodeToString(digest), ID: expected})
+	case err != nil:
+		return stored(err)
+	case expected != "" && expected != evidence.ID:
+		view := publicView(page.OtherMatch, &evidence)
+		view.ID = expected
+		return a.show(x, http.StatusConflict, view)
+	}
+	return a.show(x, http.StatusOK, publicView(page.Match, &evidence))
+}
+
+func publicView(finding page.Finding, evidence *store.Evidence) page.View {
+	return page.View{Finding: finding, SHA256: hex.EncodeToString(evidence.SHA256),
+		SealedAt: evidence.SignedAt, Erased: evidence.Status == store.Erased}
+}
+
+// digestUpload hashes the form field "file".
+func digestUpload(x *exchange) ([]byte, error) {
+	noFile := refuse(wire.CodeInvalidParameter, `Choose a file to check. It is sent as multipart/form-data, in the field "file".`)
+	tooLarge := refuse(wire.CodeTooLarge, "The file is over 1 GiB, larger than any issued here. Check that it is the right one.")
+	if x.r.ContentLength > maxUploadBytes {
+		return nil, tooLarge
+	}
+	paced := *x.r
+	paced.Body = http.MaxBytesReader(x.w, io.NopCloser(transfer.Reader(x.w, x.r)), maxUploadBytes)
+	form, err := paced.MultipartReader()
+	if err != nil {
+		return nil, noFile
+	}
+	for {
+		part, err := form.NextPart()
+		if err != nil {
+			return nil, noFile
+		}
+		if part.FormName() != "file" {
+			continue
+		}
+		hash := sha256.New()
+		size, err := io.Copy(hash, part)
+		switch {
+		case errors.As(err, new(*http.MaxBytesError)):
+			return nil, tooLarge
+		case err != nil:
+			return nil, transfer.ErrIncomplete
+		case size == 0:
+			return nil, noFile
+		}
+		return hash.Sum(nil), nil
+	}
+}
+
+func (a *api) roots(x *exchange) error {
+	roots, err := a.Issuer.Roots(x.r.Context())
+	if err != nil {
+		return stored(err)
+	}
+	if len(roots) == 0 {
+		return unavailable(errors.New("no worker has announced a certificate yet"))
+	}
+	var bundle []byte
+	for _, root := range roots {
+		bundle = append(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root})...)
+	}
+	x.write(http.StatusOK, "application/x-pem-file", bundle)
+	return nil
+}

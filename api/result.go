@@ -1,0 +1,49 @@
+package api
+
+import (
+	"encoding/hex"
+	"net/http"
+
+	"vidimus/api/wire"
+	"vidimus/store"
+)
+
+// Describe returns evidence as callers see it, in answers and in webhooks.
+func Describe(evidence *store.Evidence, cached bool) wire.Result {
+	return wire.Result{
+		ID:        evidence.ID,
+		Reference: evidence.Reference,
+		Status:    wire.Status(evidence.Status),
+		Cached:    cached,
+		URL:       pdfPath(evidence.ID),
+		SHA256:    hex.EncodeToString(evidence.SHA256),
+		Size:      evidence.Size,
+		Pages:     evidence.Pages,
+		SignedAt:  evidence.SignedAt.UTC(),
+		Level:     evidence.Level,
+		Warnings:  evidence.Warnings,
+		CreatedAt: evidence.CreatedAt.UTC(),
+	}
+}
+
+func resultPath(id string) string { return wire.PathEvidence + "/" + id }
+func pdfPath(id string) string    { return resultPath(id) + "/pdf" }
+
+func (a *api) result(x *exchange, client *store.Client) error {
+	evidence, err := a.Store.Evidence(x.r.Context(), client.ID, x.r.PathValue("id"))
+	if err != nil {
+		return stored(err)
+	}
+	if evidence.Status == store.Pending {
+		setRetryAfter(x.w.Header(), pollSeconds)
+	}
+	return writeJSON(x, http.StatusOK, mediaJSON, new(Describe(&evidence, false)))
+}
+
+func (a *api) erase(x *exchange, client *store.Client) error {
+	if err := a.Store.Erase(x.r.Context(), client.ID, x.r.PathValue("id")); err != nil {
+		return stored(err)
+	}
+	x.writeHeader(http.StatusNoContent)
+	return nil
+}
