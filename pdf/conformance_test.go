@@ -19,6 +19,7 @@ import (
 
 	"vidimus/evidence"
 	"vidimus/internal/testenv"
+	"vidimus/pdf"
 )
 
 func TestSealedFilesPassTheValidators(t *testing.T) {
@@ -42,6 +43,13 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 	require.NoError(t, testenv.CheckSignatures(t, caFile, samples...))
 	for _, file := range others {
 		require.NoError(t, testenv.CheckWithPdfsig(t, file))
+	}
+}
+
+func TestASealedAuditTrailTakesAtMost80KB(t *testing.T) {
+	seal, _ := newSealer(t)
+	for _, issue := range []pdf.Issue{plainIssue, brandedIssue(t)} {
+		assert.LessOrEqual(t, len(seal(render(t, sample(t, "signing-audit"), issue).PDF)), 80_000)
 	}
 }
 

@@ -35,7 +35,7 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 	taken := fileNames{}
 	for i, attachment := range attachments {
 		name := taken.claim(attachment.Name)
-		entries[i] = entry{name, object.AppendText(nil, name), writeAttachment(w, name, attachment, at)}
+		entries[i] = entry{name, object.AppendText(nil, name), f.writeAttachment(name, attachment, at)}
 	}
 
 	associated = w.New()
@@ -55,10 +55,12 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 	return names, associated
 }
 
-func writeAttachment(w *object.Writer, name string, attachment Attachment, at time.Time) object.Ref {
+func (f *File) writeAttachment(name string, attachment Attachment, at time.Time) object.Ref {
+	w := &f.objects
 	content := w.New()
 	w.Raw("<</Type/EmbeddedFile/Subtype/").Raw(subtype(attachment.MediaType))
-	w.Raw("/Params<</Size ").Int(len(attachment.Content)).Raw("/ModDate").Date(at).Raw(">>").EndDeflated(attachment.Content)
+	w.Raw("/Params<</Size ").Int(len(attachment.Content)).Raw("/ModDate").Date(at).Raw(">>")
+	f.endStream(attachment.Content)
 
 	relationship := "/Supplement"
 	if attachment.Source {

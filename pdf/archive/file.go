@@ -20,6 +20,7 @@ type File struct {
 	pages         []Page
 	images        []object.Ref
 	bookmarks     []bookmark
+	unwritten     int // the plain length of the pages and attachments still to be written
 	scratch       []byte
 }
 
@@ -70,12 +71,15 @@ func (f *File) Page(index int) *Page { return &f.pages[index] }
 // Finish writes all that is left and returns dst with the file. There is artwork for each page.
 func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session) ([]byte, error) {
 	w := &f.objects
-	pageTree := f.writePages(artwork, f.writeResources(text))
+	resources := f.writeResources(text)
+	pageTree := w.Reserve(1 + len(f.pages))
 	structure := f.Tags.Write(w, pageTree+1)
 	outline := f.writeOutline(pageTree + 1)
-	names, associated := f.writeAttachments(about.Attachments, about.At)
 	xmp, info := f.writeMetadata(about)
 	intents := f.writeOutputIntents()
+	f.expectStreams(artwork, about.Attachments)
+	f.writePages(pageTree, resources, artwork)
+	names, associated := f.writeAttachments(about.Attachments, about.At)
 
 	catalog := w.New()
 	w.Raw("<</Type/Catalog/Pages ").Ref(pageTree).Raw("/StructTreeRoot ").Ref(structure).Raw("/MarkInfo<</Marked true>>")
@@ -91,10 +95,9 @@ func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session
 	return w.Finish(catalog, info, [16]byte(id[:16]))
 }
 
-// writePages returns the page tree. The pages are the objects that follow it.
-func (f *File) writePages(artwork [][]byte, resources object.Ref) object.Ref {
+// writePages writes the page tree, and the pages as the objects that follow it.
+func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
 	w := &f.objects
-	tree := w.Reserve(1 + len(f.pages))
 	w.Begin(tree).Raw("<</Type/Pages/Count ").Int(len(f.pages)).Raw("/Kids[")
 	for i := range f.pages {
 		w.Ref(tree + 1 + object.Ref(i)).Raw(" ")
@@ -105,7 +108,8 @@ func (f *File) writePages(artwork [][]byte, resources object.Ref) object.Ref {
 		f.scratch = append(append(f.scratch[:0], "/Artifact BMC q\n"...), artwork[i]...)
 		f.scratch = append(append(f.scratch, "Q EMC\n"...), page.Content...)
 		content := w.New()
-		w.Raw("<<").EndDeflated(f.scratch)
+		w.Raw("<<")
+		f.endStream(f.scratch)
 
 		w.Begin(tree+1+object.Ref(i)).Raw("<</Type/Page/Parent ").Ref(tree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height)
 		w.Raw("]/Resources ").Ref(resources).Raw("/Contents ").Ref(content).Raw("/Tabs/S/StructParents ").Int(f.Tags.PageKey(i))
@@ -118,7 +122,6 @@ func (f *File) writePages(artwork [][]byte, resources object.Ref) object.Ref {
 		}
 		w.Raw(">>").End()
 	}
-	return tree
 }
 
 func (f *File) writeOutputIntents() object.Ref {

@@ -159,7 +159,7 @@ func (f *Flow) box(c *cell, top, width, height float64) tag.Box {
 
 func appendColor(content []byte, c canvas.Color) []byte {
 	if c.R == c.G && c.G == c.B {
-		return append(object.AppendNumbers(content, float64(c.R)/255), "g "...)
+		return append(object.AppendNumbers(content, math.Round(float64(c.R)/2.55)/100), "g "...)
 	}
 	return append(object.AppendNumbers(content, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255), "rg "...)
 }

@@ -11,7 +11,7 @@ import (
 
 func TestNumbersAreShortAndExact(t *testing.T) {
 	got := AppendNumbers(nil, 0, 7, 54, 595, 1000, 123456, 0.5, -0.05, 0.005, 12.3456, 0.9999, -0.0001)
-	assert.Equal(t, "0 7 54 595 1000 123456 0.5 -0.05 0.005 12.346 1 0 ", string(got))
+	assert.Equal(t, "0 7 54 595 1000 123456 .5 -.05 .005 12.346 1 0 ", string(got))
 }
 
 func TestTextCannotLeaveItsString(t *testing.T) {

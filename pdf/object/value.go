@@ -36,7 +36,9 @@ func AppendNumbers(dst []byte, numbers ...float64) []byte {
 		if thousandths < 0 {
 			dst, thousandths = append(dst, '-'), -thousandths
 		}
-		dst = AppendInt(dst, thousandths/1000)
+		if thousandths == 0 || thousandths >= 1000 {
+			dst = AppendInt(dst, thousandths/1000)
+		}
 		if rest := thousandths % 1000; rest > 0 {
 			dst = append(dst, '.')
 			for ; rest > 0; rest = rest % 100 * 10 {

@@ -80,6 +80,9 @@ func (w *Writer) Numbers(numbers ...float64) *Writer {
 // Ref writes a reference.
 func (w *Writer) Ref(ref Ref) *Writer { return w.Int(int(ref)).Raw(" 0 R") }
 
+// Size returns how long the file would be if it ended now, but for the trailer.
+func (w *Writer) Size() int { return len(w.buf) - w.start + 20*len(w.offsets) }
+
 // Finish writes the cross-reference table and the trailer, and gives up the buffer.
 func (w *Writer) Finish(catalog, info Ref, id [16]byte) ([]byte, error) {
 	if len(w.offsets) > maxObjects {
