@@ -2,8 +2,11 @@ package pdf
 
 import (
 	"encoding/hex"
+	"slices"
 	"strconv"
+	"strings"
 
+	"vidimus/evidence"
 	"vidimus/pdf/archive"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
@@ -16,26 +19,29 @@ func (c *composer) files() {
 		return
 	}
 	c.Keep(c.heading(c.labels.Files))
-	table := c.table(len(files), flow.Column{Head: c.labels.File}, flow.Column{Head: c.labels.Size, Align: flow.End})
+	columns := []flow.Column{{Head: c.labels.File}, {Head: c.labels.Size, Align: flow.End}}
+	if !slices.ContainsFunc(files, func(file evidence.File) bool { return file.Size >= 0 }) {
+		columns = columns[:1]
+	}
+	table := c.table(len(files), columns...)
 	table.Cell = func(row, column int) (main, note flow.Span) {
 		file := &files[row]
 		if column == 0 {
-			return flow.Span{Text: file.Name, Style: &strongStyle}, flow.Span{Text: "SHA-256 " + hex.EncodeToString(file.SHA256[:]), Style: &digestStyle}
+			details := strings.TrimSuffix(digestOf(file)+"\n"+file.MediaType, "\n")
+			return flow.Span{Text: file.Name, Style: &strongStyle}, flow.Span{Text: details, Style: &digestStyle}
 		}
-		main, note = flow.Span{Style: &cellStyle}, flow.Span{Text: file.MediaType, Style: &labelStyle}
 		if file.Size >= 0 {
-			main.Text = strconv.FormatInt(file.Size, 10)
-		}
-		if file.Embedded && note.Text != "" {
-			note.Text += "\n"
+			main = flow.Span{Text: strconv.FormatInt(file.Size, 10), Style: &cellStyle}
 		}
 		if file.Embedded {
-			note.Text += c.labels.Embedded
+			note = flow.Span{Text: c.labels.Embedded, Style: &labelStyle}
 		}
 		return main, note
 	}
 	c.Table(table, tag.Root)
 }
+
+func digestOf(file *evidence.File) string { return "SHA-256 " + hex.EncodeToString(file.SHA256[:]) }
 
 // attachments lists the files to embed. The document comes first, so that no other can take its name.
 func (c *composer) attachments() []archive.Attachment {
@@ -45,7 +51,7 @@ func (c *composer) attachments() []archive.Attachment {
 	for _, file := range c.doc.Files {
 		if file.Embedded {
 			attachments = append(attachments, archive.Attachment{
-				Name: file.Name, MediaType: file.MediaType, Description: "SHA-256 " + hex.EncodeToString(file.SHA256[:]), Content: file.Content,
+				Name: file.Name, MediaType: file.MediaType, Description: digestOf(&file), Content: file.Content,
 			})
 		}
 	}

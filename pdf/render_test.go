@@ -65,6 +65,12 @@ func TestVerifyAddressIsALinkAndAQRCode(t *testing.T) {
 	assert.Equal(t, issue.VerifyURL+"\n", run(t, "zbarimg", "--quiet", "--raw", "--nodbus", file+".png"))
 }
 
+func TestALinkIsWrittenInASCII(t *testing.T) {
+	issue := plainIssue
+	issue.VerifyURL = "https://example.com/prüfen/1"
+	assert.Contains(t, run(t, "pdfinfo", "-url", draw(t, sample(t, "minimal"), issue)), "https://example.com/pr%C3%BCfen/1")
+}
+
 func TestMetadataHasOneTimeAndTheTitle(t *testing.T) {
 	file := draw(t, document(t, members{"title": "Café <&>", "paper": "Letter"}), plainIssue)
 	info := run(t, "pdfinfo", "-isodates", file)

@@ -71,13 +71,14 @@ func (f *File) Page(index int) *Page { return &f.pages[index] }
 // Finish writes all that is left and returns dst with the file. There is artwork for each page.
 func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session) ([]byte, error) {
 	w := &f.objects
+	f.expectStreams(artwork, about.Attachments)
+	w.Grow(f.Tags.Size() + f.unwritten/cautiousRatio)
 	resources := f.writeResources(text)
 	pageTree := w.Reserve(1 + len(f.pages))
 	structure := f.Tags.Write(w, pageTree+1)
 	outline := f.writeOutline(pageTree + 1)
 	xmp, info := f.writeMetadata(about)
 	intents := f.writeOutputIntents()
-	f.expectStreams(artwork, about.Attachments)
 	f.writePages(pageTree, resources, artwork)
 	names, associated := f.writeAttachments(about.Attachments, about.At)
 

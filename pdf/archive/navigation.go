@@ -1,6 +1,8 @@
 package archive
 
 import (
+	"net/url"
+
 	"vidimus/pdf/object"
 	"vidimus/pdf/tag"
 )
@@ -18,12 +20,15 @@ func (f *File) Bookmark(title string, top float64) {
 	f.bookmarks = append(f.bookmarks, bookmark{object.Clip(title, maxBookmarkLength), len(f.pages) - 1, top})
 }
 
-// Link makes a box of the current page lead to url. Acrobat calls a seal invalid if an annotation is a direct object.
-func (f *File) Link(owner tag.Element, url string, box tag.Box) {
+// Link makes a box of the current page lead to address. Acrobat calls a seal invalid if an annotation is a direct object.
+func (f *File) Link(owner tag.Element, address string, box tag.Box) {
+	if parsed, err := url.Parse(address); err == nil {
+		address = parsed.String() // in ASCII, as a URI action must be
+	}
 	w := &f.objects
 	link := w.New()
 	w.Raw("<</Type/Annot/Subtype/Link/F 4/Border[0 0 0]/Rect[").Numbers(box.Left, box.Bottom, box.Right, box.Top)
-	w.Raw("]/StructParent ").Int(f.Tags.Annotate(owner, link)).Raw("/Contents").Text(url).Raw("/A<</S/URI/URI").Text(url).Raw(">>>>").End()
+	w.Raw("]/StructParent ").Int(f.Tags.Annotate(owner, link)).Raw("/Contents").Text(address).Raw("/A<</S/URI/URI").Text(address).Raw(">>>>").End()
 	page := f.Page(len(f.pages) - 1)
 	page.links = append(page.links, link)
 }

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,6 +35,18 @@ func TestLongTextStaysWithinTheLimitOfPDFA(t *testing.T) {
 func TestClipCountsCharacters(t *testing.T) {
 	assert.Equal(t, "ééé", Clip("ééé", 3))
 	assert.Equal(t, "éé…", Clip("éééé", 3))
+}
+
+func TestStreamsAreCompressedOnlyIfThatHelps(t *testing.T) {
+	var w Writer
+	w.EndDeflated([]byte("short"))
+	assert.Equal(t, "/Length 5>>\nstream\nshort\nendstream\nendobj\n", string(w.buf))
+
+	plain := []byte(strings.Repeat("again ", 1000))
+	w.buf = nil
+	w.EndDeflated(plain)
+	packed := Deflate(plain)
+	assert.Equal(t, fmt.Sprintf("/Filter/FlateDecode/Length %4d>>\nstream\n%s\nendstream\nendobj\n", len(packed), packed), string(w.buf))
 }
 
 func TestCrossReferencesCountFromTheStartOfTheFile(t *testing.T) {

@@ -5,10 +5,14 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // maxObjects is the limit of ISO 19005-3, 6.1.13.
 const maxObjects = 8_388_607
+
+const xrefEntrySize = 20
 
 // Ref is the number of an indirect object.
 type Ref int32
@@ -18,7 +22,7 @@ type Writer struct {
 	buf     []byte
 	start   int   // where the file begins in buf
 	offsets []int // of each object, by its number less one
-	zip     deflater
+	zip     *zlib.Writer
 }
 
 // Start begins a file at the end of dst.
@@ -34,11 +38,16 @@ func (w *Writer) Reserve(count int) Ref {
 	return Ref(used + 1)
 }
 
+// Grow makes room for size more bytes, and for the little that follows them.
+func (w *Writer) Grow(size int) {
+	if cap(w.buf)-len(w.buf) < size+512 {
+		w.buf = slices.Grow(w.buf, size+max(len(w.buf)/2, 16<<10)) // append alone would copy a large file five times over
+	}
+}
+
 // Begin opens a reserved object.
 func (w *Writer) Begin(ref Ref) *Writer {
-	if cap(w.buf)-len(w.buf) < 1024 {
-		w.buf = slices.Grow(w.buf, len(w.buf)+4096) // append alone would copy a large file five times over
-	}
+	w.Grow(0)
 	w.offsets[ref-1] = len(w.buf) - w.start
 	return w.Int(int(ref)).Raw(" 0 obj\n")
 }
@@ -81,7 +90,7 @@ func (w *Writer) Numbers(numbers ...float64) *Writer {
 func (w *Writer) Ref(ref Ref) *Writer { return w.Int(int(ref)).Raw(" 0 R") }
 
 // Size returns how long the file would be if it ended now, but for the trailer.
-func (w *Writer) Size() int { return len(w.buf) - w.start + 20*len(w.offsets) }
+func (w *Writer) Size() int { return len(w.buf) - w.start + xrefEntrySize*len(w.offsets) }
 
 // Finish writes the cross-reference table and the trailer, and gives up the buffer.
 func (w *Writer) Finish(catalog, info Ref, id [16]byte) ([]byte, error) {
@@ -90,7 +99,7 @@ func (w *Writer) Finish(catalog, info Ref, id [16]byte) ([]byte, error) {
 		return nil, fmt.Errorf("the document needs %d objects, and PDF/A allows %d", len(w.offsets), maxObjects)
 	}
 	table := len(w.buf) - w.start
-	w.buf = slices.Grow(w.buf, 20*len(w.offsets)+256)
+	w.Grow(xrefEntrySize * len(w.offsets))
 	w.Raw("xref\n0 ").Int(len(w.offsets) + 1).Raw("\n0000000000 65535 f \n")
 	for _, offset := range w.offsets {
 		w.Raw("0000000000 00000 n \n")

@@ -1,7 +1,11 @@
 // Package tag builds the structure tree, which tells a screen reader what each thing on a page is.
 package tag
 
-import "vidimus/pdf/object"
+import (
+	"slices"
+
+	"vidimus/pdf/object"
+)
 
 // Role is a standard structure type (ISO 32000-1, 14.8.4).
 type Role uint8
@@ -97,7 +101,7 @@ func (t *Tree) Reset() {
 // Add gives parent a last child.
 func (t *Tree) Add(parent Element, role Role) Element {
 	child := Element(len(t.elements))
-	t.elements = append(t.elements, element{role, parent, none, none, none, none})
+	t.elements = push(t.elements, element{role, parent, none, none, none, none})
 	t.adopt(parent, elementKid, int32(child))
 	return child
 }
@@ -117,7 +121,7 @@ func (t *Tree) AppendBegin(content []byte, owner Element) []byte {
 		return append(content, "/Artifact BMC "...)
 	}
 	id := len(t.owners) - t.pageStarts[len(t.pageStarts)-1]
-	t.owners = append(t.owners, owner)
+	t.owners = push(t.owners, owner)
 	t.adopt(owner, contentKid, int32(id))
 	content = append(append(content, roleNames[t.elements[owner].role]...), "<</MCID "...)
 	return append(object.AppendInt(content, id), ">>BDC "...)
@@ -138,7 +142,7 @@ func (t *Tree) PageKey(page int) int { return len(t.annotations) + page }
 
 func (t *Tree) adopt(parent Element, kind kidKind, id int32) {
 	e, index, page := &t.elements[parent], int32(len(t.kids)), int32(len(t.pageStarts)-1)
-	t.kids = append(t.kids, kid{kind, id, page, none})
+	t.kids = push(t.kids, kid{kind, id, page, none})
 	if e.first == none {
 		e.first = index
 	} else {
@@ -148,4 +152,12 @@ func (t *Tree) adopt(parent Element, kind kidKind, id int32) {
 	if kind != elementKid && e.page == none {
 		e.page = page
 	}
+}
+
+// push appends, doubling a full list. Growing by append's quarters leaves four times a long list behind as garbage.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }

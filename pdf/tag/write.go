@@ -2,6 +2,9 @@ package tag
 
 import "vidimus/pdf/object"
 
+// Size returns about how many bytes the tree adds to a file.
+func (t *Tree) Size() int { return 80*len(t.elements) + 12*len(t.kids) }
+
 // Write writes the tree and returns its root. The pages are the objects from firstPage on.
 func (t *Tree) Write(w *object.Writer, firstPage object.Ref) object.Ref {
 	root := w.Reserve(1 + len(t.elements))
