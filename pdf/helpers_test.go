@@ -42,7 +42,7 @@ func brandedIssue(t testing.TB) pdf.Issue {
 
 // logo is a diamond with a round hole, on a transparent ground.
 func logo(t testing.TB) []byte {
-	const half = 56
+	const half = 112
 	picture := image.NewNRGBA(image.Rect(0, 0, 2*half, 2*half))
 	for y := -half; y < half; y++ {
 		for x := -half; x < half; x++ {

@@ -1,7 +1,6 @@
 package pdf
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,16 +64,7 @@ func (c *composer) strip(entries []entry) {
 	}
 }
 
-func compareEvents(a, b evidence.Event) int {
-	leap := func(t evidence.Time) int {
-		if t.Leap {
-			return 1
-		}
-		return 0
-	}
-	// Digits after the point sort as text.
-	return cmp.Or(a.At.Second.Compare(b.At.Second), leap(a.At)-leap(b.At), strings.Compare(a.At.Fraction, b.At.Fraction))
-}
+func compareEvents(a, b evidence.Event) int { return a.At.Compare(b.At) }
 
 // tally counts the checks by their results, in a form that needs no plural.
 func (c *composer) tally() string {

@@ -101,7 +101,7 @@ func (f *Flow) drawLines(c *cell, p *part, lines []typeset.Line, top float64) {
 		f.color, f.page.Content = p.color, appendColor(f.page.Content, p.color)
 	}
 	frame := f.frame(c.x, c.width, c.align, top, p.leading)
-	if p.count > 1 && c.align == Start && p.url == "" {
+	if p.prose && c.align == Start {
 		frame.Align = typeset.Natural // a paragraph in the other direction reads from its own side
 	}
 	f.page.Content = f.Text.DrawWith(f.page.Content, &f.pen, lines, frame)

@@ -70,6 +70,7 @@ type part struct {
 	color        canvas.Color
 	owner        tag.Element
 	figure       *Figure
+	prose        bool // lines of words, rather than one line, a code or an address
 	url          string
 }
 
@@ -111,13 +112,16 @@ func (r *Row) Text(text string, style *Style, owner tag.Element) *Row {
 func (r *Row) Shaped(text typeset.Text, style *Style, owner tag.Element) *Row {
 	first := len(r.lines)
 	r.lines = r.flow.Text.Break(r.lines, text, r.cells[len(r.cells)-1].width)
-	return r.add(part{first: first, count: len(r.lines) - first, leading: style.Leading, color: style.Color, owner: owner})
+	count := len(r.lines) - first
+	prose := count > 1 && style.Face != typeset.Mono
+	return r.add(part{first: first, count: count, leading: style.Leading, color: style.Color, owner: owner, prose: prose})
 }
 
 // Link adds an address that leads to itself.
 func (r *Row) Link(url string, style *Style, parent tag.Element) *Row {
 	r.Text(url, style, r.flow.File.Tags.Add(parent, tag.Link))
-	r.parts[len(r.parts)-1].url = url
+	link := &r.parts[len(r.parts)-1]
+	link.url, link.prose = url, false
 	return r
 }
 
