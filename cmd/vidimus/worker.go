@@ -3,19 +3,14 @@ package main
 import (
 	"context"
 	"errors"
-	"runtime"
 
 	"vidimus/internal/redisconn"
-	"vidimus/pdf"
 	"vidimus/worker"
 )
 
 type workerCommand struct {
-	Redis   string   `required:"" placeholder:"URL" help:"The Redis that the fronts use: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS."`
-	Workers *int     `placeholder:"N" help:"How many documents this process draws at once (the cores)."`
-	FontDir []string `placeholder:"DIR" help:"A folder of further fonts. May be repeated."`
-
-	signingFlags
+	Redis string `required:"" placeholder:"URL" help:"The Redis that the fronts use: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS."`
+	workerFlags
 	logFlags
 }
 
@@ -30,13 +25,6 @@ Examples:
 }
 
 func (c workerCommand) Run(ctx context.Context) error {
-	cores := runtime.GOMAXPROCS(0)
-	if c.Workers != nil {
-		cores = *c.Workers
-	}
-	if cores < 1 {
-		return usageError{errors.New("--workers (or VIDIMUS_WORKERS) takes 1 or more")}
-	}
 	log := c.logger()
 	client, err := redisconn.Connect(ctx, c.Redis)
 	if errors.Is(err, redisconn.ErrURL) {
@@ -46,19 +34,12 @@ func (c workerCommand) Run(ctx context.Context) error {
 	}
 	defer client.Close()
 
-	// The sealer outlasts the signal, since it finishes the documents that are held.
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer end()
-	sealer, err := c.openSealer(life, false)
+	local, sealer, err := c.openWorkers(ctx, false)
 	if err != nil {
 		return err
 	}
-	renderer, err := pdf.NewRenderer(c.FontDir...)
-	if err != nil {
-		return err
-	}
-	reloadOnHangup(life, sealer)
+	reloadOnHangup(ctx, sealer)
 	status := sealer.Status()
-	log.Info("worker starting", "cores", cores, "seal", status.Level, "certificate", status.Certificate)
-	return worker.Serve(ctx, client, worker.NewLocal(renderer, sealer, cores), log)
+	log.Info("worker starting", "cores", c.cores(), "seal", status.Level, "certificate", status.Certificate)
+	return worker.Serve(ctx, client, local, log)
 }
