@@ -1,6 +1,7 @@
 package typeset
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -92,24 +93,22 @@ func cutParagraph(text string) (paragraph, rest string, found bool) {
 // Join sets texts side by side, in the size of the first. None can change the order of the others.
 func (s *Session) Join(rtl bool, parts ...Text) Text {
 	joined := Text{RTL: rtl, span: span{start: len(s.glyphs)}}
-	boundary := glyph{level: baseLevel(rtl), flags: undrawn | inseparable}
+	var ending glyphFlags // blank if the last part ended in white space
 	for _, part := range parts {
-		if joined.size == 0 {
-			joined.size = part.size
+		joined.size = cmp.Or(joined.size, part.size)
+		if part.start == part.end {
+			continue
 		}
 		start := len(s.glyphs)
 		s.glyphs = append(s.glyphs, s.glyphs[part.start:part.end]...)
-		isolate(s.glyphs[start:], rtl)
-		if start > joined.start && start < len(s.glyphs) {
-			// The previous part ends with a boundary, so its last glyph is the one before.
-			if first := &s.glyphs[start]; s.glyphs[start-2].flags&blank != 0 && first.flags&blank == 0 {
-				first.flags |= wrapsBefore
-			}
+		copied := s.glyphs[start:]
+		isolate(copied, rtl)
+		if ending == blank && copied[0].flags&blank == 0 {
+			copied[0].flags |= wrapsBefore
 		}
-		if start < len(s.glyphs) {
-			boundary.flags = undrawn | inseparable | s.glyphs[len(s.glyphs)-1].flags&blank
-			s.glyphs = append(s.glyphs, boundary)
-		}
+		ending = copied[len(copied)-1].flags & blank
+		// A boundary at the paragraph's level keeps two parts of one direction from being reversed together.
+		s.glyphs = append(s.glyphs, glyph{level: baseLevel(rtl), flags: undrawn | inseparable | ending})
 	}
 	s.measure(&joined)
 	return joined
