@@ -19,6 +19,7 @@ const (
 
 // commands lists every command. Each has its own file and a Run method, which may take a context.Context.
 type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the HTTP service."`
 	Worker  workerCommand  `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
 	Client  clientCommand  `cmd:"" help:"Manage the applications that may request evidence."`
 	Keygen  keygenCommand  `cmd:"" help:"Make or renew the self-issued signing identity."`

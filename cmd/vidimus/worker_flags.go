@@ -24,11 +24,16 @@ func (f workerFlags) cores() int {
 	return *f.Workers
 }
 
+// Validate is called by the flag parser.
+func (f workerFlags) Validate() error {
+	if f.cores() < 1 {
+		return errors.New("--workers (or VIDIMUS_WORKERS) takes 1 or more; only 'serve --redis' can do with 0")
+	}
+	return nil
+}
+
 // openWorkers returns this process's workers. They outlast ctx, since they finish the documents that they hold.
 func (f workerFlags) openWorkers(ctx context.Context, mayCreateIdentity bool) (*worker.Local, *signing.Sealer, error) {
-	if f.cores() < 1 {
-		return nil, nil, usageError{errors.New("--workers (or VIDIMUS_WORKERS) takes 1 or more; only 'serve --redis' can do with 0")}
-	}
 	renderer, err := pdf.NewRenderer(f.FontDir...)
 	if err != nil {
 		return nil, nil, err

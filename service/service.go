@@ -1,0 +1,160 @@
+// Package service assembles a front from its parts, runs it, and stops it in good order.
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"time"
+
+	"vidimus/api"
+	"vidimus/issuer"
+	"vidimus/metrics"
+	"vidimus/store"
+	"vidimus/webhook"
+	"vidimus/worker"
+)
+
+// On Stop, accepted work that no caller waits for gets this long. The rest is left to the next front.
+const backlogDrain = 10 * time.Second
+
+// Config describes a front. Zero values take the defaults of the packages that use them.
+type Config struct {
+	Listen, MetricsListen string
+	TLSCert, TLSKey       string // files
+	PublicURL             string
+	TrustedProxies        []netip.Prefix
+	AddressLimit          int
+
+	DataDir  string
+	Database string // PostgreSQL, instead of SQLite in DataDir
+	Redis    string
+	// Runner is this process's own worker. With Redis it joins the others, and may be nil.
+	Runner worker.Runner
+
+	KeyLife, CacheLife, Wait time.Duration
+	Caps                     issuer.Caps
+	Now                      func() time.Time
+	Log                      *slog.Logger
+}
+
+// Service is a running front.
+type Service struct {
+	URL, MetricsURL string
+	Store           *store.Store
+
+	config Config
+	failed chan error
+	stops  []func() error // in the order of starting
+}
+
+// Start returns once the front is listening.
+func Start(ctx context.Context, config Config) (*Service, error) {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	if config.Log == nil {
+		config.Log = slog.Default()
+	}
+	s := &Service{config: config, failed: make(chan error, 1)}
+	if err := s.start(ctx); err != nil {
+		return nil, errors.Join(err, s.Stop())
+	}
+	return s, nil
+}
+
+func (s *Service) start(ctx context.Context) error {
+	config := s.config
+	if err := s.openStore(ctx); err != nil {
+		return err
+	}
+	fleet, err := s.joinFleet(ctx)
+	if err != nil {
+		return err
+	}
+	observer := metrics.New()
+	s.background(func(ctx context.Context) error {
+		webhook.Run(ctx, webhook.Config{Store: s.Store, Now: config.Now, Log: config.Log, Observe: observer.ObserveWebhook})
+		return nil
+	})
+
+	calls := issuer.Start(issuer.Config{
+		Record: s.Store, Runner: fleet.runner, Counters: fleet.counters, Lenient: fleet.lenient,
+		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
+		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
+		SoleFront: config.Database == "", InProcess: config.Runner != nil,
+	})
+	s.onStop(func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), backlogDrain)
+		defer cancel()
+		return calls.Close(ctx)
+	})
+	observer.Watch(calls, config.Now)
+
+	if config.MetricsListen != "" {
+		if s.MetricsURL, err = s.listen(config.MetricsListen, observer.Handler(), nil); err != nil {
+			return err
+		}
+	}
+	secure, err := loadTLS(config.TLSCert, config.TLSKey, config.Log)
+	if err != nil {
+		return err
+	}
+	s.URL, err = s.listen(config.Listen, api.New(api.Config{
+		Store: s.Store, Issuer: calls, Counters: fleet.lenient, Now: config.Now, Log: config.Log,
+		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
+		Observe: observer.ObserveRequest,
+	}), secure)
+	return err
+}
+
+func (s *Service) openStore(ctx context.Context) (err error) {
+	if s.Store, err = store.Open(ctx, s.config.DataDir, s.config.Database); err != nil {
+		return err
+	}
+	s.onStop(s.Store.Close)
+	if s.config.Database != "" {
+		return nil
+	}
+	release, err := store.Occupy(s.config.DataDir)
+	if err == nil {
+		s.onStop(release)
+	}
+	return err
+}
+
+// Failed tells when a part has stopped by itself. The service should then be stopped.
+func (s *Service) Failed() <-chan error { return s.failed }
+
+// Stop takes no more requests, answers those under way, and then stops the other parts. Only the first call does anything.
+func (s *Service) Stop() (err error) {
+	for _, stop := range slices.Backward(s.stops) {
+		err = errors.Join(err, stop())
+	}
+	s.stops = nil
+	return err
+}
+
+func (s *Service) onStop(stop func() error) { s.stops = append(s.stops, stop) }
+
+// background runs a part until Stop ends its context.
+func (s *Service) background(run func(context.Context) error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := run(ctx); err != nil {
+			select {
+			case s.failed <- err:
+			default:
+			}
+		}
+	}()
+	s.onStop(func() error {
+		cancel()
+		<-done
+		return nil
+	})
+}
