@@ -1,5 +1,7 @@
 package evidence
 
+import "bytes"
+
 // The limits of a request. Past one it is refused at once, with a fault that names the limit.
 const (
 	MaxRequestBytes   = 32 << 20
@@ -19,6 +21,7 @@ const (
 	MaxColumns       = 1_000
 	MaxRequestRows   = 1_000_000   // rows and sections
 	MaxRequestCells  = 4_000_000   // each is a PDF object, and PDF/A allows 8,388,607
+	MaxRequestLines  = 1_000_000   // line breaks in text that is drawn
 	MaxRequestPixels = 500_000_000 // an image that a document repeats counts once
 )
 
@@ -68,4 +71,18 @@ func tallyCell(p *parser, n int) string {
 		return "the tables pass the limit of 4,000,000 cells a request; embed the largest as a file"
 	}
 	return ""
+}
+
+// tallyLines counts the line breaks in the current text: an empty line takes two bytes to send, and as much of a page
+// as a full one.
+func (p *parser) tallyLines() {
+	if len(p.body) <= MaxRequestLines || p.kind != '"' {
+		return
+	}
+	for _, lineBreak := range [...]string{"\n", "\r", "\v", "\f", "\u0085", "\u2028", "\u2029"} {
+		p.requestLines += bytes.Count(p.text, []byte(lineBreak))
+	}
+	if p.requestLines -= bytes.Count(p.text, []byte("\r\n")); p.requestLines > MaxRequestLines {
+		p.stop("the texts pass the limit of 1,000,000 line breaks a request; embed the longest as a file")
+	}
 }

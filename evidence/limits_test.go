@@ -81,6 +81,9 @@ func pastLimits(t testing.TB) []pastLimit {
 		{"rows in a batch", "/documents/5/sections/0", "1,000,000 rows", func() string {
 			return batchOf(repeated(titled(`"sections":[`+repeated("{}", 200_000)+`]`), 6))
 		}},
+		{"lines", "/documents/1/summary", "1,000,000 line breaks", func() string {
+			return batchOf(titled(`"summary":"`+strings.Repeat(`\r\n`, 1_000_000)+`"`), titled(`"summary":"\u2028"`))
+		}},
 		{"pixels", "/documents/0/sections/0/image", "50 megapixels", func() string { return batchOf(withImages(claiming(dot, 10_000, 5_001))) }},
 		{"pixels that overflow", "/documents/0/sections/0/image", "50 megapixels", func() string {
 			return batchOf(withImages(claiming(dot, 1<<30, 1<<30)))

@@ -53,7 +53,7 @@ type parser struct {
 	images      []pendingImage  // to be decoded once the request is known to be within its limits
 	imageCounts map[Digest]bool // the current document's images that have been counted
 
-	rows, requestRows, requestCells, requestPixels int
+	rows, requestRows, requestCells, requestLines, requestPixels int
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
@@ -80,7 +80,9 @@ func (p *parser) release() {
 }
 
 // keep returns the current token's text as a string. Strings are cut from blocks, since most are a few bytes long.
-func (p *parser) keep(text []byte) string {
+func (p *parser) keep() string {
+	p.tallyLines()
+	text := p.text
 	if p.texts.Cap()-p.texts.Len() < len(text) {
 		const blockSize = 4 << 10
 		p.texts = strings.Builder{}

@@ -10,7 +10,7 @@ var textShape = shape[string]{
 	schema: func() *schema { return &schema{Type: types{"string"}} },
 	read: func(p *parser, into *string) {
 		if p.isText("text") {
-			*into = p.keep(p.text)
+			*into = p.keep()
 			p.echo()
 		}
 	},
@@ -30,7 +30,7 @@ func parsedText[T any](described schema, parse func(text string, into *T) error)
 				return
 			}
 			p.echo()
-			if err := parse(p.keep(p.text), into); err != nil {
+			if err := parse(p.keep(), into); err != nil {
 				p.fault(err.Error())
 			}
 		},
@@ -66,7 +66,7 @@ var referenceShape = shape[string]{
 	schema: func() *schema { return &schema{Type: types{"string", "number"}} },
 	read: func(p *parser, into *string) {
 		if p.kind == '0' || p.isText("text or a number") {
-			*into = string(p.text) // not cut from a block, since it outlives the document
+			*into = strings.Clone(p.keep()) // it outlives the document, and must not hold the other texts in memory
 			p.echo()
 		}
 	},
@@ -83,12 +83,12 @@ var valueShape = shape[Value]{
 		case 'f':
 			*into = Value{Boolean, "false"}
 		case '0':
-			*into = Value{Number, p.keep(p.text)}
+			*into = Value{Number, p.keep()}
 		default:
 			if !p.isText("text, a number, a boolean or null") {
 				return
 			}
-			*into = Value{Text, p.keep(p.text)}
+			*into = Value{Text, p.keep()}
 		}
 		p.echo()
 	},
