@@ -21,6 +21,7 @@ const (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the HTTP service."`
 	Worker  workerCommand  `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
+	Render  renderCommand  `cmd:"" help:"Make sealed PDFs from documents, with no server."`
 	Client  clientCommand  `cmd:"" help:"Manage the applications that may request evidence."`
 	Keygen  keygenCommand  `cmd:"" help:"Make or renew the self-issued signing identity."`
 	Backup  backupCommand  `cmd:"" help:"Copy an embedded installation, identity included."`

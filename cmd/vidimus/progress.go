@@ -30,4 +30,7 @@ func (p progressBar) show(done, total int64) {
 	}
 }
 
+// clear makes room for a line of text; the next show draws the bar again.
+func (p progressBar) clear() { _ = p.bar.Clear() }
+
 func (p progressBar) finish() { _ = p.bar.Finish() }
