@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ const Timeout = time.Second
 // TransferTimeout is the deadline to give a command that carries a file. The largest PDF can cross a slow network in it.
 const TransferTimeout = 15 * time.Second
 
-// ErrURL begins every error about a URL that is wrong or unsafe.
+// ErrURL begins every error about a URL that is wrong or unsafe, which waiting would not mend.
 var ErrURL = errors.New("the Redis URL")
 
 // Open returns a client without connecting. It fails only with [ErrURL].
@@ -35,6 +36,10 @@ func Open(url string) (redis.UniversalClient, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w %w", ErrURL, err)
 	}
+	return newClient(*options), nil
+}
+
+func newClient(options redis.UniversalOptions) redis.UniversalClient {
 	options.ContextTimeoutEnabled = true
 	options.DialTimeout = Timeout
 	options.ReadTimeout, options.WriteTimeout = TransferTimeout, TransferTimeout
@@ -47,27 +52,46 @@ func Open(url string) (redis.UniversalClient, error) {
 	if options.IsClusterMode {
 		cluster := options.Cluster()
 		cluster.ClusterStateReloadInterval = 2 * time.Second // a dead master cannot point to its successor
-		return redis.NewClusterClient(cluster), nil
+		return redis.NewClusterClient(cluster)
 	}
-	return redis.NewUniversalClient(options), nil
+	return redis.NewUniversalClient(&options)
 }
 
-// Connect is Open, and then checks that Redis answers and accepts the credentials.
+// Connect is Open, and then checks that Redis answers, accepts the credentials and, off loopback, needs them.
 func Connect(ctx context.Context, url string) (redis.UniversalClient, error) {
-	client, err := Open(url)
+	options, err := parse(url)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w %w", ErrURL, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*Timeout)
 	defer cancel()
-	if err := client.Ping(ctx).Err(); err != nil {
-		client.Close()
-		if redis.IsAuthError(err) {
-			return nil, fmt.Errorf("the Redis URL has a missing or wrong password: %w", err)
-		}
-		return nil, fmt.Errorf("cannot reach Redis: %w", err)
+	client := newClient(*options)
+	switch err = client.Ping(ctx).Err(); {
+	case redis.IsAuthError(err):
+		err = fmt.Errorf("%w has a missing or wrong password: %w", ErrURL, err)
+	case err != nil:
+		err = fmt.Errorf("cannot reach Redis: %w", err)
+	case slices.ContainsFunc(options.Addrs, offLoopback) && admitsAnyone(ctx, *options):
+		err = fmt.Errorf("%w points to a Redis that answers without credentials, so that anyone who can reach it "+
+			"could obtain seals: set its requirepass or tls-auth-clients", ErrURL)
+	default:
+		return client, nil
 	}
-	return client, nil
+	client.Close()
+	return nil, err
+}
+
+// admitsAnyone connects without our credentials. That they were accepted proves nothing: a Redis with no password
+// accepts any.
+func admitsAnyone(ctx context.Context, options redis.UniversalOptions) bool {
+	options.Username, options.Password = "", ""
+	if options.TLSConfig != nil {
+		options.TLSConfig = options.TLSConfig.Clone()
+		options.TLSConfig.Certificates = nil
+	}
+	client := newClient(options)
+	defer client.Close()
+	return client.Exists(ctx, "vidimus").Err() == nil
 }
 
 // go-redis has one logger for the process. By default it prints an unstructured line for each failed dial,

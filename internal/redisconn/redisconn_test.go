@@ -88,6 +88,17 @@ func TestConnectWithAPassword(t *testing.T) {
 	assert.ErrorContains(t, connects(t, "redis://:right@"+server.Addr), "cannot reach Redis")
 }
 
+func isOpen(t *testing.T, url string) bool {
+	options, err := parse(url)
+	require.NoError(t, err)
+	return admitsAnyone(t.Context(), *options)
+}
+
+func TestAPasswordThatRedisDoesNotAskForIsFoundOut(t *testing.T) {
+	assert.True(t, isOpen(t, "redis://:right@"+testenv.Redis(t).Addr))
+	assert.False(t, isOpen(t, "redis://:right@"+testenv.Redis(t, "--requirepass", "right").Addr))
+}
+
 func TestConnectWithAClientCertificate(t *testing.T) {
 	cert, key := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
 	output, err := exec.Command(testenv.Program(t, "openssl"), "req", "-x509", "-nodes", "-subj", "/CN=test",
@@ -102,6 +113,7 @@ func TestConnectWithAClientCertificate(t *testing.T) {
 	assert.Error(t, connects(t, "rediss://127.0.0.1:"+port+"?ca="+cert), "Redis wants a client certificate")
 	assert.ErrorContains(t, connects(t, "rediss://127.0.0.1:"+port+"?"+identity), "unknown authority")
 	assert.ErrorContains(t, connects(t, "rediss://localhost:"+port+"?ca="+cert+"&"+identity), "localhost")
+	assert.False(t, isOpen(t, "rediss://127.0.0.1:"+port+"?ca="+cert+"&"+identity))
 
 	_, err = parse("rediss://redis.example.com?" + identity)
 	assert.NoError(t, err, "a client certificate stands in for a password")
