@@ -1,14 +1,12 @@
 package signing
 
 import (
-	"bytes"
 	"context"
 	"crypto"
 	"crypto/x509"
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strings"
 
 	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/pdffile"
@@ -75,17 +73,14 @@ func appendTimestampField(pdf []byte, room int) (blank, error) {
 	form := catalog.Get("AcroForm")
 	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
 
-	const head = "<</Type/DocTimeStamp/Filter/Adobe.PPKLite/SubFilter/ETSI.RFC3161/ByteRange"
-	byteRange := "[" + strings.Repeat(" ", 40) + "]/Contents"
-	number := file.Size()
-	start := update.Put(number, slices.Concat([]byte(head+byteRange+"<"), bytes.Repeat([]byte("00"), room), []byte(">>>")))
+	stamp, place := addSignature(update, []byte("<</Type/DocTimeStamp/Filter/Adobe.PPKLite/SubFilter/ETSI.RFC3161>>"), room)
 	// The object's number makes the field's name unique.
-	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %[1]d 0 R/P %d 0 R>>",
-		number, firstPage(catalog).Number))
+	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %s/P %s>>",
+		update.Next(), stamp, pdffile.Ref(firstPage(catalog).Number)))
 	update.Put(catalog.Number, catalog.With(pdffile.Entry{Key: "AcroForm", Value: form.With(
 		pdffile.Entry{Key: "Fields", Value: form.Get("Fields").Appended(field)})}))
 	if err := file.Err(); err != nil {
 		return blank{}, err
 	}
-	return newBlank(update.Finish(), start+len(head), start+len(head)+len(byteRange), room)
+	return place.in(update.Finish())
 }

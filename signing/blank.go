@@ -6,8 +6,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/pdffile"
 )
 
 // updateSize is ample for what an update holds besides its container and the catalog.
@@ -21,20 +23,31 @@ type blank struct {
 	start, end int // of the hexadecimal string that takes the value, with its brackets
 }
 
-// newBlank writes the byte range of a signature whose /ByteRange and /Contents values start at the given offsets.
-// They are known by construction and never searched for, so nothing in the document can be mistaken for them.
-func newBlank(file []byte, byteRange, contents, room int) (blank, error) {
-	b := blank{file: file, start: contents, end: contents + hex.EncodedLen(room) + len("<>")}
-	text := fmt.Appendf(nil, "[0 %d %d %d]", b.start, b.end, len(file)-b.end)
-	// The array and the spaces after it reach up to the next key.
-	slot := file[byteRange:][:max(0, bytes.IndexByte(file[byteRange:], '/'))]
-	if len(slot) < len(text) || slot[0] != '[' || b.end > len(file) || file[b.start] != '<' || file[b.end-1] != '>' {
+// byteRangeSlot is wide enough for a file of a terabyte.
+const byteRangeSlot = "[                                        ]/Contents"
+
+// placeholders are where a signature's byte range and value lie. They are known by construction and never searched
+// for, so nothing in the document can be mistaken for them.
+type placeholders struct{ byteRange, start, end int }
+
+// addSignature writes a signature dictionary, to which it adds a byte range and room bytes for the value.
+func addSignature(update *pdffile.Update, dict []byte, room int) (reference []byte, at placeholders) {
+	head := append(bytes.TrimSuffix(dict, []byte(">>")), "/ByteRange"...)
+	object := slices.Concat(head, []byte(byteRangeSlot+"<"), bytes.Repeat([]byte("00"), room), []byte(">>>"))
+	number := update.Next()
+	at.byteRange = update.Put(number, object) + len(head)
+	at.start = at.byteRange + len(byteRangeSlot)
+	at.end = at.start + hex.EncodedLen(room) + len("<>")
+	return pdffile.Ref(number), at
+}
+
+// in writes the byte range into the finished file, and checks that the range leaves out the value alone.
+func (at placeholders) in(file []byte) (blank, error) {
+	if !bytes.HasPrefix(file[at.byteRange:], []byte(byteRangeSlot+"<0")) || !bytes.HasSuffix(file[:at.end], []byte("0>")) {
 		return blank{}, errors.New("the signature's placeholders are not where they were written")
 	}
-	for i := copy(slot, text); i < len(slot); i++ {
-		slot[i] = ' '
-	}
-	return b, nil
+	copy(file[at.byteRange:], fmt.Sprintf("[0 %d %d %d", at.start, at.end, len(file)-at.end))
+	return blank{file: file, start: at.start, end: at.end}, nil
 }
 
 func (b blank) digest(hash crypto.Hash) []byte {

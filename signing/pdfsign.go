@@ -1,7 +1,6 @@
 package signing
 
 import (
-	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/x509"
@@ -9,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/digitorus/pdf"
@@ -23,23 +24,22 @@ import (
 // a stand-in for the document: it copies its input five times, and finds its placeholders by searching that input,
 // where users' bytes could match them.
 
-// standIn returns an empty PDF in which pdfsign numbers its objects from first.
-func standIn(first int) []byte {
-	const header, gap = "%PDF-1.7\n", 2 // pdfsign leaves one number unused
-	catalog := first - gap
-	file := fmt.Appendf(make([]byte, 0, 256), "%s%d 0 obj\n<<>>\nendobj\n", header, catalog)
-	return fmt.Appendf(file, "xref\n%d 1\n%010d 00000 n \ntrailer\n<</Size %d/Root %[1]d 0 R>>\nstartxref\n%[4]d\n%%%%EOF\n",
-		catalog, len(header), catalog+1, len(file))
-}
+const standIn = "%PDF-1.7\n1 0 obj\n<<>>\nendobj\nxref\n1 1\n0000000009 00000 n \ntrailer\n<</Size 2/Root 1 0 R>>\nstartxref\n29\n%%EOF\n"
 
-// runPDFSign certifies a stand-in, with room bytes for the container, and returns the catalog of the result.
-func runPDFSign(first, room int, at time.Time, key crypto.Signer, chain []*x509.Certificate) (pdffile.Value, error) {
-	input := bytes.NewReader(standIn(first))
-	reader, err := pdf.NewReader(input, input.Size())
+// standInReaders are kept because opening one allocates 72 KB, whatever the file. A reader serves one goroutine at a time.
+var standInReaders = sync.Pool{New: func() any {
+	reader, err := pdf.NewReader(strings.NewReader(standIn), int64(len(standIn)))
 	if err != nil {
-		return pdffile.Value{}, err
+		panic(err)
 	}
-	job := sign.SignContext{PDFReader: reader, InputFile: input, OutputFile: io.Discard, SignData: sign.SignData{
+	return reader
+}}
+
+// runPDFSign certifies the stand-in, with room bytes for the container, and returns the catalog of the result.
+func runPDFSign(room int, at time.Time, key crypto.Signer, chain []*x509.Certificate) (pdffile.Value, error) {
+	reader := standInReaders.Get().(*pdf.Reader)
+	defer standInReaders.Put(reader)
+	job := sign.SignContext{PDFReader: reader, InputFile: strings.NewReader(standIn), OutputFile: io.Discard, SignData: sign.SignData{
 		Signature: sign.SignDataSignature{
 			CertType: sign.CertificationSignature,
 			// Under "no changes", Acrobat takes validation data and timestamps for changes.
@@ -81,7 +81,7 @@ func modelContainer(id *identity.Identity) (*cms.Container, error) {
 	for _, cert := range id.Chain {
 		room += 2 * len(cert.Raw)
 	}
-	catalog, err := runPDFSign(3, room, time.Now(), id.Key, id.Chain)
+	catalog, err := runPDFSign(room, time.Now(), id.Key, id.Chain)
 	if err != nil {
 		return nil, err
 	}
@@ -108,27 +108,25 @@ func appendCertification(file *pdffile.File, id *identity.Identity, room int, at
 	if page.Number == 0 || catalog.Entry("AcroForm").Kind != pdffile.Null || file.Size() <= max(page.Number, catalog.Number) {
 		return blank{}, errors.Join(errors.New("the file is not an unsigned PDF with pages"), file.Err())
 	}
-	// Without the issuers, pdfsign does not check the chain again.
-	certified, err := runPDFSign(file.Size(), room, at, deferredKey{id.Key}, id.Chain[:1])
+	// Without the issuers, pdfsign does not check the chain again. It gets no room, so as not to copy the placeholder about.
+	certified, err := runPDFSign(0, at, deferredKey{id.Key}, id.Chain[:1])
 	if err != nil {
 		return blank{}, fmt.Errorf("pdfsign: %w", err)
 	}
 	form, permissions := certified.Get("AcroForm"), certified.Get("Perms")
-	signature := permissions.Get("DocMDP")
 
 	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
-	shift := update.Put(signature.Number, signature.Raw) - signature.Offset
-	for _, field := range form.Get("Fields").Items() {
-		update.Put(field.Number, field.Resolve().With(
-			pdffile.Entry{Key: "P", Value: pdffile.Ref(page.Number)},
-			pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
-	}
+	signature, place := addSignature(update, permissions.Get("DocMDP").With(pdffile.Entry{Key: "ByteRange"}, pdffile.Entry{Key: "Contents"}), room)
+	field := update.Add(form.Get("Fields").Items()[0].Resolve().With(
+		pdffile.Entry{Key: "V", Value: signature},
+		pdffile.Entry{Key: "P", Value: pdffile.Ref(page.Number)},
+		pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
 	update.Put(catalog.Number, catalog.With(
 		// A PDF 1.7 file declares its use of PAdES (ETSI EN 319 142-1, 5.6).
 		pdffile.Entry{Key: "Extensions", Value: []byte("<</ESIC<</BaseVersion/1.7/ExtensionLevel 1>>>>")},
-		pdffile.Entry{Key: "Perms", Value: permissions.Raw},
-		pdffile.Entry{Key: "AcroForm", Value: form.Raw}))
-	return newBlank(update.Finish(), signature.Get("ByteRange").Offset+shift, signature.Get("Contents").Offset+shift, room)
+		pdffile.Entry{Key: "Perms", Value: permissions.With(pdffile.Entry{Key: "DocMDP", Value: signature})},
+		pdffile.Entry{Key: "AcroForm", Value: form.With(pdffile.Entry{Key: "Fields", Value: pdffile.Value{}.Appended(field)})}))
+	return place.in(update.Finish())
 }
 
 func firstPage(catalog pdffile.Value) pdffile.Value {

@@ -23,6 +23,8 @@ type commands struct {
 	Worker  workerCommand  `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
 	Render  renderCommand  `cmd:"" help:"Make sealed PDFs from documents, with no server."`
 	Client  clientCommand  `cmd:"" help:"Manage the applications that may request evidence."`
+	Verify  verifyCommand  `cmd:"" help:"Check sealed PDFs, offline."`
+	Extend  extendCommand  `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
 	Keygen  keygenCommand  `cmd:"" help:"Make or renew the self-issued signing identity."`
 	Backup  backupCommand  `cmd:"" help:"Copy an embedded installation, identity included."`
 	Audit   auditCommand   `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto"
 	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/asn1"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -108,6 +110,11 @@ func decodeKey(content []byte, password string) (crypto.PrivateKey, []*x509.Cert
 	if key, err := parsePlain(content); err == nil {
 		return key, nil, nil
 	}
+	// Encrypted PKCS#8 starts with its algorithm, where PKCS#12 starts with a version number.
+	if _, err := asn1.Unmarshal(content, &struct{ Algorithm pkix.AlgorithmIdentifier }{}); err == nil {
+		key, err := decrypt(content, password)
+		return key, nil, err
+	}
 	key, leaf, issuers, err := pkcs12.DecodeChain(content, password)
 	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
 		return nil, nil, errWrongPassword
@@ -120,11 +127,7 @@ func decodeKey(content []byte, password string) (crypto.PrivateKey, []*x509.Cert
 
 func decodeBlock(block *pem.Block, password string) (crypto.PrivateKey, error) {
 	if block.Type == "ENCRYPTED PRIVATE KEY" {
-		key, _, err := pkcs8.ParsePrivateKey(block.Bytes, []byte(password))
-		if err != nil && (password == "" || strings.Contains(err.Error(), "incorrect password")) {
-			return nil, errWrongPassword
-		}
-		return key, err
+		return decrypt(block.Bytes, password)
 	}
 	if block.Headers["DEK-Info"] == "" {
 		return parsePlain(block.Bytes)
@@ -136,6 +139,17 @@ func decodeBlock(block *pem.Block, password string) (crypto.PrivateKey, error) {
 		return nil, errWrongPassword
 	}
 	return key, nil
+}
+
+func decrypt(der []byte, password string) (crypto.PrivateKey, error) {
+	key, _, err := pkcs8.ParsePrivateKey(der, []byte(password))
+	switch {
+	case err == nil:
+		return key, nil
+	case password == "" || strings.Contains(err.Error(), "incorrect password"):
+		return nil, errWrongPassword
+	}
+	return nil, fmt.Errorf("%w; 'openssl pkcs8 -topk8 -v2 aes256' converts it", err)
 }
 
 func parsePlain(der []byte) (crypto.PrivateKey, error) {

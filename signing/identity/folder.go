@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"syscall"
 
 	"vidimus/internal/durable"
+	"vidimus/signing/internal/chain"
 )
 
 // The files of the identity in a data folder. CertFile is written last: until it is there, there is no identity, and
@@ -79,8 +81,15 @@ func (f Folder) Renew(name string) error {
 		return fmt.Errorf("only a self-issued identity can be renewed, and %s lacks %s or %s", f, RootFile, RootKeyFile)
 	}
 	return f.locked(func() error {
-		if certs, err := ReadCertificates(f.path(CertFile)); name == "" && err == nil {
-			name = certs[0].Subject.CommonName
+		roots, err := ReadCertificates(f.path(RootFile))
+		if err != nil {
+			return err
+		}
+		if certs, err := ReadCertificates(f.path(CertFile)); err == nil {
+			if !chain.IssuedBy(certs[0], roots[0]) {
+				return fmt.Errorf("%s was not issued by %s, and is left as it is", f.path(CertFile), RootFile)
+			}
+			name = cmp.Or(name, certs[0].Subject.CommonName)
 		}
 		return f.issue(name)
 	})

@@ -27,7 +27,7 @@ type attachment struct {
 	content []byte
 }
 
-// Extract writes the files that were embedded when the seal was made into a folder, and returns their names there.
+// Extract writes the files that were embedded when the seal was made into a folder, and returns their paths.
 // It writes nothing outside the folder, and replaces nothing in it.
 func (r Report) Extract(dir string) ([]string, error) {
 	if !r.Intact {
@@ -52,7 +52,7 @@ func (r Report) Extract(dir string) ([]string, error) {
 		if err := writeNew(root, name, a.content); err != nil {
 			return written, err
 		}
-		written = append(written, name)
+		written = append(written, filepath.Join(dir, name))
 	}
 	return written, nil
 }

@@ -12,12 +12,13 @@ import (
 // Problem is a reason not to accept a file: a code for programs, and a sentence for people.
 type Problem = sealed.Fault
 
-// The problems that come from judging certificates. The others are listed in docs/verifying.md.
+// The problems that package sealed does not find. docs/verifying.md lists them all.
 const (
-	untrusted sealed.Code = "untrusted"
-	expired   sealed.Code = "expired"
-	unfit     sealed.Code = "unfit_certificate"
-	revoked   sealed.Code = "revoked"
+	unreadable sealed.Code = "unreadable"
+	untrusted  sealed.Code = "untrusted"
+	expired    sealed.Code = "expired"
+	unfit      sealed.Code = "unfit_certificate"
+	revoked    sealed.Code = "revoked"
 )
 
 // Report is all that a file shows of its seal.
@@ -37,6 +38,11 @@ type Report struct {
 	Revocation *Revocation   `json:"revocation,omitzero"`
 
 	document *sealed.Document
+}
+
+// Unreadable is the report on a file that could not be read at all.
+func Unreadable(err error) Report {
+	return Report{Problems: []*Problem{sealed.Faultf(unreadable, "%v", err)}}
 }
 
 // Clock says whose word SealedAt is.

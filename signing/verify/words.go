@@ -22,7 +22,7 @@ var levelWords = map[signing.Level]string{
 func (r Report) Words(name string) string {
 	var b strings.Builder
 	line := func(label, format string, args ...any) {
-		fmt.Fprintf(&b, "  %-11s %s\n", label, printable(fmt.Sprintf(format, args...)))
+		b.WriteString(Line(label, fmt.Sprintf(format, args...)))
 	}
 	if r.Valid {
 		fmt.Fprintf(&b, "%s: VALID\n", printable(name))
@@ -64,6 +64,9 @@ func (r Report) Words(name string) string {
 	}
 	return b.String()
 }
+
+// Line sets one more finding as Words does.
+func Line(label, text string) string { return fmt.Sprintf("  %-11s %s\n", label, printable(text)) }
 
 func (r Revocation) words() string {
 	return cmp.Or(map[Status]string{

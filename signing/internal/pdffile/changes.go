@@ -11,7 +11,6 @@ import (
 var ErrLooseBytes = errors.New("it is not part of any update")
 
 // ChangedSince returns the numbers of all objects that the updates after an earlier revision add, replace or free.
-// Objects that lie in an update without being listed count too: a reader that repairs the file would use them.
 func (f *File) ChangedSince(earlier *File) ([]int, error) {
 	count := slices.IndexFunc(f.sections, func(x section) bool { return x.offset == earlier.sections[0].offset })
 	if count < 0 {
@@ -23,8 +22,7 @@ func (f *File) ChangedSince(earlier *File) ([]int, error) {
 		if x.trailer.Entry("Size").Int() < earlier.Size() {
 			return nil, errors.New("an update hides objects by lowering their count")
 		}
-		var err error
-		if changed, err = x.appendWritten(changed, &s); err != nil {
+		if err := x.walkUpdate(&s); err != nil {
 			return nil, err
 		}
 		for _, r := range x.runs {
@@ -41,8 +39,9 @@ func (f *File) ChangedSince(earlier *File) ([]int, error) {
 	return changed, errors.Join(f.err, earlier.err)
 }
 
-// appendWritten walks one update, which must be objects, then this section, then the footer, with only space between.
-func (x section) appendWritten(numbers []int, s *scanner) ([]int, error) {
+// walkUpdate steps over one update, which must be objects, then this section, then the footer, with only space between.
+// An object that the section does not list is refused: a reader that repairs the file would use it.
+func (x section) walkUpdate(s *scanner) error {
 	for s.skipSpace(); s.at < x.offset || s.at == x.offset && x.widths != nil; s.skipSpace() {
 		start := s.at
 		v := s.object()
@@ -51,18 +50,18 @@ func (x section) appendWritten(numbers []int, s *scanner) ([]int, error) {
 			_, *s = v.stored()
 			whole = s.accept("endstream")
 		}
-		if s.file.err != nil || !whole || !s.accept("endobj") {
-			return nil, fmt.Errorf("at byte %d, %w", start, ErrLooseBytes)
+		listed, _ := s.file.findIn(x, v.Number)
+		if s.file.err != nil || !whole || !s.accept("endobj") || start != x.offset && listed != (entry{plain, start}) {
+			return fmt.Errorf("at byte %d, %w", start, ErrLooseBytes)
 		}
-		numbers = append(numbers, v.Number)
 	}
 	if s.at == x.offset {
 		s.at = x.end
 	}
 	if start := s.at; s.footer() != x.offset {
-		return nil, fmt.Errorf("at byte %d, %w", start, ErrLooseBytes)
+		return fmt.Errorf("at byte %d, %w", start, ErrLooseBytes)
 	}
-	return numbers, nil
+	return nil
 }
 
 // Equal reports whether two values mean the same, however they are spelled. References are compared, not followed.

@@ -21,13 +21,16 @@ type placed struct{ number, offset int }
 // Entry is a dictionary entry to be written.
 type Entry struct {
 	Key   string
-	Value []byte
+	Value []byte // nil removes the entry
 }
 
 // Update starts an update that is expected to take about size bytes.
 func (f *File) Update(size int) *Update {
 	return &Update{file: f, data: append(slices.Grow(f.Data, size), '\n'), next: f.Size(), written: make([]placed, 0, 4)}
 }
+
+// Next returns the first number that no object has.
+func (u *Update) Next() int { return u.next }
 
 // Add writes a new object, and returns a reference to it.
 func (u *Update) Add(object []byte) []byte {
@@ -98,7 +101,7 @@ func stream(dict, content []byte) []byte {
 	return slices.Concat(dict, []byte("\nstream\n"), content, []byte("\nendstream"))
 }
 
-// With spells a dictionary with some entries added or replaced. Null counts as an empty one.
+// With spells a dictionary with some entries added, replaced or removed. Null counts as an empty one.
 func (v Value) With(entries ...Entry) []byte {
 	out := append(make([]byte, 0, len(v.Raw)+len(v.items)+64*len(entries)), "<<"...)
 	for i := 0; v.Kind == Dict && i < len(v.items); i += 2 {
@@ -107,7 +110,9 @@ func (v Value) With(entries ...Entry) []byte {
 		}
 	}
 	for _, e := range entries {
-		out = append(append(append(append(out, '/'), e.Key...), ' '), e.Value...)
+		if e.Value != nil {
+			out = append(append(append(append(out, '/'), e.Key...), ' '), e.Value...)
+		}
 	}
 	return append(out, ">>"...)
 }

@@ -108,16 +108,21 @@ func (x *section) readStream(s *scanner) {
 
 func (f *File) find(number int) entry {
 	for _, x := range f.sections {
-		if !f.spend(4 + 4*len(x.runs)) {
-			break
-		}
-		for _, r := range x.runs {
-			if i := number - r.first; 0 <= i && i < r.count {
-				return f.entry(x, r, i)
-			}
+		if e, listed := f.findIn(x, number); listed || f.err != nil {
+			return e
 		}
 	}
 	return entry{}
+}
+
+func (f *File) findIn(x section, number int) (e entry, listed bool) {
+	f.spend(4 + 4*len(x.runs))
+	for _, r := range x.runs {
+		if i := number - r.first; 0 <= i && i < r.count {
+			return f.entry(x, r, i), true
+		}
+	}
+	return entry{}, false
 }
 
 func (f *File) entry(x section, r run, i int) entry {

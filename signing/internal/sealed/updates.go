@@ -1,6 +1,7 @@
 package sealed
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -55,31 +56,37 @@ func describe(object pdffile.Value) string {
 	return "the content"
 }
 
-// same reports whether a sealed dictionary is now the same but for some keys, and if so lets it be written again.
-func (c comparison) same(was, is pdffile.Value, keys ...string) bool {
-	c.replaced(was, is)
-	return pdffile.EqualBut(was, is, keys...)
+// allow lets sealed objects be written again.
+func (c comparison) allow(objects ...pdffile.Value) {
+	for _, object := range objects {
+		if object.Number != 0 {
+			c.harmless[object.Number] = true
+		}
+	}
 }
 
-// replaced lets a sealed object be written again, if what is written is the form that is being checked.
-func (c comparison) replaced(was, is pdffile.Value) {
-	if was.Number != 0 && was.Number == is.Number {
-		c.harmless[was.Number] = true
-	}
+// same reports whether a sealed dictionary is now the same but for some keys, and lets it be written again.
+func (c comparison) same(was, is pdffile.Value, keys ...string) bool {
+	c.allow(was)
+	return pdffile.EqualBut(was, is, keys...)
 }
 
 func (c comparison) catalog() bool {
 	was, is := c.was.Catalog(), c.is.Catalog()
-	c.replaced(was.Get("DSS"), is.Get("DSS"))
-	for key, list := range was.Get("DSS").Entries() {
-		c.replaced(list.Resolve(), is.Get("DSS").Get(key))
+	c.allow(was.Entry("Extensions"), was.Entry("DSS"))
+	for _, list := range was.Get("DSS").Entries() {
+		c.allow(list)
 	}
-	c.replaced(was.Get("Extensions"), is.Get("Extensions"))
 	return c.same(was, is, "DSS", "AcroForm", "Extensions", "Version")
 }
 
 // description lets a tool that adds a timestamp leave its name and the date.
 func (c comparison) description() bool {
+	was, is := c.was.Catalog().Get("Metadata"), c.is.Catalog().Get("Metadata")
+	c.allow(was)
+	if before, after := was.Data(), is.Data(); !bytes.Equal(before, after) && !sameXMP(before, after) {
+		return false
+	}
 	return c.same(c.was.Trailer.Get("Info"), c.is.Trailer.Get("Info"), "Producer", "ModDate")
 }
 
@@ -99,6 +106,10 @@ func (c comparison) fields() bool {
 		}
 		if page := field.Entry("P").Number; c.was.Object(page).Get("Type").Is("Page") {
 			was, is := c.was.Object(page), c.is.Object(page)
+			// Another page may share the sealed array, so it is that very array that must be checked.
+			if shared := was.Entry("Annots").Number; shared != 0 && shared != is.Entry("Annots").Number {
+				return false
+			}
 			annotations, ok := c.extended(was.Get("Annots"), is.Get("Annots"))
 			if !ok || !c.same(was, is, "Annots") || slices.ContainsFunc(annotations, func(v pdffile.Value) bool { return !isAdded(v) }) {
 				return false
@@ -110,7 +121,7 @@ func (c comparison) fields() bool {
 
 // extended returns what was added to the end of a sealed array, if that is all that happened to it.
 func (c comparison) extended(was, is pdffile.Value) (added []pdffile.Value, ok bool) {
-	c.replaced(was, is)
+	c.allow(was)
 	before, after := was.Items(), is.Items()
 	if len(after) < len(before) || !slices.EqualFunc(before, after[:len(before)], pdffile.Equal) {
 		return nil, false

@@ -1,0 +1,116 @@
+package signing_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"vidimus/signing"
+	"vidimus/signing/internal/pdffile"
+	"vidimus/signing/signingtest"
+)
+
+const forgedStream = "<</Length 6>>\nstream\nforged\nendstream"
+
+func updated(t testing.TB, pdf []byte, change func(*pdffile.File, *pdffile.Update)) []byte {
+	file, err := pdffile.Open(bytes.Clone(pdf))
+	require.NoError(t, err)
+	update := file.Update(0)
+	change(file, update)
+	return update.Finish()
+}
+
+// updates are well-formed incremental updates, which leave the seal itself intact.
+func updates(t testing.TB, basic, archived []byte) []altered {
+	put := func(pdf []byte, number int, object string) []byte {
+		return updated(t, pdf, func(_ *pdffile.File, u *pdffile.Update) { u.Put(number, []byte(object)) })
+	}
+	set := func(pdf []byte, number int, key, value string) []byte {
+		return updated(t, pdf, func(f *pdffile.File, u *pdffile.Update) {
+			u.Put(number, f.Object(number).With(pdffile.Entry{Key: key, Value: []byte(value)}))
+		})
+	}
+	// inLast changes the last update alone, after its objects.
+	inLast := func(pdf []byte, old, new string) []byte {
+		at := bytes.LastIndex(pdf, []byte(old))
+		require.GreaterOrEqual(t, at, len(basic))
+		return slices.Concat(pdf[:at], []byte(new), pdf[at+len(old):])
+	}
+	const catalog, page, content = 1, signingtest.PageObject, signingtest.ContentObject
+	file, err := pdffile.Open(archived)
+	require.NoError(t, err)
+	fields := file.Catalog().Get("AcroForm").Get("Fields").Items()
+	sealField, stampField := fields[0].Number, fields[1].Number
+	harmless := put(basic, 50, "(note)")
+	return []altered{
+		{"updated: a page's content", put(basic, content, forgedStream)},
+		{"updated: a page's content, after an archive timestamp", put(archived, content, forgedStream)},
+		{"updated: a page's size", set(archived, page, "CropBox", "[0 0 9 9]")},
+		{"updated: an annotation", set(archived, page, "Annots", "[<</Subtype/FreeText/Rect[0 0 99 99]>>]")},
+		{"updated: an attachment", put(basic, signingtest.AttachmentObject, forgedStream)},
+		{"updated: the list of attachments", set(basic, catalog, "Names", "null")},
+		{"updated: an action on opening", set(basic, catalog, "OpenAction", "<</S/JavaScript/JS(1)>>")},
+		{"updated: content passed off as validation data", set(put(basic, content, forgedStream), catalog, "DSS", "<</OCSPs[4 0 R]>>")},
+		{"updated: content that is freed", inLast(harmless, "\nxref\n", "\nxref\n4 1\n0000000000 00001 f \n")},
+		{"appended: content left for a repairing reader", inLast(harmless, "\n50 0 obj", "\n04 0 obj")},
+		{"updated: content cut off by a lower size", inLast(harmless, "/Size 51", "/Size 04")},
+		{"updated: a title", inLast(harmless, "/Root", "/Info<</Title(Paid)>>/Root")},
+		{"updated: a timestamp's field made visible", set(archived, stampField, "Rect", "[0 0 595 842]")},
+		{"updated: the seal's field made visible", set(basic, sealField, "Rect", "[0 0 595 842]")},
+		{"updated: a text field", set(basic, catalog, "AcroForm", fmt.Sprintf("<</Fields[%d 0 R<</FT/Tx/V(Paid)>>]>>", sealField))},
+		{"unsigned: the seal's field removed", set(basic, catalog, "AcroForm", "null")},
+		{"damaged: a second set of cross-references", inLast(harmless, "/Root", "/XRefStm 9/Root")},
+		{"damaged: a key given twice", inLast(harmless, "/Root", "/R#6fot 2 0 R/Root")},
+		{"appended: text inside an update", inLast(harmless, "(note)\nendobj", "()endobj paid")},
+	}
+}
+
+// pyHanko does this when it has its optional XML support.
+func TestAToolMayNameItselfInTheMetadataAndChangeNothingElse(t *testing.T) {
+	w := newWorld(t)
+	sealed := seal(t, w.open(signing.LevelB), render(t, "minimal", signing.LevelB))
+	rewritten := func(old, new string) []byte {
+		return updated(t, sealed, func(f *pdffile.File, u *pdffile.Update) {
+			metadata := f.Catalog().Get("Metadata")
+			packet := replaced(t, metadata.Data(), old, new)
+			u.Put(metadata.Number, fmt.Appendf(nil, "<</Length %d>>\nstream\n%s\nendstream", len(packet), packet))
+		})
+	}
+	w.requireValid(rewritten("<pdf:Producer>", "\n  <pdf:Producer>Another tool, after "), signing.LevelB)
+	require.Contains(t, w.verify(rewritten(`x-default">`, `x-default">Not a `), time.Now()).Words(""), "changes the document's description")
+}
+
+// Every byte of a B-B file is either signed or part of the signature.
+func TestNoByteOfASealedFileCanChangeItsMeaning(t *testing.T) {
+	w := newWorld(t)
+	sealed := seal(t, w.open(signing.LevelB), plainPDF())
+	at := signatureValue.FindSubmatchIndex(sealed)
+	for i := range sealed {
+		if at[2] <= i && i < at[3] {
+			continue // the corpus has the parts of the container
+		}
+		sealed[i] ^= 1
+		require.False(t, w.verify(sealed, time.Now()).Intact, "byte %d", i)
+		sealed[i] ^= 1
+		require.False(t, w.verify(sealed[:i], time.Now()).Intact, "cut at byte %d", i)
+	}
+}
+
+func FuzzVerify(f *testing.F) {
+	w := newWorld(f)
+	for _, file := range corpus(w) {
+		f.Add(file.pdf)
+	}
+	f.Fuzz(func(t *testing.T, pdf []byte) {
+		report := w.verify(pdf, time.Now())
+		require.NotEmpty(t, report.Words("fuzzed"))
+		require.Equal(t, report.Valid, len(report.Problems) == 0)
+		if report.Valid {
+			require.Contains(t, string(pdf), string(plainPDF()))
+		}
+	})
+}
