@@ -44,7 +44,7 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 // connectRedis refuses a wrong URL or password, but not a Redis that is away: reads and replays can go on without it.
 func (s *Service) connectRedis(ctx context.Context) (redis.UniversalClient, error) {
 	client, err := redisconn.Connect(ctx, s.config.Redis)
-	if err != nil && !redis.IsAuthError(err) {
+	if err != nil && !errors.Is(err, redisconn.ErrURL) {
 		unreachable := err
 		if client, err = redisconn.Open(s.config.Redis); err == nil {
 			s.config.Log.Warn("evidence calls are refused until Redis answers", "error", unreachable)
