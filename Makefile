@@ -23,5 +23,16 @@ lint:
 	go vet ./...
 	golangci-lint run
 
+.PHONY: cluster chaos bench-scale
+
+cluster: build
+	@scripts/cluster
+
+chaos:
+	go test ./cmd/vidimus -run Chaos -count=1 -v -timeout 1h -chaos -chaos.seed=$(or $(SEED),1)
+
+bench-scale:
+	go test ./benchmarks/scale -run '^$$' -bench . -benchtime 1x -timeout 20m
+
 tools:
 	scripts/install-tools

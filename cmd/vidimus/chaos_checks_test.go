@@ -1,0 +1,87 @@
+package main
+
+import (
+	"encoding/json/v2"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"vidimus/api/wire"
+)
+
+// checkRecord shows that each of a client's keys ended with the PDFs that were answered, no others, and one charge.
+func (s *storm) checkRecord(a account, calls []*call) {
+	answered := map[string]string{} // the reference of each id
+	var checks errgroup.Group
+	checks.SetLimit(8)
+	for _, c := range calls {
+		for i, result := range c.answer.Results {
+			require.Empty(s.t, answered[result.ID], "two documents share the id %s", result.ID)
+			answered[result.ID] = c.references[i]
+		}
+		assert.EqualValues(s.t, chaosPrice*len(c.references), c.answer.Charged, c.key)
+		checks.Go(func() error {
+			replay, err := s.caller.issue(s.ctx, c)
+			if err != nil {
+				return err
+			}
+			assert.Equal(s.t, wire.Answer{Replayed: true, Charged: c.answer.Charged, Results: c.answer.Results}, replay, c.key)
+			return s.caller.checkFiles(s.ctx, c)
+		})
+	}
+	require.NoError(s.t, checks.Wait())
+
+	listed := 0
+	for query := ""; ; {
+		page := fetch[wire.Page](s, a, wire.PathEvidence+"?limit=500"+query)
+		for _, item := range page.Items {
+			assert.Equal(s.t, answered[item.ID], item.Reference, "evidence %s was never answered", item.ID)
+			assert.Equal(s.t, wire.Completed, item.Status, item.ID)
+			listed++
+		}
+		if page.Next == nil {
+			break
+		}
+		query = "&cursor=" + url.QueryEscape(*page.Next)
+	}
+	usage := fetch[wire.Usage](s, a, wire.PathUsage)
+	assert.Equal(s.t, len(answered), listed)
+	assert.EqualValues(s.t, len(answered), usage.Documents)
+	assert.EqualValues(s.t, chaosPrice*len(answered), usage.Charged)
+	s.t.Logf("client %s: %d keys, %d PDFs, charged %d at %d each", a.name, len(calls), listed, usage.Charged, chaosPrice)
+}
+
+func fetch[Body wire.Page | wire.Usage](s *storm, a account, path string) (body Body) {
+	content, _, err := s.caller.insist(s.ctx, a, http.MethodGet, path, nil, http.Header{})
+	require.NoError(s.t, err)
+	require.NoError(s.t, json.Unmarshal(content, &body))
+	return body
+}
+
+// checkAdmissions counts the calls that were certainly accepted within each minute. Only a wipe may grant the limit anew.
+func (s *storm) checkAdmissions(a account, lifted time.Time) {
+	admitted, wiped := map[time.Time]int{}, map[time.Time]int{}
+	for _, at := range s.wipes {
+		wiped[at.Truncate(time.Minute)]++
+	}
+	for _, c := range s.calls[a] {
+		if minute := c.notBefore.Truncate(time.Minute); c.notAfter.Before(minute.Add(time.Minute)) && c.notAfter.Before(lifted) {
+			admitted[minute]++
+		}
+	}
+	full := 0
+	for minute, calls := range admitted {
+		assert.LessOrEqual(s.t, calls, tightLimit*(1+wiped[minute]), "client %s at %v", a.name, minute)
+		if calls >= tightLimit {
+			full++
+		}
+	}
+	s.t.Logf("client %s: reached its limit in %d of %d minutes", a.name, full, len(admitted))
+	if *fullChaos {
+		assert.Positive(s.t, full, "the limit was never put to the test")
+	}
+}
