@@ -37,6 +37,7 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 	others := []string{
 		save(t, "mirrored.pdf", seal(render(t, fixture(t, "mirrored"), brandedIssue(t)).PDF)),
 		save(t, "markers.pdf", seal(render(t, markedDocument(t), brandedIssue(t)).PDF)),
+		save(t, "random.pdf", seal(render(t, document(t, newGenerator(1).document(members{"content": logo(t)})), plainIssue).PDF)),
 		save(t, "awkward.pdf", seal(render(t, awkwardDocument(t), plainIssue).PDF)),
 	}
 	require.NoError(t, testenv.CheckConformance(t, slices.Concat(samples, others)...))

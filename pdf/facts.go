@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"vidimus/evidence"
-	"vidimus/pdf/canvas"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
 	"vidimus/pdf/typeset"
@@ -21,7 +20,11 @@ func (c *composer) facts(facts []evidence.Fact) {
 	const columns = 4
 	pitch := math.Floor((c.Width + gutter) / columns)
 	list := c.tags.Add(tag.Root, tag.List)
-	rule := c.ruleAbove
+	rule := func(f flow.Fragment) {
+		if f.First {
+			c.rule(f.Top, hairline)
+		}
+	}
 	for len(facts) > 0 {
 		mark, r := c.Text.Mark(), c.NewRow()
 		r.Top, r.Bottom, r.Decorate = 5, 5, rule
@@ -52,14 +55,4 @@ func (c *composer) field(r *flow.Row, list tag.Element, label, value string, sty
 func (c *composer) shapedField(r *flow.Row, list tag.Element, label, value typeset.Text, style *flow.Style) {
 	item := c.tags.Add(list, tag.Item)
 	r.Shaped(label, &labelStyle, c.tags.Add(item, tag.ItemLabel)).Shaped(value, style, c.tags.Add(item, tag.ItemBody))
-}
-
-func (c *composer) ruleAbove(f flow.Fragment) {
-	if f.First {
-		c.rule(f.Top, hairline)
-	}
-}
-
-func (c *composer) rule(y float64, color canvas.Color) {
-	c.Canvas.Line(flow.Margin, y, flow.Margin+c.Width, y, ruleWidth, color)
 }

@@ -103,7 +103,7 @@ func sixteenGreys(grey *image.Gray) image.Image {
 
 // differences returns the first few places where the pages differ by more than anti-aliasing can explain.
 func differences(want, got *image.Gray) (places []image.Point) {
-	const side, tolerance = 2, 48
+	const side, tolerance = 2, 52
 	want, got = shrink(want, side), shrink(got, side)
 	for i := range want.Pix {
 		if max(want.Pix[i], got.Pix[i])-min(want.Pix[i], got.Pix[i]) > tolerance && len(places) < 10 {

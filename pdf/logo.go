@@ -3,10 +3,18 @@ package pdf
 import (
 	"bytes"
 	"fmt"
+	"image"
+	"image/png"
+	"math"
 	"sync"
+
+	"golang.org/x/image/draw"
 
 	"vidimus/evidence/picture"
 )
+
+// The box that a logo is fitted into.
+const logoWidth, logoHeight = 130, 28
 
 // logoCache keeps logos ready to embed, since a client sends the same one with every document.
 type logoCache struct {
@@ -33,10 +41,7 @@ func (l *logoCache) prepare(logo []byte) (*picture.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := len(logo) + len(prepared.Data)
-	if prepared.Mask != nil {
-		size += len(prepared.Mask.Data)
-	}
+	size := len(logo) + embeddedSize(prepared)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.size += size; l.prepared == nil || l.size > maxLogoCacheSize {
@@ -50,5 +55,43 @@ func prepareLogo(logo []byte) (picture.Picture, error) {
 	if err := picture.Check(logo); err != nil {
 		return picture.Picture{}, fmt.Errorf("the logo %w", err)
 	}
-	return picture.Prepare(bytes.Clone(logo)) // the result may point into it, and outlives the call
+	original, err := picture.Prepare(bytes.Clone(logo)) // the result may point into it, and outlives the call
+	if err != nil {
+		return picture.Picture{}, fmt.Errorf("the logo %w", err)
+	}
+	if small, ok := shrinkLogo(logo, original); ok && embeddedSize(small) < embeddedSize(original) {
+		return small, nil
+	}
+	return original, nil
+}
+
+// shrinkLogo drops the pixels that no printer would show, since every file of the client would carry them.
+func shrinkLogo(logo []byte, original picture.Picture) (picture.Picture, bool) {
+	const pixelsPerPoint = 400.0 / 72
+	width, height := original.Size()
+	scale := pixelsPerPoint * min(logoWidth/float64(width), logoHeight/float64(height))
+	if scale >= 1 {
+		return picture.Picture{}, false
+	}
+	large, _, err := image.Decode(bytes.NewReader(logo))
+	if err != nil { // a form that only package picture reads
+		return picture.Picture{}, false
+	}
+	scaled := func(pixels int) int { return int(math.Ceil(float64(pixels) * scale)) }
+	pixels := image.NewRGBA(image.Rect(0, 0, scaled(original.Width), scaled(original.Height)))
+	draw.CatmullRom.Scale(pixels, pixels.Rect, large, large.Bounds(), draw.Src, nil)
+	var file bytes.Buffer
+	if png.Encode(&file, pixels) != nil {
+		return picture.Picture{}, false
+	}
+	small, err := picture.Prepare(file.Bytes())
+	small.Orientation = original.Orientation
+	return small, err == nil
+}
+
+func embeddedSize(p picture.Picture) int {
+	if p.Mask != nil {
+		return len(p.Data) + len(p.Mask.Data)
+	}
+	return len(p.Data)
 }

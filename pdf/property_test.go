@@ -25,6 +25,8 @@ type generator struct {
 	texts []string
 }
 
+func newGenerator(seed uint64) *generator { return &generator{Rand: rand.New(rand.NewPCG(seed, 0))} }
+
 var oddWords = []string{
 	"(", ")", "\\", ") Tj ET", "endstream", "<</Type/Page>>", "%PDF-1.7", signerMarker, "\t", "\n", "\r\n", "\x00", "\u202e", "\u200f", "\ufeff", "\ue000",
 	"Ελένη", "Примеров", "محمد", "נועה", "लक्ष्मी", "கார்த்திக்", "น้ำทิพย์", "確認並簽署", "𠮷田", "김민준", "👍", "office", "e\u0301", "219.90",
@@ -100,7 +102,7 @@ func TestRandomDocumentsAreDrawnWhole(t *testing.T) {
 	seal, _ := newSealer(t)
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+			g := newGenerator(seed)
 			doc, issue := document(t, g.document(members{"content": logo(t)})), brandedIssue(t)
 			issue.Client, issue.Brand.Name = g.text(), g.text()
 			file := save(t, "random.pdf", seal(render(t, doc, issue).PDF))

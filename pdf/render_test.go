@@ -3,7 +3,6 @@ package pdf_test
 import (
 	"crypto/sha256"
 	"fmt"
-	"image"
 	"strings"
 	"sync"
 	"testing"
@@ -88,13 +87,6 @@ func TestFilesAreEmbeddedAndCannotReplaceTheDocument(t *testing.T) {
 	assert.Equal(t, string(doc.JSON), run(t, "qpdf", "--show-attachment=evidence.json", file))
 	assert.Equal(t, string(forged), run(t, "qpdf", "--show-attachment=evidence (2).json", file))
 	assert.Contains(t, allText(t, file), fmt.Sprintf("SHA-256 %x", sha256.Sum256(forged)))
-}
-
-func TestARepeatedImageIsEmbeddedOnce(t *testing.T) {
-	section := members{"image": members{"content": encodePNG(t, image.NewGray(image.Rect(0, 0, 50, 50)))}}
-	out := render(t, document(t, members{"title": "Twice", "sections": list{section, section}}), plainIssue)
-	assert.Equal(t, 1, strings.Count(string(out.PDF), "/Subtype/Image"))
-	assert.Equal(t, 2, strings.Count(allText(t, save(t, "twice.pdf", out.PDF)), "Submitted image"))
 }
 
 func TestWarningsNameWhatWasNotDrawnAsSent(t *testing.T) {

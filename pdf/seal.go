@@ -61,7 +61,7 @@ func (c *composer) whatTheSealProves() string {
 
 // letterhead draws the brand, and what kind of file this is.
 func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
-	const height, maxLogoWidth, emblemRoom = 28, 130, 23
+	const height, emblemRoom = logoHeight, 23
 	badgeText := c.labels.Seal
 	if c.issue.Offline {
 		badgeText += " · " + c.labels.IssuedOffline
@@ -72,7 +72,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 	r := c.NewRow()
 	var x, badgeX float64
 	if logo != nil {
-		figure := figureOf(c.File.AddImage(*logo), maxLogoWidth, height, height, c.labels.Logo)
+		figure := figureOf(c.File.AddImage(*logo), logoWidth, logoHeight, math.Inf(1), c.labels.Logo)
 		r.Cell(0, figure.Width, flow.Start).Gap((height-figure.Height)/2).Figure(figure, block)
 		x = figure.Width + 10
 	}

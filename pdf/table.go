@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"vidimus/evidence"
+	"vidimus/pdf/canvas"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
 )
@@ -21,6 +22,10 @@ func (c *composer) table(rows int, columns ...flow.Column) *flow.Table {
 			return flow.Span{Text: text, Style: &c.theme.role}
 		},
 	}
+}
+
+func (c *composer) rule(y float64, color canvas.Color) {
+	c.Canvas.Line(flow.Margin, y, flow.Margin+c.Width, y, ruleWidth, color)
 }
 
 // dataTable draws a section's table.

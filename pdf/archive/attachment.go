@@ -23,7 +23,7 @@ type Attachment struct {
 	Content     []byte
 }
 
-// writeAttachments returns the catalog's /Names and /AF. The signer copies the catalog, so no name may stand in it.
+// writeAttachments returns the catalog's /Names and /AF. They stand apart because sealing copies the catalog.
 func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, associated object.Ref) {
 	type entry struct {
 		name string

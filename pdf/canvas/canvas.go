@@ -8,11 +8,14 @@ import (
 	"fmt"
 
 	"codeberg.org/go-pdf/fpdf"
+
+	"vidimus/pdf/object"
 )
 
 // Canvas is a run of pages. Lengths are points from a page's top left corner.
 type Canvas struct {
 	pdf       *fpdf.Fpdf
+	height    float64
 	fill, pen Color
 	penWidth  float64
 	output    bytes.Buffer
@@ -24,7 +27,7 @@ func (c *Canvas) Start(width, height float64) {
 	c.pdf = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width, Ht: height}})
 	c.pdf.SetCompression(false)
 	c.pdf.SetLineCapStyle("round")
-	c.fill, c.pen, c.penWidth = Black, Black, c.pdf.GetLineWidth()
+	c.height, c.fill, c.pen, c.penWidth = height, Black, Black, c.pdf.GetLineWidth()
 }
 
 // AddPage begins the next page.
@@ -48,9 +51,11 @@ func (c *Canvas) Line(x1, y1, x2, y2, thickness float64, color Color) {
 	c.pdf.Line(x1, y1, x2, y2)
 }
 
-// Dot paints a disc. As a very short line it takes a tenth of the bytes that curves would.
+// Dot paints a disc, as a very short line. Every event has one, and fpdf's circle takes ten times the bytes and time.
 func (c *Canvas) Dot(x, y, diameter float64, color Color) {
-	c.Line(x, y, x+0.01, y, diameter, color)
+	c.setPen(diameter, color)
+	path := append(object.AppendNumbers(make([]byte, 0, 48), x, c.height-y), "m "...)
+	c.pdf.RawWriteStr(string(append(object.AppendNumbers(path, x+0.01, c.height-y), "l S"...)))
 }
 
 func (c *Canvas) setFill(color Color) {

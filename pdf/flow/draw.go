@@ -136,11 +136,11 @@ func (f *Flow) Footer(page int, text typeset.Text, style *Style, align Align) {
 	*content = tag.AppendEnd(*content)
 }
 
-// Baseline returns how far below the top of a line its letters stand.
-func Baseline(leading float64) float64 { return math.Round(leading * 0.75) }
+// baseline returns how far below the top of a line its letters stand.
+func baseline(leading float64) float64 { return math.Round(leading * 0.75) }
 
 func (f *Flow) frame(x, width float64, align Align, top, leading float64) typeset.Frame {
-	frame := typeset.Frame{X: f.Left(x, width), Baseline: f.PageHeight - top - Baseline(leading), Width: width, Leading: leading, Align: typeset.Left}
+	frame := typeset.Frame{X: f.Left(x, width), Baseline: f.PageHeight - top - baseline(leading), Width: width, Leading: leading, Align: typeset.Left}
 	if (align == End) != f.Mirrored {
 		frame.Align = typeset.Right
 	}
