@@ -49,42 +49,66 @@ type composer struct {
 // Render appends the PDF to dst: one revision, with a classic cross-reference table.
 // The same document and issue always give the same pages.
 func (r *Renderer) Render(dst []byte, doc *evidence.Document, issue Issue) (Output, error) {
-	color, err := issue.Brand.color()
+	draft, err := r.Layout(dst, doc, issue)
 	if err != nil {
 		return Output{}, err
+	}
+	return draft.Finish()
+}
+
+// Draft is a document whose pages are drawn.
+type Draft struct {
+	composer composer
+	flows    *sync.Pool
+	start    int // where the file begins in its buffer
+	warnings []string
+}
+
+// Layout is the first half of Render, for those who time the halves apart.
+func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Draft, error) {
+	color, err := issue.Brand.color()
+	if err != nil {
+		return nil, err
 	}
 	logo, err := r.logos.prepare(issue.Brand.Logo)
 	if err != nil {
-		return Output{}, err
+		return nil, err
 	}
-	var out Output
+	draft := &Draft{flows: &r.flows, start: len(dst)}
 	labels, translated := label.For(doc.Language)
 	if !translated {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language))
+		draft.warnings = []string{fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language)}
 	}
 
-	languageTag := doc.Language.String()
-	text := r.fonts.Begin(languageTag)
-	defer text.End()
 	pages := r.flows.Get().(*flow.Flow)
 	width, height := paperSize(doc.Paper)
-	pages.Start(dst, text, width, height, readsRightToLeft(doc.Language))
+	pages.Start(dst, r.fonts.Begin(doc.Language.String()), width, height, readsRightToLeft(doc.Language))
 
-	c := &composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color)}
+	c := &draft.composer
+	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color)}
 	c.sealBlock(logo)
 	if err := c.body(); err != nil {
-		return Output{}, err
+		c.Text.End()
+		return nil, err
 	}
 	c.footers()
-	out.PDF, err = pages.Finish(archive.Description{
-		ID: issue.ID, Title: doc.Title, Language: languageTag, RightToLeft: pages.Mirrored, At: issue.SealedAt, Attachments: c.attachments(),
+	return draft, nil
+}
+
+// Finish is the second half of Render. The draft may not be used afterwards.
+func (d *Draft) Finish() (Output, error) {
+	c := &d.composer
+	defer c.Text.End()
+	file, err := c.Finish(archive.Description{
+		ID: c.issue.ID, Title: c.doc.Title, Language: c.doc.Language.String(), RightToLeft: c.Mirrored, At: c.issue.SealedAt,
+		Attachments: c.attachments(),
 	})
 	if err != nil {
 		return Output{}, err
 	}
-	out.Pages, out.Warnings = pages.File.Pages(), append(out.Warnings, text.Warnings()...)
-	if len(out.PDF)-len(dst)+len(doc.Source) <= maxReusedSize {
-		r.flows.Put(pages)
+	out := Output{PDF: file, Pages: c.File.Pages(), Warnings: append(d.warnings, c.Text.Warnings()...)}
+	if len(file)-d.start+len(c.doc.Source) <= maxReusedSize {
+		d.flows.Put(c.Flow)
 	}
 	return out, nil
 }
