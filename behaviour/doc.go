@@ -1,0 +1,4 @@
+// Package behaviour tests the service as its callers see it: over real HTTP, in each of its three set-ups.
+//
+// Every answer that a test receives is also checked against the OpenAPI description and the rules for problems.
+package behaviour
