@@ -3,8 +3,6 @@ package evidence
 import (
 	"bytes"
 	"encoding/json/jsontext"
-	"errors"
-	"io"
 	"unicode/utf8"
 )
 
@@ -146,30 +144,4 @@ func (t *tokens) finish() error {
 		return &InvalidError{Faults: t.faults}
 	}
 	return nil
-}
-
-func (t *tokens) malformed(err error) {
-	offset, detail := len(t.body), err.Error()
-	if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		offset, detail = min(offset, int(syntactic.ByteOffset)), syntactic.Err.Error()
-	}
-	switch {
-	case errors.Is(err, io.EOF):
-		detail = "the body is empty"
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		detail = "the JSON ends too early; it may have been cut off"
-	case bytes.IndexByte(t.body[:min(len(t.body), 4)], 0) >= 0:
-		detail = "the body is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8"
-	}
-	t.syntax = syntaxError(t.body, offset, detail)
-	t.stopped, t.kind = true, 0
-}
-
-func syntaxError(body []byte, offset int, detail string) *SyntaxError {
-	before := body[:offset]
-	return &SyntaxError{
-		Line:   1 + bytes.Count(before, []byte("\n")),
-		Column: 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]),
-		Detail: detail,
-	}
 }
