@@ -1,0 +1,117 @@
+package client
+
+import (
+	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"time"
+)
+
+// Source is a document to send: a [Document], or [JSON] that is already written.
+type Source interface {
+	encode() ([]byte, error)
+}
+
+// JSON is a document that is sent as it is.
+type JSON []byte
+
+func (j JSON) encode() ([]byte, error) {
+	// In a batch, anything but one value would change the meaning of its neighbours. The rest is for the service
+	// to judge, which names every fault.
+	value := bytes.TrimPrefix(j, []byte("\ufeff"))
+	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if jsontext.Value(value).IsValid(lenient) {
+		return value, nil
+	}
+	return nil, json.Unmarshal(value, new(jsontext.Value), lenient)
+}
+
+// Document is the facts of something that happened. Only Title is required. Blocks are drawn in this order.
+type Document struct {
+	Title     string `json:"title"`
+	Summary   string `json:"summary,omitzero"`
+	Reference string `json:"reference,omitzero"` // your own id for the matter
+	Language  string `json:"language,omitzero"`  // BCP 47; "en" by default
+	TimeZone  string `json:"time_zone,omitzero"` // an IANA name; "UTC" by default
+	Paper     string `json:"paper,omitzero"`     // "A4", the default, or "Letter"
+
+	Facts    []Fact         `json:"facts,omitzero"`
+	Parties  []Party        `json:"parties,omitzero"`
+	Files    []File         `json:"files,omitzero"`
+	Checks   []Check        `json:"checks,omitzero"`
+	Events   []Event        `json:"events,omitzero"`
+	Sections []Section      `json:"sections,omitzero"`
+	Data     jsontext.Value `json:"data,omitzero"` // any JSON; embedded and signed, not drawn
+}
+
+// encode refuses text that is not UTF-8, where package json's first version would silently replace it.
+func (d Document) encode() ([]byte, error) { return json.Marshal(d, jsontext.PreserveRawStrings(true)) }
+
+// Fact is a labelled value.
+type Fact struct {
+	Label string `json:"label"`
+	Value Value  `json:"value"`
+}
+
+// Party is someone who took part.
+type Party struct {
+	Name  string `json:"name"`
+	Role  string `json:"role,omitzero"`
+	Facts []Fact `json:"facts,omitzero"`
+	Image *Image `json:"image,omitzero"` // a drawn signature, say
+}
+
+// Image is a PNG, JPEG, GIF or WebP file. It is drawn without its metadata.
+type Image struct {
+	Content []byte `json:"content"`
+	Alt     string `json:"alt,omitzero"`
+}
+
+// File names a file by its SHA256, or embeds its Content.
+type File struct {
+	Name      string `json:"name"`
+	SHA256    string `json:"sha256,omitzero"` // in hexadecimal
+	Size      int64  `json:"size,omitzero"`
+	MediaType string `json:"media_type,omitzero"`
+	Content   []byte `json:"content,omitzero"`
+}
+
+// Check is a test that was made, and how it came out.
+type Check struct {
+	Name   string      `json:"name"`
+	Result CheckResult `json:"result"`
+	Detail string      `json:"detail,omitzero"`
+}
+
+// CheckResult is how a check came out.
+type CheckResult string
+
+// The results of a check.
+const (
+	Passed  CheckResult = "passed"
+	Failed  CheckResult = "failed"
+	Unknown CheckResult = "unknown"
+)
+
+// Event is one entry of the timeline.
+type Event struct {
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor,omitzero"`
+	Action string    `json:"action"`
+	Detail string    `json:"detail,omitzero"`
+}
+
+// Section is a free block. Any of its parts may be left out.
+type Section struct {
+	Heading string `json:"heading,omitzero"`
+	Text    string `json:"text,omitzero"`
+	Facts   []Fact `json:"facts,omitzero"`
+	Table   *Table `json:"table,omitzero"`
+	Image   *Image `json:"image,omitzero"`
+}
+
+// Table has one cell in each row for each column.
+type Table struct {
+	Columns []string  `json:"columns"`
+	Rows    [][]Value `json:"rows"`
+}

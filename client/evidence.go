@@ -1,0 +1,120 @@
+package client
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"vidimus/api/wire"
+)
+
+// Get returns the result of one piece of evidence as it stands.
+func (c *Client) Get(ctx context.Context, id string) (Result, error) {
+	var result Result
+	err := c.doWithID(ctx, id, &call{method: http.MethodGet, read: readJSON(&result)})
+	return result, err
+}
+
+// Wait polls until the evidence is no longer pending. If it has failed, the error is [ErrFailed].
+func (c *Client) Wait(ctx context.Context, id string) (Result, error) {
+	const longestPause = 5 * time.Second
+	ctx, cancel := c.withDeadline(ctx)
+	defer cancel()
+	for polls := 1; ; polls++ {
+		result, err := c.Get(ctx, id)
+		if result.Status == wire.Failed {
+			return result, fmt.Errorf("vidimus: %w; send its document again with the same key", ErrFailed)
+		}
+		if err != nil || result.Status != wire.Pending {
+			return result, err
+		}
+		if err := sleep(ctx, min(backoff(polls), longestPause)); err != nil {
+			return result, fmt.Errorf("vidimus: %w: %w", ErrPending, err)
+		}
+	}
+}
+
+// PDF returns the sealed file, checked against its digest. If the evidence is pending, it waits.
+func (c *Client) PDF(ctx context.Context, id string) ([]byte, error) {
+	var pdf []byte
+	err := c.doWithID(ctx, id, &call{method: http.MethodGet, path: "/pdf", read: func(header http.Header, body []byte) error {
+		// The ETag is the digest. A proxy may have marked it as weak, or added a suffix.
+		if !strings.Contains(header.Get("ETag"), fmt.Sprintf("%x", sha256.Sum256(body))) {
+			return errors.New("the file does not have the digest in its ETag")
+		}
+		pdf = body
+		return nil
+	}})
+	return pdf, err
+}
+
+// Erase removes the PDF, the facts and the reference for good. If the evidence is pending, it waits.
+func (c *Client) Erase(ctx context.Context, id string) error {
+	return c.doWithID(ctx, id, &call{method: http.MethodDelete, read: func(http.Header, []byte) error { return nil }})
+}
+
+// doWithID sends a call whose path is relative to one piece of evidence.
+func (c *Client) doWithID(ctx context.Context, id string, call *call) error {
+	if strings.Trim(id, ".") == "" { // it would name another route
+		return fmt.Errorf("vidimus: %w: %q", ErrNotFound, id)
+	}
+	call.path = wire.PathEvidence + "/" + url.PathEscape(id) + call.path
+	return c.do(ctx, call)
+}
+
+// Usage returns the client's limits, what is left of them, and what it has been charged.
+func (c *Client) Usage(ctx context.Context) (Usage, error) {
+	var usage Usage
+	err := c.do(ctx, &call{method: http.MethodGet, path: wire.PathUsage, read: readJSON(&usage)})
+	return usage, err
+}
+
+// Filter narrows a list. The zero Filter lists everything.
+type Filter struct {
+	Reference    string
+	Since, Until time.Time // bound the time of acceptance
+}
+
+// List yields the client's evidence, newest first, and fetches each page when it is needed. An error ends the list.
+func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Result, error] {
+	return func(yield func(Result, error) bool) {
+		query := filter.query()
+		for {
+			var page wire.Page
+			path := wire.PathEvidence + "?" + query.Encode()
+			if err := c.do(ctx, &call{method: http.MethodGet, path: path, read: readJSON(&page)}); err != nil {
+				yield(Result{}, err)
+				return
+			}
+			for _, result := range page.Items {
+				if !yield(result, nil) {
+					return
+				}
+			}
+			if page.Next == nil {
+				return
+			}
+			query.Set("cursor", *page.Next)
+		}
+	}
+}
+
+func (f Filter) query() url.Values {
+	query := url.Values{"limit": {strconv.Itoa(wire.MaxPageSize)}} // a page costs one unit whatever its size
+	if f.Reference != "" {
+		query.Set("reference", f.Reference)
+	}
+	for name, bound := range map[string]time.Time{"since": f.Since, "until": f.Until} {
+		if !bound.IsZero() {
+			query.Set(name, bound.UTC().Format(time.RFC3339Nano))
+		}
+	}
+	return query
+}

@@ -1,0 +1,93 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"vidimus/api/wire"
+)
+
+// An Option changes one evidence call.
+type Option func(*issueOptions)
+
+type issueOptions struct {
+	key    string
+	header http.Header
+}
+
+// WithKey gives the call your own idempotency key, of up to 191 bytes, instead of a random one. A key that comes
+// from your own records, such as "order-4821/delivered", still protects the call after your program has restarted.
+func WithKey(key string) Option { return func(o *issueOptions) { o.key = key } }
+
+// Async returns as soon as the call is accepted, with pending results. [Client.Wait] or a webhook tells the outcome.
+func Async() Option { return func(o *issueOptions) { o.header.Set("Prefer", "respond-async") } }
+
+// Fresh asks for new evidence, even if the very same document was completed within the hour.
+func Fresh() Option { return func(o *issueOptions) { o.header.Set("Cache-Control", "no-cache") } }
+
+// Issue has one document sealed. The answer holds exactly one result.
+//
+// Unless the error is an [UnsettledError], a call that fails has added no charge.
+func (c *Client) Issue(ctx context.Context, document Source, options ...Option) (Answer, error) {
+	body, err := document.encode()
+	if err != nil {
+		return Answer{}, fmt.Errorf("vidimus: %w: %w", ErrInvalidDocument, err)
+	}
+	return c.issue(ctx, wire.PathEvidence, body, 1, options)
+}
+
+// IssueBatch has up to 100 documents sealed, all or none, as [Client.Issue] does one. Their results are in order.
+func (c *Client) IssueBatch(ctx context.Context, documents []Source, options ...Option) (Answer, error) {
+	encoded := make([][]byte, len(documents))
+	for i, document := range documents {
+		var err error
+		if encoded[i], err = document.encode(); err != nil {
+			return Answer{}, fmt.Errorf("vidimus: document %d: %w: %w", i, ErrInvalidDocument, err)
+		}
+	}
+	body := fmt.Appendf(nil, `{"documents":[%s]}`, bytes.Join(encoded, []byte(",")))
+	return c.issue(ctx, wire.PathBatch, body, len(documents), options)
+}
+
+// maxRequestBytes is checked here too. The service hangs up on a larger upload, which can look like a lost answer.
+const maxRequestBytes = 32 << 20
+
+var keyEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+func (c *Client) issue(ctx context.Context, path string, body []byte, documents int, options []Option) (Answer, error) {
+	if len(body) > maxRequestBytes {
+		return Answer{}, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
+	}
+	chosen := issueOptions{key: rand.Text(), header: http.Header{"Content-Type": {"application/json"}}}
+	for _, option := range options {
+		option(&chosen)
+	}
+	if chosen.key == "" || len(chosen.key) > wire.MaxKeyBytes || strings.ContainsFunc(chosen.key, unicode.IsControl) {
+		return Answer{}, fmt.Errorf("vidimus: a key must have 1 to %d bytes and no control characters", wire.MaxKeyBytes)
+	}
+	// In quotes, a key keeps the spaces at its ends.
+	chosen.header.Set(wire.HeaderIdempotencyKey, `"`+keyEscapes.Replace(chosen.key)+`"`)
+
+	var answer Answer
+	sent := &call{method: http.MethodPost, path: path, header: chosen.header, body: body}
+	sent.read = func(header http.Header, body []byte) error {
+		err := readJSON(&answer)(header, body)
+		if err == nil && len(answer.Results) != documents {
+			err = fmt.Errorf("the answer has %d results for %d documents", len(answer.Results), documents)
+		}
+		return err
+	}
+	switch err := c.do(ctx, sent); {
+	case err == nil:
+		return answer, nil
+	case sent.mayBeAccepted:
+		return Answer{}, &UnsettledError{Key: chosen.key, IDs: sent.ids, Err: err}
+	default:
+		return Answer{}, err
+	}
+}
