@@ -34,5 +34,11 @@ chaos:
 bench-scale:
 	go test ./benchmarks/scale -run '^$$' -bench . -benchtime 1x -timeout 20m
 
+.PHONY: bench
+
+# BENCHFLAGS takes your own documents, and the flags that `go run ./benchmarks COMMAND --help` lists.
+bench: build
+	go run ./benchmarks bench $(BENCHFLAGS)
+
 tools:
 	scripts/install-tools
