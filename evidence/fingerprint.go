@@ -135,6 +135,9 @@ func (m *meaning) sort(members []span) {
 
 func (m *meaning) appendRepeated(repeated []string, sorted []span) []string {
 	for i := 1; i < len(sorted) && len(repeated) < MaxFaults; i++ {
+		if m.form[sorted[i].start+1] != m.form[sorted[i-1].start+1] { // their lengths differ
+			continue
+		}
 		name := m.nameAt(sorted[i])
 		if bytes.Equal(name, m.nameAt(sorted[i-1])) && (len(repeated) == 0 || repeated[len(repeated)-1] != string(name)) {
 			repeated = append(repeated, string(name))

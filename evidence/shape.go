@@ -49,6 +49,12 @@ type object[T any] struct {
 
 func (o *object[T]) shape() shape[T] { return shape[T]{read: o.read, schema: o.schema} }
 
+// memberSet holds members of one object by their index.
+type memberSet uint64
+
+func (s memberSet) has(i int) bool { return s&(1<<i) != 0 }
+func (s *memberSet) add(i int)     { *s |= 1 << i }
+
 // given is a member that an object was sent with.
 type given struct {
 	name, spelling string
@@ -85,12 +91,22 @@ func (o *object[T]) read(p *parser, into *T) {
 	}
 	outer, faults := len(p.given), len(p.faults)
 	p.json = append(p.json, '{')
+	var seen, filled memberSet
 	for p.nextName() {
-		o.readMember(p, into, p.given[outer:])
+		i, spelling := o.lookUp(p.text)
+		if i < 0 || seen.has(i) {
+			o.refuseMember(p, i, p.given[outer:])
+			continue
+		}
+		seen.add(i)
+		if p.next() != 'n' {
+			filled.add(i)
+		}
+		o.members[i].readValue(p, into, spelling)
 	}
 	members := givenMembers(p.given[outer:])
 	for i := range o.members {
-		if m := &o.members[i]; m.required && !members.has(m.name) {
+		if m := &o.members[i]; m.required && !filled.has(i) {
 			p.faultIn(members, m.name, fmt.Sprintf("is missing; %s needs %q", o.noun, m.name))
 		}
 	}
@@ -101,21 +117,20 @@ func (o *object[T]) read(p *parser, into *T) {
 	p.given = p.given[:outer]
 }
 
-func (o *object[T]) readMember(p *parser, into *T, earlier givenMembers) {
-	m, spelling := o.lookUp(p.text)
-	if m == nil {
-		if p.isUnicode() {
-			p.fault(fmt.Sprintf(`%s is not a member of %s, which has %s; facts that fit nowhere else go under "data"`,
-				quoted(p.text), o.noun, o.names()))
-		}
-	} else if first, repeated := earlier.find(m.name); repeated {
+// refuseMember passes over a member that is unknown, or that repeats the ith.
+func (o *object[T]) refuseMember(p *parser, i int, earlier givenMembers) {
+	if i >= 0 {
+		first, _ := earlier.find(o.members[i].name)
 		p.fault(fmt.Sprintf("repeats the member %s; send it once", quoted(first.spelling)))
-		m = nil
+	} else if p.isUnicode() {
+		p.fault(fmt.Sprintf(`%s is not a member of %s, which has %s; facts that fit nowhere else go under "data"`,
+			quoted(p.text), o.noun, o.names()))
 	}
-	if p.next(); m == nil {
-		p.skip()
-		return
-	}
+	p.next()
+	p.skip()
+}
+
+func (m *member[T]) readValue(p *parser, into *T, spelling string) {
 	start, null := len(p.json), p.kind == 'n'
 	p.separate()
 	p.json = append(append(append(p.json, '"'), m.name...), '"', ':')
@@ -127,21 +142,18 @@ func (o *object[T]) readMember(p *parser, into *T, earlier givenMembers) {
 	p.given = append(p.given, given{name: m.name, spelling: spelling, null: null, start: start, end: len(p.json)})
 }
 
-// lookUp finds the member that a name stands for, and returns it with the name as it was spelled.
-func (o *object[T]) lookUp(name []byte) (*member[T], string) {
+// lookUp returns the index of the member that a name stands for, or -1, and the name as it was spelled.
+func (o *object[T]) lookUp(name []byte) (int, string) {
 	for i := range o.members {
 		if m := &o.members[i]; m.name == string(name) {
-			return m, m.name
+			return i, m.name
 		}
 	}
 	if len(name) > maxQuotedBytes {
-		return nil, ""
+		return -1, ""
 	}
 	spelling := string(name)
-	if i := slices.IndexFunc(o.members, func(m member[T]) bool { return sameWords(spelling, m.name) }); i >= 0 {
-		return &o.members[i], spelling
-	}
-	return nil, ""
+	return slices.IndexFunc(o.members, func(m member[T]) bool { return sameWords(spelling, m.name) }), spelling
 }
 
 // sameWords reports whether spelling is the lower-case name in any case, its words joined by _, - or nothing.

@@ -15,6 +15,10 @@ type tokens struct {
 	meaning  meaning
 	unquoted []byte
 
+	// These spare most strings a search of their own.
+	allUTF8   bool
+	backslash int // where the next one stands, or the end of the body
+
 	// The current token. Its kind is 0 once reading has stopped.
 	kind     jsontext.Kind
 	raw      []byte   // as written
@@ -35,7 +39,10 @@ func (t *tokens) reset(body []byte, maxDepth int) {
 	t.meaning.reset()
 	if len(body) > MaxRequestBytes {
 		t.stop(tooLarge)
+		return
 	}
+	t.allUTF8 = utf8.Valid(t.body)
+	t.findBackslash(0)
 }
 
 // next moves to the next value, or to the end of an array.
@@ -109,14 +116,22 @@ func (t *tokens) read() jsontext.Kind {
 
 func (t *tokens) unquote() {
 	t.text = t.raw[1 : len(t.raw)-1]
-	if bytes.IndexByte(t.text, '\\') < 0 {
-		t.broken = !utf8.Valid(t.text)
+	if t.offset() <= t.backslash {
+		t.broken = !t.allUTF8 && !utf8.Valid(t.text)
 		return
 	}
+	t.findBackslash(t.offset())
 	var err error
 	t.unquoted, err = jsontext.AppendUnquote(grown(t.unquoted[:0], len(t.text)), t.raw)
 	if t.broken = err != nil; !t.broken {
 		t.text = t.unquoted
+	}
+}
+
+func (t *tokens) findBackslash(from int) {
+	t.backslash = len(t.body)
+	if distance := bytes.IndexByte(t.body[from:], '\\'); distance >= 0 {
+		t.backslash = from + distance
 	}
 }
 
