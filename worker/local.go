@@ -61,39 +61,49 @@ func (l *Local) Fleet() Fleet {
 
 // Run implements [Runner].
 func (l *Local) Run(ctx context.Context, job Job) (result Result, err error) {
+	err = l.Lend(ctx, job, func(lent Result) {
+		result = lent
+		result.SHA256 = sha256.Sum256(lent.PDF)
+		if len(lent.PDF) <= bufferSize { // a larger file has outgrown the buffer already
+			result.PDF = bytes.Clone(lent.PDF)
+		}
+	})
+	return result, err
+}
+
+// Lend is Run for a caller that only writes the PDF out: the result has no SHA256, and its PDF lasts until use returns.
+func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result, err = Result{}, crash(cause)
+			err = crash(cause)
 		}
 	}()
 	status := l.sealer.Status()
 	if status.Err != nil {
-		return Result{}, fmt.Errorf("cannot seal: %w", status.Err)
+		return fmt.Errorf("cannot seal: %w", status.Err)
 	}
 	buffer := buffers.Get().(*[bufferSize]byte)
-	result, err = l.render(ctx, buffer[:0], job, status.Level)
+	result, err := l.render(ctx, buffer[:0], job, status.Level)
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 
 	start := time.Now()
 	sealed, err := l.sealer.Seal(ctx, result.PDF, result.SignedAt)
 	if err != nil {
-		return Result{}, fmt.Errorf("sealing: %w", err)
+		return fmt.Errorf("sealing: %w", err)
 	}
 	if sealed.Level != status.Level {
-		return Result{}, fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
+		return fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
 	}
 	result.SignTime = time.Since(start)
 	l.pace.observe(result.RenderTime, result.SignTime)
 
-	result.PDF, result.SHA256 = sealed.PDF, sha256.Sum256(sealed.PDF)
+	result.PDF = sealed.PDF
 	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
-	if len(sealed.PDF) <= bufferSize { // a larger file has outgrown the buffer already
-		result.PDF = bytes.Clone(sealed.PDF)
-	}
+	use(result)
 	buffers.Put(buffer)
-	return result, nil
+	return nil
 }
 
 func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level) (Result, error) {

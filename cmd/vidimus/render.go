@@ -5,12 +5,16 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"vidimus/evidence"
+	"vidimus/internal/durable"
 	"vidimus/pdf"
 	"vidimus/worker"
 )
@@ -37,7 +41,7 @@ Examples:
 }
 
 func (c renderCommand) Run(ctx context.Context) error {
-	tasks, err := planRendering(c.Documents, c.Output, c.Force)
+	tasks, toFolder, err := planRendering(c.Documents, c.Output, c.Force)
 	if err != nil {
 		return err
 	}
@@ -50,56 +54,89 @@ func (c renderCommand) Run(ctx context.Context) error {
 		return err
 	}
 	r := rendering{runner: runner, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
-
-	// There are more tasks in flight than cores, since each also waits for the disk, and perhaps for a timestamp.
-	var group errgroup.Group
-	group.SetLimit(4*c.cores() + 32*min(len(c.TSA), 1))
-	report := newRenderReport(len(tasks))
-	for _, task := range tasks {
-		if ctx.Err() != nil {
-			break
+	if toFolder {
+		if r.folder, err = durable.OpenFolder(c.Output); err != nil {
+			return err
 		}
-		group.Go(func() error {
-			result, err := r.render(ctx, task)
-			report.add(task, result, err)
-			return nil
-		})
 	}
-	return errors.Join(group.Wait(), report.finish(c.Output), context.Cause(ctx))
+	r.report = newRenderReport(len(tasks))
+	// There are more tasks in flight than cores, since each also waits for the disk, and perhaps for a timestamp.
+	r.renderAll(ctx, tasks, 4*c.cores()+32*min(len(c.TSA), 1))
+	if toFolder {
+		err = r.folder.Close()
+	}
+	return errors.Join(err, r.report.finish(c.Output), context.Cause(ctx))
 }
 
 // rendering is what the tasks of one command share.
 type rendering struct {
-	runner worker.Runner
+	runner *worker.Local
 	brand  pdf.Brand
 	bytes  *semaphore.Weighted // of the documents in flight
+	folder *durable.Folder     // nil when -o names a file
+	report *renderReport
 }
 
-func (r rendering) render(ctx context.Context, task renderTask) (worker.Result, error) {
+// renderAll keeps its goroutines from task to task, since a new one would have to grow its stack again.
+func (r rendering) renderAll(ctx context.Context, tasks []renderTask, inFlight int) {
+	var taken atomic.Int64
+	var group sync.WaitGroup
+	for range min(inFlight, len(tasks)) {
+		group.Go(func() {
+			for i := taken.Add(1) - 1; i < int64(len(tasks)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
+				if err := r.render(ctx, tasks[i]); err != nil {
+					r.report.add(tasks[i], nil, err)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// render either fails, or sees to it that the task is reported once its PDF is in place.
+func (r rendering) render(ctx context.Context, task renderTask) error {
 	if task.err != nil {
-		return worker.Result{}, task.err
+		return task.err
 	}
 	size := min(task.size, evidence.MaxRequestBytes)
 	if err := r.bytes.Acquire(ctx, size); err != nil {
-		return worker.Result{}, err
+		return err
 	}
 	defer r.bytes.Release(size)
 
 	source, err := task.read()
 	if err != nil {
-		return worker.Result{}, err
+		return err
 	}
 	doc, err := evidence.Parse(source)
 	if err != nil {
-		return worker.Result{}, err
+		return err
 	}
 	id := "offline-" + strings.ToLower(rand.Text())
-	result, err := r.runner.Run(ctx, worker.Job{ID: id, Brand: r.brand, Offline: true, Source: source, Document: doc})
-	if err != nil {
-		return worker.Result{}, err
+	job := worker.Job{ID: id, Brand: r.brand, Offline: true, Document: doc}
+	return r.runner.Lend(ctx, job, func(result worker.Result) { r.write(task, result.PDF, result.Warnings) })
+}
+
+func (r rendering) write(task renderTask, content []byte, warnings []string) {
+	written := func(err error) {
+		if err != nil {
+			err = fmt.Errorf("writing %s: %w", task.output, err)
+		}
+		r.report.add(task, warnings, err)
 	}
-	if err := task.write(result.PDF); err != nil {
-		return worker.Result{}, fmt.Errorf("writing %s: %w", task.output, err)
+	switch {
+	case task.output == standardStream:
+		_, err := os.Stdout.Write(content)
+		written(err)
+	case task.inPlace:
+		written(os.WriteFile(task.output, content, task.mode))
+	case r.folder != nil:
+		r.folder.WriteFile(filepath.Base(task.output), content, task.mode, written)
+	default:
+		err := os.MkdirAll(filepath.Dir(task.output), 0o777)
+		if err == nil {
+			err = durable.WriteFile(task.output, content, task.mode)
+		}
+		written(err)
 	}
-	return result, nil
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"vidimus/evidence"
-	"vidimus/worker"
 )
 
 // renderReport tells the user how the tasks went. Everything goes to standard error, since standard output may be
@@ -24,7 +23,7 @@ func newRenderReport(total int) *renderReport {
 	return &renderReport{bar: newProgressBar("Rendering"), total: total}
 }
 
-func (r *renderReport) add(task renderTask, result worker.Result, err error) {
+func (r *renderReport) add(task renderTask, warnings []string, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	say := func(message string) {
@@ -41,7 +40,7 @@ func (r *renderReport) add(task renderTask, result worker.Result, err error) {
 	case err != nil:
 		say(err.Error())
 	default:
-		for _, warning := range result.Warnings {
+		for _, warning := range warnings {
 			say("warning: " + warning)
 		}
 		r.written, r.lastOutput = r.written+1, task.output

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"vidimus/evidence"
-	"vidimus/internal/durable"
 )
 
 // standardStream stands for standard input or output in the place of a path.
@@ -22,28 +21,29 @@ type renderTask struct {
 	input, output string
 	size          int64
 	mode          fs.FileMode // of the PDF, which is as private as its document
+	inPlace       bool        // the output is a device, a pipe or a link, which must be written to and not replaced
 	err           error       // why the task cannot be done, if that is known beforehand
 }
 
 // planRendering decides every PDF's place before any is written, so that none can take another's.
-func planRendering(inputs []string, output string, force bool) ([]renderTask, error) {
+func planRendering(inputs []string, output string, force bool) (tasks []renderTask, toFolder bool, err error) {
 	tasks, hasFolder, err := findDocuments(inputs)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if output == "" {
-		return nil, usageError{errors.New("--output is empty")}
+		return nil, false, usageError{errors.New("--output is empty")}
 	}
 	existing, err := os.Stat(output)
 	isFolder := err == nil && existing.IsDir() || os.IsPathSeparator(output[len(output)-1])
 	switch {
 	case !isFolder && len(tasks) == 1 && !hasFolder:
-		tasks[0].output = output
-		return tasks, checkReplaceable(output)
+		tasks[0].aimAt(output)
+		return tasks, false, checkReplaceable(output)
 	case !isFolder && (err == nil || output == standardStream || strings.EqualFold(filepath.Ext(output), ".pdf")):
-		return nil, usageError{fmt.Errorf("-o %s names one file, but several documents need a folder", output)}
+		return nil, false, usageError{fmt.Errorf("-o %s names one file, but several documents need a folder", output)}
 	}
-	return tasks, placeInFolder(tasks, output, force)
+	return tasks, true, placeInFolder(tasks, output, force)
 }
 
 func findDocuments(inputs []string) (tasks []renderTask, hasFolder bool, err error) {
@@ -85,6 +85,12 @@ func newRenderTask(input string) (task renderTask, isFolder bool) {
 	return task, info.IsDir()
 }
 
+func (t *renderTask) aimAt(output string) (exists bool) {
+	info, err := os.Lstat(output)
+	t.output, t.inPlace = output, err == nil && !info.Mode().IsRegular()
+	return err == nil
+}
+
 // checkReplaceable guards against "-o *.json" and the like: only a PDF gives way to a new one.
 func checkReplaceable(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
@@ -108,13 +114,13 @@ func placeInFolder(tasks []renderTask, folder string, force bool) error {
 		if extension := filepath.Ext(name); strings.EqualFold(extension, ".json") {
 			name = strings.TrimSuffix(name, extension)
 		}
-		task.output = filepath.Join(folder, name+".pdf")
+		exists := task.aimAt(filepath.Join(folder, name+".pdf"))
 		if other, taken := inputs[strings.ToLower(name)]; taken {
 			return usageError{fmt.Errorf("%s and %s would both become %s; rename one, or render them to different folders",
 				other, task.input, task.output)}
 		}
 		inputs[strings.ToLower(name)] = task.input
-		if _, err := os.Lstat(task.output); err == nil && !force && task.err == nil {
+		if exists && !force && task.err == nil {
 			task.err = fmt.Errorf("%s exists already; --force replaces it", task.output)
 		}
 	}
@@ -134,19 +140,4 @@ func (t renderTask) read() ([]byte, error) {
 	content := bytes.NewBuffer(make([]byte, 0, min(t.size, evidence.MaxRequestBytes+1)+bytes.MinRead))
 	_, err := content.ReadFrom(io.LimitReader(file, evidence.MaxRequestBytes+1))
 	return content.Bytes(), err
-}
-
-func (t renderTask) write(pdf []byte) error {
-	if t.output == standardStream {
-		_, err := os.Stdout.Write(pdf)
-		return err
-	}
-	// A device, a pipe or a link must be written to, not replaced.
-	if info, err := os.Lstat(t.output); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(t.output, pdf, t.mode)
-	}
-	if err := os.MkdirAll(filepath.Dir(t.output), 0o777); err != nil {
-		return err
-	}
-	return durable.WriteFile(t.output, pdf, t.mode)
 }

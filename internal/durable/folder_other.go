@@ -1,0 +1,5 @@
+//go:build !linux
+
+package durable
+
+func (f *Folder) flush(group []stagedFile) error { return f.flushEach(group) }
