@@ -43,13 +43,16 @@ func corpus(w *world) []altered {
 	t, tsa := w.t, w.tsa(signingtest.TSAOptions{}).URL
 	basic, stamped := seal(t, w.open(signing.LevelB), plainPDF()), seal(t, w.open(signing.LevelT, tsa), plainPDF())
 	long, archived := seal(t, w.open(signing.LevelLT, tsa), plainPDF()), seal(t, w.open(signing.LevelLTA, tsa), plainPDF())
-	return slices.Concat(changedBytes(t, basic, long, archived), addedBytes(basic, long), updates(t, basic, archived), wrongParties(w, tsa, basic, stamped, archived))
+	return slices.Concat(changedBytes(t, basic, long, archived), addedBytes(basic, long), updates(w, basic, long, archived), wrongParties(w, tsa, basic, stamped, archived))
 }
 
 func replaced(t testing.TB, pdf []byte, old, new string) []byte {
 	require.True(t, bytes.Contains(pdf, []byte(old)), "no %q to replace", old)
 	return bytes.Replace(pdf, []byte(old), []byte(new), 1)
 }
+
+// timestampLabel is the identifier, in DER, of the attribute that holds a signature's timestamp.
+var timestampLabel = []byte("\x06\x0b\x2a\x86\x48\x86\xf7\x0d\x01\x09\x10\x02\x0e")
 
 var signatureValue = regexp.MustCompile(`/Contents<([0-9a-f]+)>`)
 
@@ -100,10 +103,14 @@ func changedBytes(t testing.TB, basic, long, archived []byte) []altered {
 		{"bad_signature: the signed digest", withValue(basic, 0, flipped(padded, c.Digest))},
 		{"bad_signature: the signer's certificate", withValue(basic, 0, flipped(padded, c.Signer.Raw))},
 		{"bad_signature: the padding", withValue(basic, 0, flipped(padded, padded))},
+		{"bad_signature: the copy of the root", withValue(basic, 0, flipped(padded, c.Certificates[len(c.Certificates)-1].Raw))},
+		{"bad_signature: a space in the padding", replaced(t, basic, "0>>>", " >>>")},
+		{"bad_signature: the token's label", withValue(long, 0, flipped(value(t, long, 0), timestampLabel))},
 		{"bad_signature: an emptied value", withValue(basic, 0, nil)},
 		{"bad_timestamp: the signature's token", withValue(long, 0, flipped(value(t, long, 0), container(t, long, 0).Timestamp))},
 		{"bad_timestamp: the archive's token", withValue(archived, 1, flipped(value(t, archived, 1), container(t, archived, 1).Signature))},
 		{"bad_timestamp: validation data under it", flipped(archived, container(t, archived, 0).Signer.Raw)},
+		{"bad_validation_data: a certificate", flipped(long, stored("Certs"))},
 		{"bad_validation_data: a CRL", flipped(long, stored("CRLs"))},
 		{"bad_validation_data: an OCSP response", flipped(long, stored("OCSPs"))},
 		{"damaged: the end marker", flipped(basic, []byte("%%EOF"))},

@@ -43,10 +43,10 @@ func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
 	// Each trusted timestamp proves that everything before it existed at its time, so the certificates of those are
 	// judged at that time. The newest is judged now (ETSI EN 319 102-1, 5.6).
 	at := now
-	var firstAuthority []*x509.Certificate
+	var firstAuthority, trusted []*x509.Certificate
 	for _, stamp := range slices.Backward(doc.Timestamps) {
 		verdict := j.judge(stamp.Signer, v.authorities, at)
-		firstAuthority = verdict.chain
+		firstAuthority, trusted = verdict.chain, append(trusted, verdict.chain...)
 		entry := Timestamp{Time: stamp.Time, Authority: verdict.party, Trusted: verdict.fault == nil}
 		if entry.Trusted {
 			if stamp.Time.Before(at) {
@@ -62,6 +62,12 @@ func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
 	verdict := j.judge(doc.Seal.Signer, v.signers, at)
 	if err := chain.CheckSealing(doc.Seal.Signer); err != nil && verdict.fault == nil {
 		verdict.fault = sealed.Faultf(unfit, "the signer's certificate is not for sealing documents: %v", err)
+	}
+	if fault := doc.CheckCopies(append(trusted, verdict.chain...)); fault != nil {
+		if fault.Code == sealed.BadSignature {
+			return Report{Problems: []*Problem{fault}}
+		}
+		j.faults = append(j.faults, fault)
 	}
 	r.Signer, r.Revocation, r.Level = verdict.party, &verdict.revocation, j.level(verdict.chain, firstAuthority)
 	r.Problems = slices.Concat([]*Problem{}, doc.Faults, j.faults)

@@ -25,18 +25,9 @@ func hashOf(oid asn1.ObjectIdentifier) (crypto.Hash, error) {
 	return 0, fmt.Errorf("its digest algorithm (%s) is not SHA-256, SHA-384 or SHA-512", oid)
 }
 
-// Sum returns the digest of parts, one after the other.
-func Sum(hash crypto.Hash, parts ...[]byte) []byte {
-	h := hash.New()
-	for _, part := range parts {
-		h.Write(part)
-	}
-	return h.Sum(nil)
-}
-
 // Check reports whether Signer's key really signed Digest. Whether Digest is that of the content is for the caller to see.
 func (c *Container) Check() error {
-	return errors.Join(c.checkContentType(), c.checkCertificate(), c.checkSignature())
+	return errors.Join(c.checkForm(), c.checkContentType(), c.checkCertificate(), c.checkSignature())
 }
 
 // checkContentType follows RFC 5652, 11.1.

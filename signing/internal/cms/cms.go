@@ -33,7 +33,7 @@ type contentInfo struct {
 }
 
 type signedData struct {
-	Version      asn1.RawValue
+	Version      int
 	Digests      asn1.RawValue
 	Encapsulated encapsulated
 	Certificates asn1.RawValue `asn1:"optional,tag:0"`
@@ -48,7 +48,7 @@ type encapsulated struct {
 }
 
 type signerInfo struct {
-	Version   asn1.RawValue
+	Version   int
 	ID        asn1.RawValue
 	Digest    algorithm
 	Signed    asn1.RawValue `asn1:"tag:0"`

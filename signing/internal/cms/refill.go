@@ -46,7 +46,8 @@ func (s Signed) Encode(token []byte) []byte {
 	data, info := &s.model.data, &s.model.info
 	b := cryptobyte.NewBuilder(make([]byte, 0, s.model.MaxSize(len(token))))
 	signer := func(b *cryptobyte.Builder) {
-		addAll(b, info.Version.FullBytes, info.ID.FullBytes, info.Digest.Raw, s.attributes, info.Algorithm.Raw)
+		b.AddASN1Int64(int64(info.Version))
+		addAll(b, info.ID.FullBytes, info.Digest.Raw, s.attributes, info.Algorithm.Raw)
 		b.AddASN1OctetString(s.Signature)
 		if token != nil {
 			b.AddASN1(asn1.Tag(1).ContextSpecific().Constructed(), func(b *cryptobyte.Builder) {
@@ -61,7 +62,8 @@ func (s Signed) Encode(token []byte) []byte {
 		b.AddASN1ObjectIdentifier(oidSignedData)
 		b.AddASN1(asn1.Tag(0).ContextSpecific().Constructed(), func(b *cryptobyte.Builder) {
 			b.AddASN1(asn1.SEQUENCE, func(b *cryptobyte.Builder) {
-				addAll(b, data.Version.FullBytes, data.Digests.FullBytes, data.Encapsulated.Raw, data.Certificates.FullBytes)
+				b.AddASN1Int64(int64(data.Version))
+				addAll(b, data.Digests.FullBytes, data.Encapsulated.Raw, data.Certificates.FullBytes)
 				b.AddASN1(asn1.SET, func(b *cryptobyte.Builder) { b.AddASN1(asn1.SEQUENCE, signer) })
 			})
 		})

@@ -68,8 +68,3 @@ func checkAuthority(cert *x509.Certificate, at time.Time) error {
 	}
 	return nil
 }
-
-// Covers reports whether this is a timestamp of those bytes.
-func (t *Token) Covers(parts ...[]byte) bool {
-	return bytes.Equal(t.Imprint, Sum(t.ImprintHash, parts...))
-}

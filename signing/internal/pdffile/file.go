@@ -30,16 +30,21 @@ type File struct {
 	unpacked map[int][]byte // object streams
 	depth    int            // of objects being read for the sake of one another
 	stack    []Value
-	budget   int
+	budget   *int // shared with the earlier revisions
 	err      error
 }
 
 // Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
-func Open(data []byte) (*File, error) {
+func Open(data []byte) (*File, error) { return open(data, new(baseBudget+8*len(data))) }
+
+// Earlier returns the file as it stood when it was so many bytes long.
+func (f *File) Earlier(length int) (*File, error) { return open(f.Data[:length], f.budget) }
+
+func open(data []byte, budget *int) (*File, error) {
 	if !bytes.HasPrefix(data, []byte("%PDF-")) {
 		return nil, ErrNotPDF
 	}
-	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), budget: baseBudget + 8*len(data)}
+	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), budget: budget}
 	end := f.scan(max(0, bytes.LastIndex(data, []byte("startxref"))))
 	offset := end.footer()
 	if offset < 0 || end.at != len(data) {
@@ -97,7 +102,7 @@ func (f *File) Object(number int) Value {
 	case f.err != nil || at.kind == free:
 		return Value{}
 	case at.kind == packed:
-		v = f.packedObject(at.place, number)
+		v = f.packedObject(at, number)
 	default:
 		s := f.scan(at.place)
 		v = s.object()
@@ -120,9 +125,12 @@ func (f *File) fail(format string, args ...any) {
 	}
 }
 
+// failReused refuses generations, which writers hardly use: readers differ on what a mismatch between two of them means.
+func (f *File) failReused(number int) { f.fail("object %d has a generation other than 0", number) }
+
 // spend counts work, and reports whether reading may go on.
 func (f *File) spend(work int) bool {
-	if f.budget -= work; f.budget < 0 {
+	if *f.budget -= work; *f.budget < 0 {
 		f.fail("it takes far more work to read than a file of its size should")
 	}
 	return f.err == nil

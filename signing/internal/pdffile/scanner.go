@@ -109,7 +109,7 @@ func (s *scanner) value(depth int) Value {
 		v.Kind = String
 		s.skipString()
 	default:
-		v.Kind, v.Number = s.keyword()
+		s.keyword(&v)
 	}
 	if s.file.err != nil {
 		return Value{}
@@ -173,27 +173,30 @@ func (s *scanner) skipString() {
 }
 
 // keyword reads a number, a boolean, null or a reference.
-func (s *scanner) keyword() (kind Kind, number int) {
+func (s *scanner) keyword(v *Value) {
 	word := s.word()
 	if len(word) == 0 {
 		s.file.fail("unexpected %q at byte %d", s.data[s.at], s.at)
 	}
 	if string(word) == "null" {
-		return Null, 0
+		return
 	}
-	if ahead, number := *s, natural(word); number >= 0 && ahead.natural() >= 0 && ahead.accept("R") {
-		s.at = ahead.at
-		return Reference, number
+	v.Kind = Keyword
+	if ahead, number := *s, natural(word); number >= 0 {
+		if generation := ahead.natural(); generation >= 0 && ahead.accept("R") {
+			s.at, v.Kind, v.Number, v.reused = ahead.at, Reference, number, generation > 0
+		}
 	}
-	return Keyword, 0
 }
 
 // object reads an indirect object up to the end of its value or, for a stream, the start of its data.
 func (s *scanner) object() Value {
 	start := s.at
-	number := s.natural()
-	if number < 0 || s.natural() < 0 || !s.accept("obj") {
+	number, generation := s.natural(), s.natural()
+	if number < 0 || generation < 0 || !s.accept("obj") {
 		s.file.fail("no object at byte %d", start)
+	} else if generation > 0 {
+		s.file.failReused(number)
 	}
 	v := s.value(0)
 	if v.Kind == Reference {

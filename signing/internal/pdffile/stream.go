@@ -38,7 +38,7 @@ func (v Value) Data() []byte {
 	}
 	inflater, err := zlib.NewReader(bytes.NewReader(data))
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(inflater, int64(v.file.budget)+1))
+		data, err = io.ReadAll(io.LimitReader(inflater, int64(*v.file.budget)+1))
 	}
 	if err != nil {
 		v.file.fail("stream %d does not inflate: %w", v.Number, err)
@@ -47,7 +47,11 @@ func (v Value) Data() []byte {
 	if !v.file.spend(inflaterCost + len(data)) {
 		return nil
 	}
-	if parameters.Get("Predictor").Int() > 1 {
+	const firstPNGPredictor = 10
+	if predictor := parameters.Get("Predictor").Int(); predictor > 1 {
+		if predictor < firstPNGPredictor || parameters.Get("Colors").Int() > 1 || parameters.Get("BitsPerComponent").Kind != Null && parameters.Get("BitsPerComponent").Int() != 8 {
+			v.file.fail("stream %d has an unusual predictor", v.Number)
+		}
 		return v.unpredict(data, max(1, parameters.Get("Columns").Int()))
 	}
 	return data
@@ -81,7 +85,8 @@ func (v Value) unpredict(rows []byte, columns int) []byte {
 }
 
 // packedObject reads an object out of an object stream (ISO 32000-1, 7.5.7).
-func (f *File) packedObject(container, number int) Value {
+func (f *File) packedObject(at entry, number int) Value {
+	container := at.place
 	stream := f.Object(container)
 	if f.unpacked == nil {
 		f.unpacked = map[int][]byte{}
@@ -91,7 +96,7 @@ func (f *File) packedObject(container, number int) Value {
 	}
 	s := scanner{file: f, data: f.unpacked[container]}
 	first := stream.Get("First").Int()
-	for s.at < first {
+	for index := 0; s.at < first; index++ {
 		listed, offset := s.natural(), s.natural()
 		if listed < 0 || offset < 0 || first+offset > len(s.data) {
 			break
@@ -99,7 +104,7 @@ func (f *File) packedObject(container, number int) Value {
 		if listed == number {
 			s.at = first + offset
 			v := s.value(0)
-			if v.Kind == Reference {
+			if v.Kind == Reference || index != at.index { // some readers go by the number, some by the index
 				break
 			}
 			v.Number = number

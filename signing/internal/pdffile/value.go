@@ -28,6 +28,7 @@ const (
 // Value is a PDF object, as a view of the bytes that spell it. The zero Value is null, and every method accepts it.
 type Value struct {
 	Kind   Kind
+	reused bool   // a reference to a generation other than 0
 	Raw    []byte // of a stream, its dictionary
 	Offset int    // of Raw in the file
 	Number int    // of an indirect object or a reference to one, else 0
@@ -39,6 +40,9 @@ type Value struct {
 // Resolve follows a reference.
 func (v Value) Resolve() Value {
 	if v.Kind == Reference {
+		if v.reused {
+			v.file.failReused(v.Number)
+		}
 		return v.file.Object(v.Number)
 	}
 	return v

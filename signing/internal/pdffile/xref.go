@@ -1,6 +1,9 @@
 package pdffile
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // tableEntrySize is fixed (ISO 32000-1, 7.5.4), so an entry is found without reading those before it.
 const tableEntrySize = 20
@@ -15,6 +18,7 @@ const (
 type entry struct {
 	kind  int
 	place int // an offset, or the number of an object stream
+	index int // within an object stream; else the generation
 }
 
 // section is one cross-reference table or stream.
@@ -81,10 +85,12 @@ func (x *section) readStream(s *scanner) {
 	x.trailer = s.object()
 	size := 0
 	for _, width := range x.trailer.Entry("W").Items() {
-		if n := width.Int(); 0 <= n && n <= 8 {
-			x.widths = append(x.widths, n)
-			size += n
+		n := width.Int()
+		if n < 0 || n > 8 {
+			s.file.fail("bad cross-reference stream at byte %d", x.offset)
+			return
 		}
+		x.widths, size = append(x.widths, n), size+n
 	}
 	if !x.trailer.Entry("Type").Is("XRef") || len(x.widths) != 3 || size == 0 {
 		s.file.fail("no cross-references at byte %d", x.offset)
@@ -130,19 +136,23 @@ func (f *File) entry(x section, r run, i int) entry {
 	raw := r.entries[i*size:][:size]
 	e := entry{kind: plain}
 	if x.widths == nil {
-		e.place = natural(raw[:10])
-		if raw[17] != 'n' {
-			e.kind = free
+		e.place, e.index = natural(raw[:10]), natural(raw[11:16])
+		e.kind = strings.IndexByte("fn", raw[17])
+		if raw[10] != ' ' || raw[16] != ' ' || class[raw[18]] != space || class[raw[19]] != space {
+			e.place = -1
 		}
 	} else {
 		if x.widths[0] > 0 {
 			e.kind = bigEndian(raw[:x.widths[0]])
 		}
-		e.place = bigEndian(raw[x.widths[0]:][:x.widths[1]])
+		e.place, e.index = bigEndian(raw[x.widths[0]:][:x.widths[1]]), bigEndian(raw[x.widths[0]+x.widths[1]:])
 	}
 	if e.place < 0 || e.kind < free || e.kind > packed {
 		f.fail("bad cross-reference for object %d", r.first+i)
 		return entry{}
+	}
+	if e.kind == plain && e.index != 0 {
+		f.failReused(r.first + i)
 	}
 	return e
 }

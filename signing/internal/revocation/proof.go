@@ -6,6 +6,7 @@ import (
 	"crypto"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/asn1"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,10 +58,25 @@ func HasSource(cert *x509.Certificate) bool {
 	return len(cert.OCSPServer)+len(cert.CRLDistributionPoints) > 0
 }
 
+// CheckOCSPForm returns an error unless raw is built as a successful response is (4.2.1), whatever it is about.
+func CheckOCSPForm(raw []byte) error {
+	var response struct {
+		Status asn1.Enumerated
+		Body   struct {
+			Type    asn1.ObjectIdentifier
+			Content []byte
+		} `asn1:"explicit,tag:0"`
+	}
+	if rest, err := asn1.Unmarshal(raw, &response); err != nil || len(rest) > 0 || response.Status != 0 || len(raw) > maxOCSP {
+		return errors.New("an OCSP response is malformed or too long")
+	}
+	return nil
+}
+
 // FromOCSP checks a response for cert.
 func FromOCSP(raw []byte, cert, issuer *x509.Certificate) (*Proof, error) {
-	if len(raw) > maxOCSP {
-		return nil, errors.New("the OCSP response is too long")
+	if err := CheckOCSPForm(raw); err != nil {
+		return nil, err
 	}
 	if !namesIssuer(raw, cert) {
 		return nil, ErrUnrelated

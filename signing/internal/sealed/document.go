@@ -4,6 +4,7 @@ package sealed
 
 import (
 	"bytes"
+	"crypto"
 	"errors"
 	"time"
 
@@ -24,6 +25,8 @@ type Document struct {
 	Store      Store
 	// Faults are those of what was added around the seal.
 	Faults []*Fault
+
+	digests cms.Digests
 }
 
 // Timestamp is a token that is known to cover the seal.
@@ -57,7 +60,7 @@ func Read(data []byte) (*Document, *Fault) {
 		d.add(Faultf(Appended, "%d bytes were appended after sealing, or a later update is cut short", loose))
 	}
 	if d.Seal.Timestamp != nil {
-		d.addTimestamp(d.Seal.Timestamp, false, d.Seal.Signature)
+		d.addTimestamp(d.Seal.Timestamp, false, func(hash crypto.Hash) []byte { return cms.Sum(hash, d.Seal.Signature) })
 	}
 	for _, later := range signatures[1:] {
 		d.readLater(later)
@@ -112,13 +115,13 @@ func (d *Document) readSeal(s signature) *Fault {
 		return Faultf(BadSignature, "the signature is of an unknown kind, %.40q", subFilter.Name())
 	}
 	var fault *Fault
-	if d.Seal, fault = s.container(); fault != nil {
+	if d.Seal, fault = s.container(&d.digests); fault != nil {
 		return fault
 	}
 	d.IsPAdES = d.IsPAdES && d.Seal.HasSigningCertificate()
 	d.Claimed = parseDate(s.dict.Get("M").Text())
 	var err error
-	if d.Revision, err = pdffile.Open(d.File.Data[:s.end]); err != nil {
+	if d.Revision, err = d.File.Earlier(s.end); err != nil {
 		return Faultf(BadSignature, "the signature does not cover a whole revision of the file")
 	}
 	return nil
@@ -126,27 +129,29 @@ func (d *Document) readSeal(s signature) *Fault {
 
 func (d *Document) readLater(s signature) {
 	if s.isTimestamp() {
-		revision, err := pdffile.Open(d.File.Data[:s.end])
+		revision, err := d.File.Earlier(s.end)
 		if err != nil {
 			d.add(Faultf(BadTimestamp, "a timestamp does not cover a whole revision of the file"))
 			return
 		}
-		d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, s.covered...)
+		d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, func(hash crypto.Hash) []byte {
+			return d.digests.Sum(hash, s.before, s.after)
+		})
 		return
 	}
-	if other, fault := s.container(); fault == nil {
+	if other, fault := s.container(&d.digests); fault == nil {
 		d.add(Faultf(Countersigned, "another signature was added after sealing, in the name of %q", other.Signer.Subject))
 	} else {
 		d.add(Faultf(Countersigned, "another signature was added after sealing, and it does not hold"))
 	}
 }
 
-func (d *Document) addTimestamp(raw []byte, coversStore bool, covered ...[]byte) {
+func (d *Document) addTimestamp(raw []byte, coversStore bool, digest func(crypto.Hash) []byte) {
 	token, err := cms.ParseToken(raw)
 	switch {
 	case err != nil:
 		d.add(Faultf(BadTimestamp, "a timestamp does not hold: %v", err))
-	case !token.Covers(covered...):
+	case !bytes.Equal(token.Imprint, digest(token.ImprintHash)):
 		d.add(Faultf(BadTimestamp, "a timestamp is of other data than this file's"))
 	default:
 		d.Timestamps = append(d.Timestamps, Timestamp{Token: token, CoversStore: coversStore})

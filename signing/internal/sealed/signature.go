@@ -20,10 +20,10 @@ const (
 
 // signature is a signature dictionary whose byte range leaves out its own value and nothing else.
 type signature struct {
-	dict     pdffile.Value
-	contents []byte
-	covered  [][]byte
-	end      int
+	dict          pdffile.Value
+	contents      []byte
+	before, after []byte // the value
+	end           int
 }
 
 func (s signature) isTimestamp() bool { return isTimestamp(s.dict) }
@@ -42,7 +42,7 @@ func signaturesOf(file *pdffile.File) ([]signature, *Fault) {
 		if dict := field.Get("V"); dict.Kind == pdffile.Dict {
 			s, ok := readSignature(file.Data, dict)
 			if !ok && file.Err() == nil {
-				return nil, Faultf(BadSignature, "a signature's byte range is not the whole of its revision less the signature itself")
+				return nil, Faultf(BadSignature, "a signature's value is malformed, or its byte range is not the whole of its revision less that value")
 			}
 			signatures = append(signatures, s)
 		}
@@ -65,11 +65,13 @@ func readSignature(data []byte, dict pdffile.Value) (signature, bool) {
 		&data[start] != &contents.Raw[0] { // in an object stream, the offset is not the file's
 		return signature{}, false
 	}
-	end := resume + rest
-	return signature{dict: dict, contents: contents.Bytes(), covered: [][]byte{data[:start], data[resume:end]}, end: end}, true
+	s := signature{dict: dict, contents: contents.Bytes(), before: data[:start], after: data[resume : resume+rest], end: resume + rest}
+	// Nothing signs the value's own spelling, so it may have only one: pairs of digits, in one case.
+	digits := contents.Raw[1 : len(contents.Raw)-1]
+	return s, len(digits)%2 == 0 && (len(bytes.TrimLeft(digits, "0123456789abcdef")) == 0 || len(bytes.TrimLeft(digits, "0123456789ABCDEF")) == 0)
 }
 
-func (s signature) container() (*cms.Container, *Fault) {
+func (s signature) container(digests *cms.Digests) (*cms.Container, *Fault) {
 	container, err := cms.Parse(s.contents)
 	if err == nil {
 		err = container.Check()
@@ -77,7 +79,7 @@ func (s signature) container() (*cms.Container, *Fault) {
 	if err != nil {
 		return nil, Faultf(BadSignature, "the signature does not hold: %v", err)
 	}
-	if !bytes.Equal(container.Digest, cms.Sum(container.Hash, s.covered...)) {
+	if !bytes.Equal(container.Digest, digests.Sum(container.Hash, s.before, s.after)) {
 		return nil, Faultf(Altered, "the file was changed after it was sealed")
 	}
 	return container, nil

@@ -3,6 +3,7 @@ package sealed
 import (
 	"crypto/x509"
 	"errors"
+	"fmt"
 
 	"vidimus/signing/internal/chain"
 	"vidimus/signing/internal/pdffile"
@@ -10,6 +11,8 @@ import (
 )
 
 const maxStored = 1024
+
+var errTooManyStored = fmt.Errorf("it has more than %d entries of one kind", maxStored)
 
 // Store is a file's validation data: its Document Security Store (ETSI EN 319 142-1, 5.4).
 type Store struct {
@@ -24,7 +27,7 @@ func readStore(file *pdffile.File) (Store, *Fault) {
 	read := func(key string, keep func(der []byte) error) {
 		items := file.Catalog().Get("DSS").Get(key).Items()
 		if len(items) > maxStored {
-			faults = append(faults, errors.New("it has too many entries"))
+			faults = append(faults, errTooManyStored)
 			return
 		}
 		for _, item := range items {
@@ -44,7 +47,7 @@ func readStore(file *pdffile.File) (Store, *Fault) {
 	})
 	read("OCSPs", func(der []byte) error {
 		store.responses = append(store.responses, der)
-		return nil
+		return revocation.CheckOCSPForm(der)
 	})
 	read("CRLs", func(der []byte) error {
 		list, err := x509.ParseRevocationList(der)

@@ -2,6 +2,7 @@ package sealed
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -18,7 +19,7 @@ type comparison struct {
 // checkUpdates accepts updates that add validation data and invisible signature fields, and nothing else. What those
 // fields hold is judged elsewhere.
 func checkUpdates(was, is *pdffile.File) *Fault {
-	changed, err := is.ChangedSince(was)
+	changes, err := is.ChangesSince(was)
 	if errors.Is(err, pdffile.ErrLooseBytes) {
 		return Faultf(Appended, "something was added after sealing: %v", err)
 	}
@@ -38,9 +39,16 @@ func checkUpdates(was, is *pdffile.File) *Fault {
 			return Faultf(Updated, "an update after sealing changes %s", check.part)
 		}
 	}
-	for _, number := range changed {
-		if number < was.Size() && !c.harmless[number] {
-			return Faultf(Updated, "an update after sealing changes %s (object %d)", describe(was.Object(number)), number)
+	for _, change := range changes {
+		for _, number := range change.Objects {
+			if number < was.Size() && !c.harmless[number] {
+				return Faultf(Updated, "an update after sealing changes %s (object %d)", describe(was.Object(number)), number)
+			}
+		}
+	}
+	for _, change := range changes {
+		if err := cmp.Or(checkAdds(change), change.Was.Err(), change.Is.Err()); err != nil {
+			return Faultf(Updated, "an update after sealing is refused: %v", err)
 		}
 	}
 	return nil
@@ -122,6 +130,10 @@ func (c comparison) fields() bool {
 // extended returns what was added to the end of a sealed array, if that is all that happened to it.
 func (c comparison) extended(was, is pdffile.Value) (added []pdffile.Value, ok bool) {
 	c.allow(was)
+	return addedTo(was, is)
+}
+
+func addedTo(was, is pdffile.Value) (added []pdffile.Value, ok bool) {
 	before, after := was.Items(), is.Items()
 	if len(after) < len(before) || !slices.EqualFunc(before, after[:len(before)], pdffile.Equal) {
 		return nil, false
