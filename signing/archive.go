@@ -37,16 +37,21 @@ func (a archivist) gatherFor(ctx context.Context, data *validationData, token *c
 	return nil
 }
 
+// provable passes over a timestamp server that is revoked, or whose validation data cannot be had.
+func (a archivist) provable(ctx context.Context, known []*x509.Certificate) tsa.Vet {
+	return func(token *cms.Token) error { return a.gatherFor(ctx, &validationData{}, token, known) }
+}
+
 // stampDocument appends a document timestamp. If its authority is another than proven, whose validation data the file
 // has, that authority's data follows it.
-func (a archivist) stampDocument(ctx context.Context, pdf []byte, proven *x509.Certificate, known []*x509.Certificate) ([]byte, *cms.Token, error) {
+func (a archivist) stampDocument(ctx context.Context, pdf []byte, digests *cms.Digests, proven *x509.Certificate, known []*x509.Certificate) ([]byte, *cms.Token, error) {
 	var token *cms.Token
 	pdf, err := withRoom(func() ([]byte, error) {
 		unsigned, err := appendTimestampField(pdf, a.tsa.Room())
 		if err != nil {
 			return nil, err
 		}
-		if token, err = a.tsa.Stamp(ctx, crypto.SHA256, unsigned.digest(crypto.SHA256)); err != nil {
+		if token, err = a.tsa.Stamp(ctx, crypto.SHA256, unsigned.digest(digests, crypto.SHA256), a.provable(ctx, known)); err != nil {
 			return nil, err
 		}
 		return unsigned.fill(token.Raw)
@@ -82,5 +87,5 @@ func appendTimestampField(pdf []byte, room int) (blank, error) {
 	if err := file.Err(); err != nil {
 		return blank{}, err
 	}
-	return place.in(update.Finish())
+	return place.in(update.Finish(), len(pdf))
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 
 	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/pdffile"
@@ -20,6 +19,7 @@ var errNoRoom = errors.New("the signature does not fit the room kept for it")
 // blank is a whole file that lacks only the value of its last signature.
 type blank struct {
 	file       []byte
+	settled    int // the length of the file before this update
 	start, end int // of the hexadecimal string that takes the value, with its brackets
 }
 
@@ -32,26 +32,25 @@ type placeholders struct{ byteRange, start, end int }
 
 // addSignature writes a signature dictionary, to which it adds a byte range and room bytes for the value.
 func addSignature(update *pdffile.Update, dict []byte, room int) (reference []byte, at placeholders) {
-	head := append(bytes.TrimSuffix(dict, []byte(">>")), "/ByteRange"...)
-	object := slices.Concat(head, []byte(byteRangeSlot+"<"), bytes.Repeat([]byte("00"), room), []byte(">>>"))
-	number := update.Next()
-	at.byteRange = update.Put(number, object) + len(head)
+	const key = "/ByteRange"
+	head, number := bytes.TrimSuffix(dict, []byte(">>")), update.Next()
+	at.byteRange = update.Put(number, head, []byte(key+byteRangeSlot+"<"), bytes.Repeat([]byte("00"), room), []byte(">>>")) + len(head) + len(key)
 	at.start = at.byteRange + len(byteRangeSlot)
 	at.end = at.start + hex.EncodedLen(room) + len("<>")
 	return pdffile.Ref(number), at
 }
 
 // in writes the byte range into the finished file, and checks that the range leaves out the value alone.
-func (at placeholders) in(file []byte) (blank, error) {
+func (at placeholders) in(file []byte, settled int) (blank, error) {
 	if !bytes.HasPrefix(file[at.byteRange:], []byte(byteRangeSlot+"<0")) || !bytes.HasSuffix(file[:at.end], []byte("0>")) {
 		return blank{}, errors.New("the signature's placeholders are not where they were written")
 	}
 	copy(file[at.byteRange:], fmt.Sprintf("[0 %d %d %d", at.start, at.end, len(file)-at.end))
-	return blank{file: file, start: at.start, end: at.end}, nil
+	return blank{file: file, settled: settled, start: at.start, end: at.end}, nil
 }
 
-func (b blank) digest(hash crypto.Hash) []byte {
-	return cms.Sum(hash, b.file[:b.start], b.file[b.end:])
+func (b blank) digest(digests *cms.Digests, hash crypto.Hash) []byte {
+	return digests.Sum(hash, b.file[:b.settled], b.file[b.settled:b.start], b.file[b.end:])
 }
 
 // fill writes the value, and returns the finished file.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"vidimus/signing/identity"
 	"vidimus/signing/internal/tsa"
@@ -22,8 +21,6 @@ type Config struct {
 
 	TSAs  []string // URLs of timestamp servers, in order of preference
 	Level Level    // by default B-B, or B-T when there is a TSA
-
-	RevocationInterval time.Duration // between checks of the identity's certificates; by default five minutes
 }
 
 // Validate returns an error if the settings contradict each other. It reads no file.

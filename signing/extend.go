@@ -38,12 +38,9 @@ func NewExtender(tsas []string, known []*x509.Certificate) (*Extender, error) {
 
 // Extend appends fresh validation data and a document timestamp to a file that is intact and whole.
 func (e *Extender) Extend(ctx context.Context, pdf []byte) (Extended, error) {
-	doc, fault := sealed.Read(pdf)
-	if fault == nil && len(doc.Faults) > 0 {
-		fault = doc.Faults[0]
-	}
-	if fault != nil {
-		return Extended{}, fault
+	doc, err := readWhole(pdf)
+	if err != nil {
+		return Extended{}, err
 	}
 	known := slices.Concat(doc.Certificates(), e.known)
 	data, warnings, err := e.gatherAll(ctx, doc, known)
@@ -54,14 +51,30 @@ func (e *Extender) Extend(ctx context.Context, pdf []byte) (Extended, error) {
 		return Extended{}, err
 	}
 	var token *cms.Token
-	if pdf, token, err = e.stampDocument(ctx, pdf, nil, known); err == nil && len(doc.Timestamps) == 0 {
+	var digests cms.Digests
+	if pdf, token, err = e.stampDocument(ctx, pdf, &digests, nil, known); err == nil && len(doc.Timestamps) == 0 {
 		// That one dates the seal. Only a second can cover its validation data, as B-LTA asks.
-		pdf, token, err = e.stampDocument(ctx, pdf, token.Signer, known)
+		pdf, token, err = e.stampDocument(ctx, pdf, &digests, token.Signer, known)
 	}
 	if err != nil {
 		return Extended{}, err
 	}
+	// The result replaces what may be the only copy.
+	if _, err := readWhole(pdf); err != nil {
+		return Extended{}, fmt.Errorf("the extended file would not verify: %w", err)
+	}
 	return Extended{PDF: pdf, StampedAt: token.Time, RenewBy: token.Signer.NotAfter, Warnings: warnings}, nil
+}
+
+func readWhole(pdf []byte) (*sealed.Document, error) {
+	doc, fault := sealed.Read(pdf)
+	if fault != nil {
+		return nil, fault
+	}
+	if len(doc.Faults) > 0 {
+		return nil, doc.Faults[0]
+	}
+	return doc, nil
 }
 
 // gatherAll collects validation data for the seal and every timestamp.

@@ -40,9 +40,10 @@ func TestARevokedCertificateStopsSealingUntilItIsReplaced(t *testing.T) {
 		"its issuer's, by CRL":  func(w *world) *x509.Certificate { return w.Issuing.Chain[0] },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w := newWorld(t)
 			config := w.config("")
-			config.RevocationInterval = 5 * time.Millisecond
+			w.Validity.Store(int64(2 * time.Second))
 			sealer := open(t, config)
 			require.NoError(t, sealer.Status().Err)
 
@@ -52,6 +53,10 @@ func TestARevokedCertificateStopsSealingUntilItIsReplaced(t *testing.T) {
 			require.ErrorContains(t, err, "was revoked at")
 			_, err = signing.Open(t.Context(), config)
 			require.ErrorContains(t, err, "was revoked at")
+
+			w.OCSPDown.Store(true)
+			w.CRLDown.Store(true)
+			require.ErrorContains(t, sealer.Reload(t.Context()), "was revoked at", "an outage clears nothing")
 
 			w.Root.Issue("Replacement", nil).Write(w.dir)
 			require.NoError(t, sealer.Reload(t.Context()))
@@ -103,6 +108,10 @@ func TestARevokedTSAIsNotUsedForLongTermSeals(t *testing.T) {
 	_, err := sealer.Seal(t.Context(), plainPDF(), time.Now())
 	require.ErrorContains(t, err, `"Example TSA" was revoked`)
 	require.NoError(t, sealer.Status().Err, "the signer is not to blame")
+	require.EqualValues(t, 2, tsa.Requests.Load(), "the probe, and no second try")
+
+	next := w.tsa(signingtest.TSAOptions{})
+	w.requireValid(seal(t, w.open(signing.LevelLTA, tsa.URL, next.URL), plainPDF()), signing.LevelLTA)
 }
 
 func TestMissingIssuersAreDownloadedOrAskedFor(t *testing.T) {

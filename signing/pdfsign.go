@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -99,47 +98,4 @@ type deferredKey struct{ crypto.Signer }
 
 func (deferredKey) Sign(io.Reader, []byte, crypto.SignerOpts) ([]byte, error) {
 	return nil, errDeferred
-}
-
-// appendCertification appends a certification signature whose value is still to be filled in.
-func appendCertification(file *pdffile.File, id *identity.Identity, room int, at time.Time) (blank, error) {
-	catalog := file.Catalog()
-	page := firstPage(catalog)
-	if page.Number == 0 || catalog.Entry("AcroForm").Kind != pdffile.Null || file.Size() <= max(page.Number, catalog.Number) {
-		return blank{}, errors.Join(errors.New("the file is not an unsigned PDF with pages"), file.Err())
-	}
-	// Without the issuers, pdfsign does not check the chain again. It gets no room, so as not to copy the placeholder about.
-	certified, err := runPDFSign(0, at, deferredKey{id.Key}, id.Chain[:1])
-	if err != nil {
-		return blank{}, fmt.Errorf("pdfsign: %w", err)
-	}
-	form, permissions := certified.Get("AcroForm"), certified.Get("Perms")
-
-	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
-	signature, place := addSignature(update, permissions.Get("DocMDP").With(pdffile.Entry{Key: "ByteRange"}, pdffile.Entry{Key: "Contents"}), room)
-	field := update.Add(form.Get("Fields").Items()[0].Resolve().With(
-		pdffile.Entry{Key: "V", Value: signature},
-		pdffile.Entry{Key: "P", Value: pdffile.Ref(page.Number)},
-		pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
-	update.Put(catalog.Number, catalog.With(
-		// A PDF 1.7 file declares its use of PAdES (ETSI EN 319 142-1, 5.6).
-		pdffile.Entry{Key: "Extensions", Value: []byte("<</ESIC<</BaseVersion/1.7/ExtensionLevel 1>>>>")},
-		pdffile.Entry{Key: "Perms", Value: permissions.With(pdffile.Entry{Key: "DocMDP", Value: signature})},
-		pdffile.Entry{Key: "AcroForm", Value: form.With(pdffile.Entry{Key: "Fields", Value: pdffile.Value{}.Appended(field)})}))
-	return place.in(update.Finish())
-}
-
-func firstPage(catalog pdffile.Value) pdffile.Value {
-	const maxTreeDepth = 32
-	node := catalog.Get("Pages")
-	for range maxTreeDepth {
-		kids := node.Get("Kids").Items()
-		if len(kids) == 0 {
-			break
-		}
-		if node = kids[0].Resolve(); node.Get("Type").Is("Page") {
-			return node
-		}
-	}
-	return pdffile.Value{}
 }

@@ -2,11 +2,14 @@ package signing
 
 import (
 	"context"
+	"crypto"
+	"crypto/sha256"
 	"fmt"
 	"time"
 
 	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/pdffile"
+	"vidimus/signing/internal/tsa"
 )
 
 // Seal certifies an unsigned PDF at the Sealer's level or not at all, claiming at as the time.
@@ -23,15 +26,17 @@ func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, er
 	if err := by.unfit(); err != nil {
 		return Sealed{}, err
 	}
-	pdf, err := s.seal(ctx, by, pdf, at)
+	var digests cms.Digests
+	pdf, err := s.seal(ctx, by, pdf, &digests, at)
 	if err != nil {
 		by.noteRevocation(err)
 		return Sealed{}, err
 	}
-	return Sealed{PDF: pdf, Certificate: by.fingerprint, Level: s.level, Root: by.root()}, nil
+	digest := [sha256.Size]byte(digests.Sum(crypto.SHA256, pdf))
+	return Sealed{PDF: pdf, SHA256: digest, Certificate: by.fingerprint, Level: s.level, Root: by.root()}, nil
 }
 
-func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, at time.Time) ([]byte, error) {
+func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time) ([]byte, error) {
 	var data validationData
 	// This comes first so that an authority's outage costs no timestamps, which may be paid for.
 	if s.level.includes(LevelLT) {
@@ -44,7 +49,7 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, at time.Time)
 	}
 	var token *cms.Token
 	signed, err := withRoom(func() (signed []byte, err error) {
-		signed, token, err = s.certify(ctx, by, pdf, at)
+		signed, token, err = s.certify(ctx, by, pdf, digests, at)
 		return signed, err
 	})
 	if err != nil || !s.level.includes(LevelLT) {
@@ -56,12 +61,12 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, at time.Time)
 	if signed, err = data.appendTo(signed); err != nil || !s.level.includes(LevelLTA) {
 		return signed, err
 	}
-	signed, _, err = s.stampDocument(ctx, signed, token.Signer, by.Given)
+	signed, _, err = s.stampDocument(ctx, signed, digests, token.Signer, by.Given)
 	return signed, err
 }
 
 // certify appends the signature, with its timestamp from B-T on.
-func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, at time.Time) ([]byte, *cms.Token, error) {
+func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time) ([]byte, *cms.Token, error) {
 	file, err := pdffile.Open(pdf)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the file cannot be sealed: %w", err)
@@ -70,12 +75,16 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, at time.Ti
 	if stamped {
 		tokenRoom = s.tsa.Room()
 	}
-	unsigned, err := appendCertification(file, by.Identity, by.model.MaxSize(tokenRoom), at)
+	objects, err := by.certificationAt(at)
+	if err != nil {
+		return nil, nil, err
+	}
+	unsigned, err := objects.appendTo(file, by.model.MaxSize(tokenRoom))
 	if err != nil {
 		return nil, nil, err
 	}
 	hash := by.model.Hash
-	container, err := by.model.Refill(by.Key, unsigned.digest(hash))
+	container, err := by.model.Refill(by.Key, unsigned.digest(digests, hash))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the key did not sign: %w", err)
 	}
@@ -83,7 +92,11 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, at time.Ti
 		pdf, err = unsigned.fill(container.Encode(nil))
 		return pdf, nil, err
 	}
-	token, err := s.tsa.Stamp(ctx, hash, cms.Sum(hash, container.Signature))
+	var vet tsa.Vet
+	if s.level.includes(LevelLT) {
+		vet = s.provable(ctx, by.Given)
+	}
+	token, err := s.tsa.Stamp(ctx, hash, cms.Sum(hash, container.Signature), vet)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,16 +2,14 @@
 package signing
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 )
-
-const defaultRevocationInterval = 5 * time.Minute
 
 var errClosed = errors.New("the sealer is closed")
 
@@ -41,6 +39,7 @@ type Status struct {
 // Sealed is a sealed file, and what sealed it.
 type Sealed struct {
 	PDF         []byte
+	SHA256      [sha256.Size]byte // of PDF, which sealing has all but hashed anyway
 	Certificate string
 	Level       Level
 	Root        []byte
@@ -93,15 +92,20 @@ func (s *Sealer) Reload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	next, err := newSigner(ctx, id, s.level, s.authorities)
+	var stopped error
+	present := s.signer.Load()
+	if present != nil {
+		stopped = present.unfit()
+	}
+	next, err := newSigner(ctx, id, s.level, s.authorities, stopped)
 	if err != nil {
 		id.Close()
-		if present := s.signer.Load(); present != nil {
+		if present != nil {
 			present.noteRevocation(err)
 		}
 		return err
 	}
-	next.watch(s.lifetime, s.authorities, cmp.Or(s.config.RevocationInterval, defaultRevocationInterval))
+	next.watch(s.lifetime, s.authorities)
 	if old := s.signer.Swap(next); old != nil {
 		s.retiring.Go(old.retire)
 	}

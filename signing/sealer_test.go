@@ -2,6 +2,7 @@ package signing_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"crypto/x509"
 	"os"
 	"path/filepath"
@@ -53,7 +54,19 @@ func TestTheSealIsAnInvisibleCertificationThatAllowsLongTermUpdates(t *testing.T
 	report := w.verify(sealed.PDF, time.Now())
 	assert.True(t, at.Equal(report.SealedAt))
 	assert.Equal(t, verify.SignerClock, report.Clock)
-	assert.Equal(t, signing.Sealed{PDF: sealed.PDF, Certificate: report.Signer.Certificate, Level: signing.LevelB, Root: w.Root.Chain[0].Raw}, sealed)
+	assert.Equal(t, signing.Sealed{
+		PDF: sealed.PDF, SHA256: sha256.Sum256(sealed.PDF), Certificate: report.Signer.Certificate, Level: signing.LevelB, Root: w.Root.Chain[0].Raw,
+	}, sealed)
+}
+
+func TestEachSealClaimsItsOwnTime(t *testing.T) {
+	w := newWorld(t)
+	sealer, start := w.open(""), time.Now().Truncate(time.Second)
+	for _, offset := range []time.Duration{0, 999 * time.Millisecond, time.Second, 0, -time.Hour} {
+		sealed, err := sealer.Seal(t.Context(), plainPDF(), start.Add(offset))
+		require.NoError(t, err)
+		require.Equal(t, start.Add(offset).Unix(), w.verify(sealed.PDF, time.Now()).SealedAt.Unix())
+	}
 }
 
 func TestThePlaceholderIsEvenAndNoLargerThanNeeded(t *testing.T) {

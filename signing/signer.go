@@ -20,14 +20,17 @@ type signer struct {
 	*identity.Identity
 	model       *cms.Container
 	fingerprint string
+	latest      atomic.Pointer[certification]
 	revoked     atomic.Pointer[revocation.RevokedError]
+	recheckAt   time.Time // when to ask about revocation again; only the watcher uses it
 
 	inUse        sync.RWMutex // held for reading by each seal, and for good once the signer is retired
 	stopWatching context.CancelFunc
 }
 
-// newSigner makes every check that can be made before the first seal.
-func newSigner(ctx context.Context, id *identity.Identity, level Level, authorities *revocation.Authorities) (*signer, error) {
+// newSigner makes every check that can be made before the first seal. What stopped the signer before it, if anything
+// did, stands until an authority says otherwise.
+func newSigner(ctx context.Context, id *identity.Identity, level Level, authorities *revocation.Authorities, stopped error) (*signer, error) {
 	if chain, err := authorities.Chain(ctx, id.Chain[0], id.Given); err == nil {
 		id.Chain = chain
 	} else if level.includes(LevelLT) {
@@ -43,6 +46,7 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 		return nil, fmt.Errorf("a trial signature failed: %w", err)
 	}
 	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
+	s.noteRevocation(stopped)
 	s.checkRevocation(ctx, authorities)
 	return s, errors.Join(ctx.Err(), s.unfit())
 }
@@ -62,49 +66,6 @@ func (s *signer) noteRevocation(err error) {
 	if revoked, ok := errors.AsType[*revocation.RevokedError](err); ok && slices.ContainsFunc(s.Chain, revoked.Cert.Equal) {
 		s.revoked.Store(revoked)
 	}
-}
-
-// checkRevocation asks the authorities afresh. One that does not answer changes nothing: its outage is not ours.
-func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Authorities) {
-	answered := true
-	for i, issuer := range s.Chain[1:] {
-		cert := s.Chain[i]
-		if !revocation.HasSource(cert) {
-			continue
-		}
-		proof, err := authorities.Proof(ctx, cert, issuer, true)
-		if err != nil {
-			if answered = false; ctx.Err() == nil {
-				slog.Warn("could not learn whether the signing certificate is revoked", "error", err)
-			}
-		} else if proof.Revoked {
-			s.revoked.Store(&revocation.RevokedError{Cert: cert, At: proof.RevokedAt})
-			return
-		}
-	}
-	if answered { // a certificate on hold may be released
-		s.revoked.Store(nil)
-	}
-}
-
-// watch checks for revocation at an interval, until ctx ends or the signer is retired.
-func (s *signer) watch(ctx context.Context, authorities *revocation.Authorities, interval time.Duration) {
-	if !slices.ContainsFunc(s.Chain, revocation.HasSource) {
-		return
-	}
-	ctx, s.stopWatching = context.WithCancel(ctx)
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(interval):
-			}
-			if s.checkRevocation(ctx, authorities); s.revoked.Load() != nil {
-				slog.Error("sealing has stopped", "error", s.unfit())
-			}
-		}
-	}()
 }
 
 // retire waits for the seals under way, and lets go of the key.

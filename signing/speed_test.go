@@ -7,42 +7,81 @@ import (
 	"crypto/x509"
 	"io"
 	"slices"
-	"strconv"
-	"sync"
-	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/digitorus/pdf"
 	"github.com/digitorus/pdfsign/sign"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"vidimus/signing"
 	"vidimus/signing/signingtest"
+	"vidimus/signing/verify"
 )
 
-// BenchmarkSeal reuses its buffer, as a worker does; "pdfsign" is that library called plainly, on the same file.
-func BenchmarkSeal(b *testing.B) {
+// benchmarkFiles calls run at the lowest and the highest level, with a usual file and with one of 30 MB.
+// The files have spare capacity, as a worker's buffer does.
+func benchmarkFiles(b *testing.B, run func(b *testing.B, w *world, sealer *signing.Sealer, file []byte)) {
 	w := newWorld(b)
-	w.signer = w.Root.Issue("Example Seal", nil)
-	sealer := w.open(signing.LevelB)
-	sample, large := render(b, "signing-audit", signing.LevelB), make([]byte, 20<<20)
+	large := make([]byte, 30<<20)
 	rand.Read(large)
-	for _, file := range [][]byte{sample, signingtest.PlainPDF("(large)", large)} {
-		file, size := slices.Grow(file, 16<<10), strconv.Itoa(len(file)>>10)+"KB"
-		b.Run(size, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				seal(b, sealer, file)
-			}
-		})
-		b.Run(size+"/pdfsign", func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				signPlainly(b, file, w.signer)
-			}
-		})
+	for _, level := range []signing.Level{signing.LevelB, signing.LevelLTA} {
+		sealer := w.open(level, w.tsa(signingtest.TSAOptions{}).URL)
+		for size, file := range [][]byte{render(b, "signing-audit", level), signingtest.PlainPDF("(large)", large)} {
+			b.Run(string(level)+"/"+[]string{"usual", "30MB"}[size], func(b *testing.B) {
+				b.ReportAllocs()
+				start := cpuTime(b)
+				run(b, w, sealer, slices.Grow(file, 64<<10))
+				b.ReportMetric(float64((cpuTime(b)-start).Microseconds())/float64(b.N), "cpu-µs/op")
+			})
+		}
+	}
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// At B-LTA the figures include the timestamp server, which runs in this process.
+func BenchmarkSeal(b *testing.B) {
+	benchmarkFiles(b, func(b *testing.B, _ *world, sealer *signing.Sealer, file []byte) {
+		for b.Loop() {
+			_, err := sealer.Seal(b.Context(), file, time.Now())
+			require.NoError(b, err)
+		}
+	})
+}
+
+// BenchmarkSealSeldom is a seal that is the only one of its second.
+func BenchmarkSealSeldom(b *testing.B) {
+	w := newWorld(b)
+	sealer, file, at := w.open(signing.LevelB), slices.Grow(render(b, "signing-audit", signing.LevelB), 64<<10), time.Now()
+	b.ReportAllocs()
+	for b.Loop() {
+		at = at.Add(time.Second)
+		_, err := sealer.Seal(b.Context(), file, at)
+		require.NoError(b, err)
+	}
+}
+
+func BenchmarkVerify(b *testing.B) {
+	benchmarkFiles(b, func(b *testing.B, w *world, sealer *signing.Sealer, file []byte) {
+		verifier, file := verify.New(w.Root.Chain, nil), seal(b, sealer, file)
+		for b.Loop() {
+			require.True(b, verifier.Verify(file, time.Now()).Valid)
+		}
+	})
+}
+
+// BenchmarkPlainPDFSign is that library called as its manual has it, on the usual file.
+func BenchmarkPlainPDFSign(b *testing.B) {
+	by, file := newWorld(b).signer, render(b, "signing-audit", signing.LevelB)
+	b.ReportAllocs()
+	for b.Loop() {
+		signPlainly(b, file, by)
 	}
 }
 
@@ -55,38 +94,4 @@ func signPlainly(b *testing.B, file []byte, by signingtest.Credential) {
 		Signer: by.Key, Certificate: by.Chain[0], CertificateChains: [][]*x509.Certificate{by.Chain},
 	}}
 	require.NoError(b, job.SignPDF())
-}
-
-// BenchmarkSlowTSA keeps 64 seals in flight against a TSA that takes 100 ms, which allows 640 a second.
-func BenchmarkSlowTSA(b *testing.B) {
-	w := newWorld(b)
-	tsa := w.tsa(signingtest.TSAOptions{Delay: 100 * time.Millisecond})
-	sealer, file := w.open(signing.LevelT, tsa.URL), render(b, "signing-audit", signing.LevelT)
-	b.ResetTimer()
-	var started atomic.Int64
-	var all sync.WaitGroup
-	for range 64 {
-		all.Go(func() {
-			for started.Add(1) <= int64(b.N) {
-				_, err := sealer.Seal(b.Context(), slices.Clip(file), time.Now())
-				assert.NoError(b, err)
-			}
-		})
-	}
-	all.Wait()
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "seals/s")
-	b.ReportMetric(float64(tsa.Connections.Load()), "connections")
-}
-
-func BenchmarkVerify(b *testing.B) {
-	w := newWorld(b)
-	for _, level := range []signing.Level{signing.LevelB, signing.LevelLTA} {
-		file := seal(b, w.open(level, w.tsa(signingtest.TSAOptions{}).URL), render(b, "signing-audit", level))
-		b.Run(string(level), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				require.True(b, w.verify(file, time.Now()).Valid)
-			}
-		})
-	}
 }

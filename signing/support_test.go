@@ -1,6 +1,7 @@
 package signing_test
 
 import (
+	"crypto/sha256"
 	"os"
 	"path/filepath"
 	"testing"
@@ -79,5 +80,6 @@ func seal(t testing.TB, sealer *signing.Sealer, pdf []byte) []byte {
 	t.Helper()
 	sealed, err := sealer.Seal(t.Context(), pdf, time.Now())
 	require.NoError(t, err)
+	require.Equal(t, sha256.Sum256(sealed.PDF), sealed.SHA256)
 	return sealed.PDF
 }

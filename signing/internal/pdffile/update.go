@@ -44,13 +44,16 @@ func (u *Update) AddStream(content []byte) []byte {
 	return u.Add(stream([]byte("<</Length "+strconv.Itoa(len(content))+">>"), content))
 }
 
-// Put writes an object under the given number, and returns where its value starts.
-func (u *Update) Put(number int, object []byte) (offset int) {
+// Put writes an object, given in parts, under a number, and returns where its value starts.
+func (u *Update) Put(number int, object ...[]byte) (offset int) {
 	u.next = max(u.next, number+1)
 	u.written = append(u.written, placed{number, len(u.data)})
 	u.data = append(appendInt(u.data, number), " 0 obj\n"...)
 	offset = len(u.data)
-	u.data = append(append(u.data, object...), "\nendobj\n"...)
+	for _, part := range object {
+		u.data = append(u.data, part...)
+	}
+	u.data = append(u.data, "\nendobj\n"...)
 	return offset
 }
 
@@ -102,6 +105,7 @@ func stream(dict, content []byte) []byte {
 }
 
 // With spells a dictionary with some entries added, replaced or removed. Null counts as an empty one.
+// It reads nothing more of the file, so goroutines may share the value for it.
 func (v Value) With(entries ...Entry) []byte {
 	out := append(make([]byte, 0, len(v.Raw)+len(v.items)+64*len(entries)), "<<"...)
 	for i := 0; v.Kind == Dict && i < len(v.items); i += 2 {

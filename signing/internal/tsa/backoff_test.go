@@ -24,7 +24,7 @@ func clientOf(t *testing.T, answer func(address string) error, addresses ...stri
 }
 
 func stamp(t *testing.T, c *Client) error {
-	_, err := c.Stamp(t.Context(), crypto.SHA256, make([]byte, 32))
+	_, err := c.Stamp(t.Context(), crypto.SHA256, make([]byte, 32), nil)
 	return err
 }
 

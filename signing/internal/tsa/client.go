@@ -59,8 +59,11 @@ func (c *Client) Room() int {
 	return guess
 }
 
-// Stamp returns a checked token for a digest.
-func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte) (*cms.Token, error) {
+// Vet returns why a sound token is of no use to the caller, if it is not.
+type Vet func(*cms.Token) error
+
+// Stamp returns a checked token for a digest. A token that vet refuses counts as its server's failure; vet may be nil.
+func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte, vet Vet) (*cms.Token, error) {
 	giveUp := time.Now().Add(patience)
 	tries := map[*server]int{}
 	for {
@@ -76,9 +79,12 @@ func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte) (*c
 				continue
 			}
 		}
-		tries[next]++
-		if token, err := c.ask(ctx, next, hash, digest); err == nil || ctx.Err() != nil {
+		token, err := c.ask(ctx, next, hash, digest, vet)
+		if err == nil || ctx.Err() != nil {
 			return token, err
+		}
+		if tries[next]++; errors.As(err, &unfitError{}) {
+			tries[next] = triesPerServer
 		}
 	}
 }
@@ -88,7 +94,7 @@ func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte) (*c
 func (c *Client) Probe(ctx context.Context) (*cms.Token, error) {
 	fit := false
 	for _, next := range c.servers {
-		token, err := c.ask(ctx, next, crypto.SHA256, cms.Sum(crypto.SHA256))
+		token, err := c.ask(ctx, next, crypto.SHA256, cms.Sum(crypto.SHA256), nil)
 		if err == nil || ctx.Err() != nil {
 			return token, err
 		}
@@ -100,9 +106,14 @@ func (c *Client) Probe(ctx context.Context) (*cms.Token, error) {
 	return nil, c.outage()
 }
 
-func (c *Client) ask(ctx context.Context, s *server, hash crypto.Hash, digest []byte) (*cms.Token, error) {
+func (c *Client) ask(ctx context.Context, s *server, hash crypto.Hash, digest []byte, vet Vet) (*cms.Token, error) {
 	asked := time.Now()
 	token, err := c.send.exchange(ctx, s.address, hash, digest)
+	if err == nil && vet != nil {
+		if err = vet(token); err != nil {
+			err = unfitError{err}
+		}
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

@@ -1,0 +1,67 @@
+package signing
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"vidimus/signing/internal/revocation"
+)
+
+// The authorities are asked again when their last answer runs out, but within these bounds.
+const (
+	soonestRecheck = time.Second
+	latestRecheck  = 5 * time.Minute
+)
+
+// checkRevocation asks the authorities afresh. One that does not answer changes nothing: its outage is not ours.
+func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Authorities) {
+	s.recheckAt = s.NotAfter()
+	recheckBy := func(at time.Time) {
+		if at.Before(s.recheckAt) {
+			s.recheckAt = at
+		}
+	}
+	answered := true
+	for i, issuer := range s.Chain[1:] {
+		cert := s.Chain[i]
+		if !revocation.HasSource(cert) {
+			continue
+		}
+		recheckBy(time.Now().Add(latestRecheck))
+		switch proof, err := authorities.Proof(ctx, cert, issuer, true); {
+		case err != nil:
+			if answered = false; ctx.Err() == nil {
+				slog.Warn("could not learn whether the signing certificate is revoked", "error", err)
+			}
+		case proof.Revoked:
+			s.revoked.Store(&revocation.RevokedError{Cert: cert, At: proof.RevokedAt})
+			return
+		default:
+			recheckBy(proof.CurrentUntil())
+		}
+	}
+	if answered { // a certificate on hold may be released
+		s.revoked.Store(nil)
+	}
+}
+
+// watch looks out for revocation, and logs why sealing has stopped, until ctx ends or the signer expires or is retired.
+func (s *signer) watch(ctx context.Context, authorities *revocation.Authorities) {
+	ctx, s.stopWatching = context.WithCancel(ctx)
+	go func() {
+		for expired := false; !expired; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(max(time.Until(s.recheckAt), soonestRecheck)):
+			}
+			if expired = time.Now().After(s.NotAfter()); !expired {
+				s.checkRevocation(ctx, authorities)
+			}
+			if err := s.unfit(); err != nil {
+				slog.Error("sealing has stopped: replace the certificate, and send SIGHUP", "error", err)
+			}
+		}
+	}()
+}
