@@ -43,6 +43,7 @@ func newClient(options redis.UniversalOptions) redis.UniversalClient {
 	options.ContextTimeoutEnabled = true
 	options.DialTimeout = Timeout
 	options.ReadTimeout, options.WriteTimeout = TransferTimeout, TransferTimeout
+	options.PoolSize = 128 // opened as needed; counters and heartbeats must not queue behind files in transit
 	// Retry enough to replace a broken connection, and no more: a dead Redis should be a quick 503.
 	options.DialerRetries = 1
 	options.MinRetryBackoff, options.MaxRetryBackoff = time.Millisecond, 10*time.Millisecond
