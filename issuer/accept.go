@@ -13,15 +13,7 @@ import (
 
 // acceptNew validates and accepts the documents of a key that is not bound.
 func (a *attempt) acceptNew(ctx context.Context) (*work, error) {
-	// Whatever the body holds, these refuse it.
-	if a.answer.Quota.Refused != "" {
-		return nil, ErrRateLimited
-	}
-	fleet := a.Fleet()
-	if fleet.Capacity == 0 {
-		return nil, ErrNoWorker
-	}
-	if err := a.backlog.room(a.Client.ID); err != nil {
+	if err := a.mayStart(); err != nil {
 		return nil, err
 	}
 	batch, err := a.parse()
@@ -34,7 +26,7 @@ func (a *attempt) acceptNew(ctx context.Context) (*work, error) {
 	results := make([]Result, len(batch.Documents))
 	var submissions []store.Submission
 	for n, document := range batch.Documents {
-		if results[n], err = a.fromCache(ctx, document, fleet.Seals); err != nil {
+		if results[n], err = a.fromCache(ctx, document); err != nil {
 			return nil, databaseAway(err)
 		}
 		if !results[n].Cached {
@@ -50,6 +42,17 @@ func (a *attempt) acceptNew(ctx context.Context) (*work, error) {
 	}
 	w := &work{call: call, accepted: results, parsed: batch.Documents}
 	return a.accept(ctx, w, func(ctx context.Context) error { return a.config.Record.Accept(ctx, &w.call, submissions, now) })
+}
+
+// mayStart makes the refusals that hold whatever the body says.
+func (a *attempt) mayStart() error {
+	if a.answer.Quota.Refused != "" {
+		return ErrRateLimited
+	}
+	if err := a.Ready(); err != nil {
+		return err
+	}
+	return a.backlog.room(a.Client.ID)
 }
 
 func (a *attempt) parse() (*evidence.Batch, error) {
@@ -70,11 +73,8 @@ func (a *attempt) parse() (*evidence.Batch, error) {
 
 // acceptAgain runs a failed call again, under its old ids.
 func (a *attempt) acceptAgain(ctx context.Context, failed store.Call, results []Result) (*work, error) {
-	if a.answer.Quota.Refused != "" {
-		return nil, ErrRateLimited
-	}
-	if a.Fleet().Capacity == 0 {
-		return nil, ErrNoWorker
+	if err := a.mayStart(); err != nil {
+		return nil, err
 	}
 	for n := range results {
 		if !results[n].Cached {

@@ -26,6 +26,7 @@ type backlog struct {
 
 	mu           sync.Mutex
 	leases       map[string]bool
+	stalled      map[*work]bool // sealed, with no room on the disk
 	own, foreign loads
 	drained      chan struct{} // made when draining starts, closed when no work is left
 }
@@ -47,7 +48,9 @@ func sum(a, b store.Load) store.Load {
 	return store.Load{Documents: a.Documents + b.Documents, Bytes: a.Bytes + b.Bytes}
 }
 
-func newBacklog(caps Caps) *backlog { return &backlog{caps: caps, leases: map[string]bool{}} }
+func newBacklog(caps Caps) *backlog {
+	return &backlog{caps: caps, leases: map[string]bool{}, stalled: map[*work]bool{}}
+}
 
 // Backlog is the unfinished work of all fronts.
 func (i *Issuer) Backlog() store.Load {
@@ -107,10 +110,27 @@ func (b *backlog) hold(w *work) error {
 	return nil
 }
 
+func (b *backlog) writable() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.stalled) > 0 {
+		return databaseAway(store.ErrFull)
+	}
+	return nil
+}
+
+// stall refuses new calls until w is released. A nearly full disk would go on taking their documents, but not their PDFs.
+func (b *backlog) stall(w *work) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.stalled[w] = true
+}
+
 func (b *backlog) release(w *work) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.leases, w.call.Lease)
+	delete(b.stalled, w)
 	b.own.add(w.call.Key.ClientID, w.call.Load, -1)
 	if b.drained != nil && len(b.leases) == 0 {
 		close(b.drained)

@@ -15,7 +15,7 @@ import (
 
 // fromCache returns the client's recent evidence of this very document, if a worker would still make it
 // the same way. Otherwise the Result is zero.
-func (a *attempt) fromCache(ctx context.Context, document *evidence.Document, current []worker.Seal) (Result, error) {
+func (a *attempt) fromCache(ctx context.Context, document *evidence.Document) (Result, error) {
 	if a.Fresh || document.Reference == "" || a.config.CacheLife <= 0 {
 		return Result{}, nil
 	}
@@ -29,7 +29,7 @@ func (a *attempt) fromCache(ctx context.Context, document *evidence.Document, cu
 	sameEdition := func(seal worker.Seal) bool {
 		return bytes.Equal(entry.Edition, a.edition(&a.Client, seal.Certificate, seal.Level))
 	}
-	if a.config.Now().Sub(entry.CompletedAt) >= a.config.CacheLife || !slices.ContainsFunc(current, sameEdition) {
+	if a.config.Now().Sub(entry.CompletedAt) >= a.config.CacheLife || !slices.ContainsFunc(a.Fleet().Seals, sameEdition) {
 		return Result{}, nil
 	}
 	stored, err := a.config.Record.Evidence(ctx, a.Client.ID, entry.ID)

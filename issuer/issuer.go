@@ -146,6 +146,14 @@ func (i *Issuer) Close(ctx context.Context) error {
 	return i.config.Record.Leave(context.WithoutCancel(ctx), i.frontID)
 }
 
+// Ready says why no client's call could be accepted now, if that is so.
+func (i *Issuer) Ready() error {
+	if i.Fleet().Capacity == 0 {
+		return ErrNoWorker
+	}
+	return i.backlog.writable()
+}
+
 // Fleet describes the workers that are alive.
 func (i *Issuer) Fleet() worker.Fleet { return i.config.Runner.Fleet() }
 

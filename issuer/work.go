@@ -78,7 +78,11 @@ func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
 func (i *Issuer) settle(w *work, sealed []store.Sealed, write func(context.Context, store.Settlement) error) error {
 	return i.retry(i.life, w, func() error {
-		return write(i.life, store.Settlement{Call: &w.call, Sealed: sealed, Notify: w.client.WebhookURL != "", At: i.config.Now()})
+		err := write(i.life, store.Settlement{Call: &w.call, Sealed: sealed, Notify: w.client.WebhookURL != "", At: i.config.Now()})
+		if errors.Is(err, store.ErrFull) {
+			i.backlog.stall(w)
+		}
+		return err
 	})
 }
 

@@ -168,7 +168,7 @@ func TestAFullDatabaseRefusesPlainlyAndLosesNothing(t *testing.T) {
 
 	limit("1")
 	err := f.Accept(ctx, call, submissions, noon)
-	require.ErrorContains(t, err, "full")
+	require.ErrorIs(t, err, ErrFull)
 	require.NotErrorIs(t, err, ErrInDoubt)
 	assert.Equal(t, Completed, f.evidence(kept.Items[0].ID).Status)
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
@@ -20,6 +21,7 @@ const (
 	// A statement gets a further second for each such amount of bytes that it sends.
 	postgresBytesPerSecond = 4 << 20
 	migrationLock          = 0x766964696d7573 // "vidimus"
+	postgresDiskFull       = "53100"
 )
 
 // Ids must sort by their bytes, whatever the server's locale.
@@ -81,6 +83,9 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 	settle := context.WithoutCancel(ctx)
 	if err := change(tx); err != nil {
 		_, _ = tx.exec(settle, "ROLLBACK") // losing the connection rolls back too
+		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == postgresDiskFull {
+			return fmt.Errorf("%w: %w", ErrFull, err)
+		}
 		return err
 	}
 	if _, err := tx.exec(settle, "COMMIT"); err != nil {

@@ -123,6 +123,9 @@ func (w *groupWriter) transact(group []*change) (err error) {
 		if err != nil {
 			_, _ = w.tx.exec(ctx, "ROLLBACK") // after some errors SQLite has done so already
 		}
+		if isFull(err) {
+			err = fmt.Errorf("%w: %w", ErrFull, err)
+		}
 	}()
 	for _, c := range group {
 		c.err = c.apply(w.tx)
@@ -132,10 +135,15 @@ func (w *groupWriter) transact(group []*change) (err error) {
 	}
 	_, err = w.tx.exec(ctx, "COMMIT")
 	// A log that could not be written holds no commit. One that could not be synced may.
-	if err != nil && !hasCode(err, codes.SQLITE_FULL) && !hasCode(err, codes.SQLITE_IOERR_WRITE) {
+	if err != nil && !isFull(err) {
 		return fmt.Errorf("%w: %w", ErrInDoubt, err)
 	}
 	return err
+}
+
+// isFull also covers a quota or a limit on file size, which SQLite reports as a failed write.
+func isFull(err error) bool {
+	return hasCode(err, codes.SQLITE_FULL) || hasCode(err, codes.SQLITE_IOERR_WRITE)
 }
 
 func hasCode(err error, code int) bool {

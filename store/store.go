@@ -14,6 +14,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrInDoubt marks a write that may have been stored. After any other error it was not.
 	ErrInDoubt = errors.New("the database did not confirm the commit")
+	// ErrFull marks a write that found no room on the disk.
+	ErrFull = errors.New("the database cannot grow")
 )
 
 // Store is safe for concurrent use. A write is on the disk when its method returns.

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 )
 
 const (
@@ -19,17 +20,18 @@ const (
 
 // commands lists every command. Each has its own file and a Run method, which may take a context.Context.
 type commands struct {
-	Serve   serveCommand   `cmd:"" help:"Run the HTTP service."`
-	Worker  workerCommand  `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
-	Render  renderCommand  `cmd:"" help:"Make sealed PDFs from documents, with no server."`
-	Client  clientCommand  `cmd:"" help:"Manage the applications that may request evidence."`
-	Verify  verifyCommand  `cmd:"" help:"Check sealed PDFs, offline."`
-	Extend  extendCommand  `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
-	Keygen  keygenCommand  `cmd:"" help:"Make or renew the self-issued signing identity."`
-	Backup  backupCommand  `cmd:"" help:"Copy an embedded installation, identity included."`
-	Audit   auditCommand   `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
-	Migrate migrateCommand `cmd:"" help:"Move an embedded installation to PostgreSQL."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve      serveCommand      `cmd:"" help:"Run the HTTP service."`
+	Worker     workerCommand     `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
+	Render     renderCommand     `cmd:"" help:"Make sealed PDFs from documents, with no server."`
+	Client     clientCommand     `cmd:"" help:"Manage the applications that may request evidence."`
+	Verify     verifyCommand     `cmd:"" help:"Check sealed PDFs, offline."`
+	Extend     extendCommand     `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
+	Keygen     keygenCommand     `cmd:"" help:"Make or renew the self-issued signing identity."`
+	Backup     backupCommand     `cmd:"" help:"Copy an embedded installation, identity included."`
+	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
+	Migrate    migrateCommand    `cmd:"" help:"Move an embedded installation to PostgreSQL."`
+	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
 
 // usageError is a wrong use of a command that the flag parser cannot see.
@@ -50,6 +52,7 @@ func run() int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
+	kongplete.Complete(parser)
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
 		err = usageError{err}
