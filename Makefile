@@ -5,7 +5,7 @@ export GOFLAGS += -trimpath
 export VIDIMUS_TOOLS ?= $(HOME)/.cache/vidimus/tools
 export PATH := $(VIDIMUS_TOOLS)/bin:$(PATH):$(lastword $(sort $(wildcard /usr/lib/postgresql/*/bin))):/usr/sbin
 
-.PHONY: build run demo test lint tools
+.PHONY: build run demo dist test lint tools
 
 build:
 	go build -o bin/vidimus ./cmd/vidimus
@@ -13,8 +13,11 @@ build:
 run: build
 	bin/vidimus serve
 
-demo:
-	go run ./examples/demo
+demo: build
+	go run ./examples/demo bin/vidimus testdata/samples/signing-audit.json out
+
+dist:
+	@scripts/dist
 
 test:
 	@scripts/test $(TESTFLAGS)
@@ -23,7 +26,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 
-.PHONY: cluster chaos bench-scale
+.PHONY: cluster chaos bench-scale bench-growth
 
 cluster: build
 	@scripts/cluster
@@ -39,6 +42,9 @@ bench-scale:
 # BENCHFLAGS takes your own documents, and the flags that `go run ./benchmarks COMMAND --help` lists.
 bench: build
 	go run ./benchmarks bench $(BENCHFLAGS)
+
+bench-growth:
+	go test ./store -run '^$$' -bench Growth -benchtime 1x -timeout 1h
 
 tools:
 	scripts/install-tools

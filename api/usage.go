@@ -2,7 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
 
 	"vidimus/api/wire"
 	"vidimus/store"
@@ -22,7 +21,7 @@ func (a *api) usage(x *exchange, client *store.Client) error {
 		Price:  client.Price,
 		Totals: wire.Totals(usage.Total),
 	}
-	for _, day := range slices.Backward(usage.Days) {
+	for _, day := range usage.Days {
 		report.Days = append(report.Days, wire.Day{Date: day.Date, Totals: wire.Totals(day.Tally)})
 	}
 	return writeJSON(x, http.StatusOK, mediaJSON, &report)

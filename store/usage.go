@@ -15,7 +15,7 @@ type Day struct {
 	Tally
 }
 
-// Usage is a client's usage in total and by day, oldest first.
+// Usage is a client's usage in total and by day, newest first.
 type Usage struct {
 	Total Tally
 	Days  []Day
@@ -25,7 +25,7 @@ type Usage struct {
 func (s *Store) Usage(ctx context.Context, clientID string) (usage Usage, err error) {
 	usage.Days, err = queryAll(ctx, s.db.reader(), func(day *Day, row *sql.Rows) error {
 		return row.Scan(&day.Date, &day.Documents, &day.Cached, &day.Charged)
-	}, `SELECT day, documents, cached, charged FROM usage_days WHERE client_id = $1 ORDER BY day`, clientID)
+	}, `SELECT day, documents, cached, charged FROM usage_days WHERE client_id = $1 ORDER BY day DESC`, clientID)
 	for _, day := range usage.Days {
 		usage.Total.Documents += day.Documents
 		usage.Total.Cached += day.Cached

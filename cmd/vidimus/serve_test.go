@@ -20,6 +20,7 @@ import (
 
 	"vidimus/api/wire"
 	"vidimus/internal/testenv"
+	"vidimus/signing/signingtest"
 )
 
 const respondAsync = "Prefer: respond-async"
@@ -65,10 +66,11 @@ func TestACallCutShortByACrashIsFinishedAndChargedOnce(t *testing.T) {
 	t.Parallel()
 	data, document := t.TempDir(), testenv.Sample(t, "signing-audit")
 	client := addClient(t, data)
-	// A timestamp server that never obliges keeps the call pending.
-	tsa := httptest.NewServer(http.NotFoundHandler())
-	defer tsa.Close()
+	authority := signingtest.NewAuthority()
+	defer authority.Close()
+	tsa := authority.NewTSA(signingtest.TSAOptions{})
 	doomed := startFront(t, "--data", data, "--tsa", tsa.URL).as(client)
+	tsa.Close() // which keeps the call pending
 	accepted := decode[wire.Answer](t, doomed.issue("key", document, respondAsync), http.StatusAccepted)
 	doomed.Kill()
 
