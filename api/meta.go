@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"vidimus/api/wire"
-	"vidimus/issuer"
 )
 
 const (
@@ -27,8 +26,8 @@ func (a *api) ready(x *exchange) error {
 	ctx, cancel := context.WithTimeout(x.r.Context(), readyTimeout)
 	defer cancel()
 	err := a.Store.Ping(ctx)
-	if err == nil && a.Issuer.Fleet().Capacity == 0 {
-		err = issuer.ErrNoWorker
+	if err == nil {
+		err = a.Issuer.Ready()
 	}
 	if err != nil {
 		refusal := unavailable(err)
