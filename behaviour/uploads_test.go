@@ -23,10 +23,23 @@ import (
 // BenchmarkLargestUploads sends 200 valid documents of 32 MiB at once, from 20 clients, to a real `vidimus serve`.
 // It reports the answers and that process's peak resident memory: go test ./behaviour -run - -bench LargestUploads -benchtime 1x
 func BenchmarkLargestUploads(b *testing.B) {
+	b.Run("attachment", func(b *testing.B) {
+		scan := make([]byte, evidence.MaxRequestBytes/4*3-100)
+		rand.Read(scan)
+		uploadAtOnce(b, fmt.Appendf(nil, `{"title": "Scan", "files": [{"name": "scan.bin", "content": "%s"}]}`, base64.StdEncoding.EncodeToString(scan)))
+	})
+	b.Run("events", func(b *testing.B) {
+		document := []byte(`{"title": "Access log", "events": [`)
+		for n := 0; len(document) < evidence.MaxRequestBytes-300; n++ {
+			document = fmt.Appendf(document, `{"at": "2027-01-04T09:30:00Z", "actor": "user-%d@example.com", "action": "Opened the file", `+
+				`"detail": "From the office network, after a second factor, in session %d"},`, n%1000, n)
+		}
+		uploadAtOnce(b, append(document[:len(document)-1], "]}"...))
+	})
+}
+
+func uploadAtOnce(b *testing.B, document []byte) {
 	w, serve := newProcessWorld(b)
-	attachment := make([]byte, evidence.MaxRequestBytes/4*3-100)
-	rand.Read(attachment)
-	document := fmt.Appendf(nil, `{"title": "Scan", "files": [{"name": "scan.bin", "content": "%s"}]}`, base64.StdEncoding.EncodeToString(attachment))
 	var clients []*caller
 	for range 20 {
 		clients = append(clients, w.patientClient(b))

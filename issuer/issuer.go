@@ -59,12 +59,13 @@ const (
 
 // Issuer is one front's share of the work. It is safe for concurrent use.
 type Issuer struct {
-	config  Config
-	frontID string
-	gates   gates
-	backlog *backlog
-	turns   *turns
-	roots   sync.Map // the roots known to be recorded, by their DER
+	config    Config
+	frontID   string
+	gates     gates
+	backlog   *backlog
+	turns     *turns
+	workspace *workspace
+	roots     sync.Map // the roots known to be recorded, by their DER
 	// Work that shared two crashes runs one at a time, so that the third finds the culprit alone.
 	suspectCall, suspectJob *semaphore.Weighted
 
@@ -92,6 +93,7 @@ func Start(config Config) *Issuer {
 		frontID:     rand.Text(),
 		suspectCall: semaphore.NewWeighted(1),
 		suspectJob:  semaphore.NewWeighted(1),
+		workspace:   newWorkspace(),
 		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
 		turns:       newTurns(func() int { return config.Runner.Fleet().Capacity }),
 	}

@@ -29,6 +29,12 @@ func (i *Issuer) finish(w *work) {
 	defer close(w.done)
 	defer i.backlog.release(w)
 
+	leave, err := i.workspace.enter(i.life, w)
+	if err != nil {
+		return
+	}
+	defer leave()
+
 	sealed, err := i.sealAll(w)
 	w.parsed = nil
 	if err == nil {

@@ -31,6 +31,8 @@ const (
 // Budget is the memory that bodies may take. It is safe for concurrent use.
 type Budget struct {
 	small, large lane
+	// parsing admits large bodies that have arrived. Parsed, each takes several times its size.
+	parsing *semaphore.Weighted
 }
 
 // NewBudget returns a budget in which three clients at a time can each move a body of the largest size.
@@ -38,6 +40,8 @@ func NewBudget(largest int64) *Budget {
 	return &Budget{
 		small: lane{share: 8 * SmallBytes, pool: semaphore.NewWeighted(32 * SmallBytes), clients: map[string]*account{}},
 		large: lane{share: largest, pool: semaphore.NewWeighted(3 * largest), clients: map[string]*account{}},
+
+		parsing: semaphore.NewWeighted(largest * 3 / 2),
 	}
 }
 
@@ -88,7 +92,7 @@ func (l *lane) reserve(ctx context.Context, client string, size int64) (Hold, er
 			return Hold{}, ErrBudgetFull
 		}
 	}
-	return Hold{l, own, size}, nil
+	return Hold{lane: l, own: own, size: size}, nil
 }
 
 func (l *lane) open(client string) *account {
@@ -116,10 +120,15 @@ type Hold struct {
 	lane *lane
 	own  *account
 	size int64
+
+	parsing *semaphore.Weighted // if size is held there too
 }
 
 // Release gives the memory back. Releasing again does nothing.
 func (h *Hold) Release() {
+	if h.parsing != nil {
+		h.parsing.Release(h.size)
+	}
 	if h.lane != nil {
 		h.shrink(0)
 		h.lane.close(h.own)

@@ -38,6 +38,12 @@ func (b *Budget) Read(w http.ResponseWriter, r *http.Request, client string, hol
 	paced.start = time.Now() // the wait was not the caller's doing
 	body, err = readUpTo(paced, body, size)
 	hold.shrink(int64(len(body)))
+	if err == nil && hold.size > SmallBytes {
+		if b.parsing.Acquire(r.Context(), hold.size) != nil {
+			return nil, ErrIncomplete
+		}
+		hold.parsing = b.parsing
+	}
 	return body, err
 }
 

@@ -109,6 +109,26 @@ func TestReadGivesTheWholeBodyAndHoldsNoMore(t *testing.T) {
 	}
 }
 
+func TestLargeBodiesArriveTogetherButAreParsedInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget, read := NewBudget(largest), make(chan *Hold, 3)
+		for client, size := range map[string]int{"a": largest, "b": largest, "small": SmallBytes} {
+			go func() {
+				var hold Hold
+				_, err := budget.Read(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/", bytes.NewReader(make([]byte, size))), client, &hold)
+				assert.NoError(t, err)
+				read <- &hold
+			}()
+		}
+		synctest.Wait()
+		require.Len(t, read, 2)
+		for range 3 {
+			(<-read).Release()
+		}
+		assert.True(t, budget.parsing.TryAcquire(largest*3/2))
+	})
+}
+
 // trickle yields so many bytes at each interval.
 type trickle struct {
 	bytes    int

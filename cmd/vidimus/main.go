@@ -11,6 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
+
+	"vidimus/internal/heap"
 )
 
 const (
@@ -37,7 +39,10 @@ type commands struct {
 // usageError is a wrong use of a command that the flag parser cannot see.
 type usageError struct{ error }
 
-func main() { os.Exit(run()) }
+func main() {
+	heap.Pace()
+	os.Exit(run())
+}
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

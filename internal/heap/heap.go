@@ -1,0 +1,52 @@
+// Package heap suits the garbage collector to a heap that is usually a few megabytes and sometimes hundreds.
+// No fixed GOGC fits both: the small one is collected too often, or the large one doubles.
+package heap
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// The garbage allowed between collections is as much as the live heap, within these bounds.
+const (
+	leastGarbage = 32 << 20
+	mostGarbage  = 128 << 20
+	leastPercent = 25 // or a huge heap would be collected all the time
+	// The runtime multiplies this much by GOGC even when less is live.
+	runtimeMinimum = 4 << 20
+	// Large buffers leave holes that the runtime returns to the system only slowly, unless it is near a memory limit.
+	// The limit rises with the live heap, so that it never starves a process that needs more.
+	leastLimit = 600 << 20
+)
+
+// Pace sets GOGC and GOMEMLIMIT anew after each collection, unless the operator has set either.
+func Pace() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		adjust(settings{})
+	}
+}
+
+type settings struct {
+	percent int
+	limit   int64
+}
+
+func adjust(current settings) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	next := settingsFor(int64(live[0].Value.Uint64()))
+	if next != current {
+		debug.SetGCPercent(next.percent)
+		debug.SetMemoryLimit(next.limit)
+	}
+	// The next collection frees this object. It holds a pointer, so that it shares no block with others.
+	runtime.AddCleanup(new(*byte), adjust, next)
+}
+
+func settingsFor(live int64) settings {
+	live = max(live, runtimeMinimum)
+	garbage := max(min(max(live, leastGarbage), mostGarbage), live*leastPercent/100)
+	return settings{percent: int(100 * garbage / live), limit: max(leastLimit, live+garbage)}
+}

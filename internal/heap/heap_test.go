@@ -1,0 +1,36 @@
+package heap
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestThePercentFallsAsTheHeapGrows(t *testing.T) {
+	for live, want := range map[int64]int{0: 800, 16 << 20: 200, 100 << 20: 100, 256 << 20: 50, 8 << 30: 25} {
+		got := settingsFor(live)
+		assert.Equal(t, want, got.percent, live)
+		assert.GreaterOrEqual(t, got.limit, live+live/4, "there is always room to work in")
+	}
+}
+
+func TestPaceFollowsTheHeapUpAndDown(t *testing.T) {
+	t.Setenv("GOGC", "")
+	t.Setenv("GOMEMLIMIT", "")
+	reaches := func(percent uint64) {
+		assert.Eventually(t, func() bool {
+			runtime.GC()
+			gogc := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+			metrics.Read(gogc)
+			return gogc[0].Value.Uint64() == percent
+		}, time.Minute, time.Millisecond)
+	}
+	Pace()
+	large := make([]byte, 2*leastGarbage)
+	reaches(100)
+	runtime.KeepAlive(large)
+	reaches(800)
+}
