@@ -26,16 +26,18 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	}
 	var hold transfer.Hold
 	defer hold.Release()
-	content, err := a.loadPDF(x, &evidence, &hold)
-	if err != nil {
-		return err
+	var content []byte
+	if x.r.Method != http.MethodHead && x.r.Header.Get("If-None-Match") != etag(&evidence) {
+		if content, err = a.loadPDF(x, &evidence, &hold); err != nil {
+			return err
+		}
 	}
 
 	header := x.w.Header()
 	describePDF(header, &evidence)
 	header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
 	file := &fileWriter{x: x, body: hold.Writer(x.w)}
-	http.ServeContent(file, x.r, "", time.Time{}, bytes.NewReader(content))
+	http.ServeContent(file, x.r, "", time.Time{}, io.NewSectionReader(bytes.NewReader(content), 0, evidence.Size))
 	if file.refusal != nil {
 		header.Del("Content-Disposition")
 		header.Del("Etag")
@@ -53,9 +55,11 @@ func (a *api) loadPDF(x *exchange, evidence *store.Evidence, hold *transfer.Hold
 	return content, stored(err)
 }
 
+func etag(evidence *store.Evidence) string { return `"` + hex.EncodeToString(evidence.SHA256) + `"` }
+
 func describePDF(header http.Header, evidence *store.Evidence) {
 	header["Content-Type"] = []string{mediaPDF}
-	header["Etag"] = []string{`"` + hex.EncodeToString(evidence.SHA256) + `"`}
+	header["Etag"] = []string{etag(evidence)}
 	header["Content-Disposition"] = []string{`attachment; filename="` + evidence.ID + `.pdf"`}
 }
 

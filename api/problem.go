@@ -123,6 +123,9 @@ func (a *api) problem(x *exchange, r *refusal) *wire.Problem {
 	if r.retryAfter > 0 {
 		setRetryAfter(x.w.Header(), r.retryAfter)
 	}
+	if id := x.r.PathValue("id"); id != "" && r.code == wire.CodeInProgress {
+		r.ids = []string{id}
+	}
 	kind := r.code.Kind()
 	return &wire.Problem{
 		Type: a.PublicURL + "/problems/" + kind.Name, Title: kind.Title, Status: kind.Status,

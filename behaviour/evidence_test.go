@@ -72,6 +72,7 @@ func theFileTakesRangesAndConditions(t testing.TB, w *world) {
 	assert.Equal(t, whole.body[100:200], c.get(result.URL, "Range", "bytes=100-199", "If-Range", etag).is(206).body)
 	c.get(result.URL, "Range", "bytes=100-199", "If-Range", `"other"`).is(200)
 	c.get(result.URL, "If-None-Match", etag).is(304)
+	assert.Equal(t, whole.body, c.get(result.URL, "If-None-Match", `"other"`).is(200).body)
 	c.get(result.URL, "If-Match", `"other"`).refused(412, "precondition_failed")
 	c.get(result.URL, "Range", "bytes=99999999-").refused(416, "range_not_satisfiable")
 	head := c.do(http.MethodHead, result.URL, nil).is(200)
@@ -140,7 +141,7 @@ func asyncAnswersAtAcceptance(t testing.TB, w *world) {
 	assert.Equal(t, wire.Pending, pending.Status)
 	assert.Equal(t, "respond-async", r.header.Get("Preference-Applied"))
 	assert.Equal(t, pending, decode[wire.Result](c.get(r.header.Get("Location")).is(200)))
-	c.get(pending.URL).refused(409, "request_in_progress")
+	assert.Equal(t, []string{pending.ID}, c.get(pending.URL).refused(409, "request_in_progress").IDs)
 	c.erase(pending.ID).refused(409, "request_in_progress")
 	assert.Zero(t, c.usage().Charged)
 
