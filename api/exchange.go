@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -69,8 +70,12 @@ func (a *api) serve(handle handler) http.HandlerFunc {
 
 func guard(handle handler, x *exchange) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = fmt.Errorf("panic: %w\n%s", cause, debug.Stack())
+		default: // its value may quote the request
+			err = fmt.Errorf("panic with a %T\n%s", cause, debug.Stack())
 		}
 	}()
 	return handle(x)
