@@ -51,7 +51,7 @@ type Result struct {
 	Reference string    `json:"reference,omitzero" doc:"The document's reference; a number is given as it was written."`
 	Status    Status    `json:"status" enum:"pending,completed,failed,erased"`
 	Cached    bool      `json:"cached" doc:"The call was given evidence that an earlier call had issued."`
-	URL       string    `json:"url" doc:"The path of the PDF."`
+	URL       string    `json:"url" doc:"The path of the PDF, to be appended to the service's address."`
 	SHA256    string    `json:"sha256,omitzero" pattern:"^[0-9a-f]{64}$" doc:"The digest of the PDF. It outlives erasure."`
 	Size      int64     `json:"size,omitzero" doc:"The PDF's size in bytes."`
 	Pages     int       `json:"pages,omitzero"`
