@@ -18,7 +18,7 @@ const (
 	runtimeMinimum = 4 << 20
 	// Large buffers leave holes that the runtime returns to the system only slowly, unless it is near a memory limit.
 	// The limit rises with the live heap, so that it never starves a process that needs more.
-	leastLimit = 600 << 20
+	leastLimit = 384 << 20
 )
 
 // Pace sets GOGC and GOMEMLIMIT anew after each collection, unless the operator has set either.
@@ -34,9 +34,7 @@ type settings struct {
 }
 
 func adjust(current settings) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	next := settingsFor(int64(live[0].Value.Uint64()))
+	next := settingsFor(measure())
 	if next != current {
 		debug.SetGCPercent(next.percent)
 		debug.SetMemoryLimit(next.limit)
@@ -45,8 +43,19 @@ func adjust(current settings) {
 	runtime.AddCleanup(new(*byte), adjust, next)
 }
 
-func settingsFor(live int64) settings {
+// measure returns the live heap, and what else counts towards the memory limit and cannot be returned, such as stacks.
+func measure() (live, overhead int64) {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return value(0), value(1) - value(2) - value(3) - value(4)
+}
+
+func settingsFor(live, overhead int64) settings {
 	live = max(live, runtimeMinimum)
 	garbage := max(min(max(live, leastGarbage), mostGarbage), live*leastPercent/100)
-	return settings{percent: int(100 * garbage / live), limit: max(leastLimit, live+garbage)}
+	return settings{percent: int(100 * garbage / live), limit: max(leastLimit, overhead+live+garbage)}
 }

@@ -11,9 +11,9 @@ import (
 
 func TestThePercentFallsAsTheHeapGrows(t *testing.T) {
 	for live, want := range map[int64]int{0: 800, 16 << 20: 200, 100 << 20: 100, 256 << 20: 50, 8 << 30: 25} {
-		got := settingsFor(live)
+		got := settingsFor(live, 200<<20)
 		assert.Equal(t, want, got.percent, live)
-		assert.GreaterOrEqual(t, got.limit, live+live/4, "there is always room to work in")
+		assert.GreaterOrEqual(t, got.limit, 200<<20+live+live/4, "there is always room to work in")
 	}
 }
 
