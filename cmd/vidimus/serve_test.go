@@ -165,6 +165,16 @@ func TestABackupTakenUnderLoadRestoresAndMovesToPostgreSQL(t *testing.T) {
 	assert.Contains(t, string(output), "stop it first")
 	mustRun(t, "migrate", "--data", copied, "--database", database)
 	holdsAll("--data", copied, "--database", database)
+
+	dump, restored := filepath.Join(t.TempDir(), "vidimus.dump"), testenv.Database(t)
+	for _, step := range []*exec.Cmd{
+		exec.Command(testenv.Program(t, "pg_dump"), "--format=custom", "--file="+dump, database),
+		exec.Command(testenv.Program(t, "pg_restore"), "--no-owner", "--single-transaction", "--dbname="+restored, dump),
+	} {
+		output, err := step.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+	}
+	holdsAll("--data", copied, "--database", restored)
 }
 
 func TestServingTLS(t *testing.T) {
