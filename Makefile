@@ -48,3 +48,9 @@ bench-growth:
 
 tools:
 	scripts/install-tools
+
+.PHONY: bench-signing
+
+bench-signing:
+	go test ./signing -run '^$$' -bench . -cpu 1
+	go test ./cmd/vidimus -run '^$$' -bench SlowTSA

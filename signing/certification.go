@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"vidimus/signing/internal/pdffile"
+	"vidimus/signing/internal/sealed"
 )
 
 // certification is the objects that pdfsign wrote for a seal. They depend on the identity and the second alone, so the
@@ -27,7 +28,8 @@ func (s *signer) certificationAt(at time.Time) (*certification, error) {
 		return nil, fmt.Errorf("pdfsign: %w", err)
 	}
 	c := &certification{second: at.Unix(), form: catalog.Get("AcroForm"), permissions: catalog.Get("Perms")}
-	c.signature = c.permissions.Get("DocMDP").With(pdffile.Entry{Key: "ByteRange"}, pdffile.Entry{Key: "Contents"})
+	c.signature = c.permissions.Get("DocMDP").With(pdffile.Entry{Key: "ByteRange"}, pdffile.Entry{Key: "Contents"},
+		pdffile.Entry{Key: sealed.LevelKey, Value: []byte("/" + s.level)})
 	c.field = c.form.Get("Fields").Items()[0].Resolve()
 	s.latest.Store(c)
 	return c, nil

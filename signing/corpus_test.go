@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func corpus(w *world) []altered {
 	t, tsa := w.t, w.tsa(signingtest.TSAOptions{}).URL
 	basic, stamped := seal(t, w.open(signing.LevelB), plainPDF()), seal(t, w.open(signing.LevelT, tsa), plainPDF())
 	long, archived := seal(t, w.open(signing.LevelLT, tsa), plainPDF()), seal(t, w.open(signing.LevelLTA, tsa), plainPDF())
-	return slices.Concat(changedBytes(t, basic, long, archived), addedBytes(basic, long), updates(w, basic, long, archived), wrongParties(w, tsa, basic, stamped, archived))
+	return slices.Concat(changedBytes(t, basic, long, archived), addedBytes(basic, long), reduced(t, stamped, long, archived), updates(w, basic, long, archived), wrongParties(w, tsa, basic, stamped, archived))
 }
 
 func replaced(t testing.TB, pdf []byte, old, new string) []byte {
@@ -132,6 +133,30 @@ func addedBytes(basic, long []byte) []altered {
 	}
 }
 
+// reduced files are sound at a lower level than their own.
+func reduced(t testing.TB, stamped, long, archived []byte) []altered {
+	const end = "%%EOF\n"
+	previous := func(pdf []byte) []byte { return pdf[:bytes.LastIndex(pdf[:len(pdf)-1], []byte(end))+len(end)] }
+	c := container(t, stamped, 0)
+	bare, err := c.Refill(sameSignature{value: c.Signature}, c.Digest)
+	require.NoError(t, err)
+	return []altered{
+		{"reduced: the timestamp taken out", withValue(stamped, 0, bare.Encode(nil))},
+		{"reduced: cut before the validation data", previous(long)},
+		{"reduced: cut before the archive timestamp", previous(archived)},
+	}
+}
+
+// sameSignature is a key that repeats a signature.
+type sameSignature struct {
+	crypto.Signer
+	value []byte
+}
+
+func (s sameSignature) Sign(io.Reader, []byte, crypto.SignerOpts) ([]byte, error) {
+	return s.value, nil
+}
+
 func wrongParties(w *world, tsa string, basic, stamped, archived []byte) []altered {
 	t := w.t
 	twin := w.Issuing.Issue("Example Bank", w.signer.Key, func(cert *x509.Certificate) { cert.SerialNumber = w.signer.Chain[0].SerialNumber })
@@ -167,6 +192,7 @@ func wrongParties(w *world, tsa string, basic, stamped, archived []byte) []alter
 
 // resigned replaces a file's container with one that names by's certificate as signed, and holds shown.
 func resigned(t testing.TB, pdf []byte, by signingtest.Credential, shown *x509.Certificate) []byte {
+	pdf = replaced(t, pdf, "Level /B-T", "Level /B-B")
 	at := signatureValue.FindSubmatchIndex(pdf)
 	data, err := pkcs7.NewSignedData(slices.Concat(pdf[:at[2]-1], pdf[at[3]+1:]))
 	require.NoError(t, err)

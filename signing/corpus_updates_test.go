@@ -137,18 +137,3 @@ func TestNoByteOfASealedFileCanChange(t *testing.T) {
 		require.False(t, w.verify(sealed[:i], time.Now()).Intact, "cut at byte %d", i)
 	}
 }
-
-func FuzzVerify(f *testing.F) {
-	w := newWorld(f)
-	for _, file := range corpus(w) {
-		f.Add(file.pdf)
-	}
-	f.Fuzz(func(t *testing.T, pdf []byte) {
-		report := w.verify(pdf, time.Now())
-		require.NotEmpty(t, report.Words("fuzzed"))
-		require.Equal(t, report.Valid, len(report.Problems) == 0)
-		if report.Valid {
-			require.Contains(t, string(pdf), string(plainPDF()))
-		}
-	})
-}

@@ -18,6 +18,7 @@ import (
 // signer is an identity in service.
 type signer struct {
 	*identity.Identity
+	level       Level
 	model       *cms.Container
 	fingerprint string
 	latest      atomic.Pointer[certification]
@@ -45,7 +46,7 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	if err != nil {
 		return nil, fmt.Errorf("a trial signature failed: %w", err)
 	}
-	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
+	s := &signer{Identity: id, level: level, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
 	s.noteRevocation(stopped)
 	s.checkRevocation(ctx, authorities)
 	return s, errors.Join(ctx.Err(), s.unfit())

@@ -12,6 +12,7 @@ import (
 const (
 	soonestRecheck = time.Second
 	latestRecheck  = 5 * time.Minute
+	outageRecheck  = 20 * time.Second
 )
 
 // checkRevocation asks the authorities afresh. One that does not answer changes nothing: its outage is not ours.
@@ -31,6 +32,7 @@ func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Au
 		recheckBy(time.Now().Add(latestRecheck))
 		switch proof, err := authorities.Proof(ctx, cert, issuer, true); {
 		case err != nil:
+			recheckBy(time.Now().Add(outageRecheck))
 			if answered = false; ctx.Err() == nil {
 				slog.Warn("could not learn whether the signing certificate is revoked", "error", err)
 			}

@@ -63,6 +63,9 @@ func readPDF(path string) ([]byte, error) {
 
 func readCertificates(paths []string) (all []*x509.Certificate, err error) {
 	for _, path := range paths {
+		if path == "" { // a variable that is set, but to nothing
+			continue
+		}
 		certs, err := identity.ReadCertificates(path)
 		if err != nil {
 			return nil, err

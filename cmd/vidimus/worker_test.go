@@ -16,7 +16,7 @@ import (
 )
 
 // mustRun runs the program to its end, and returns its standard output.
-func mustRun(t *testing.T, args ...string) []byte {
+func mustRun(t testing.TB, args ...string) []byte {
 	t.Helper()
 	var stderr strings.Builder
 	command := exec.Command("vidimus", args...)
@@ -26,7 +26,7 @@ func mustRun(t *testing.T, args ...string) []byte {
 	return output
 }
 
-func startWorker(t *testing.T, args ...string) *testenv.Process {
+func startWorker(t testing.TB, args ...string) *testenv.Process {
 	t.Helper()
 	return testenv.Serve(t, func() error { return nil }, append([]string{"vidimus", "worker"}, args...)...)
 }

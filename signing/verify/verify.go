@@ -70,7 +70,7 @@ func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
 		j.faults = append(j.faults, fault)
 	}
 	r.Signer, r.Revocation, r.Level = verdict.party, &verdict.revocation, j.level(verdict.chain, firstAuthority)
-	r.Problems = slices.Concat([]*Problem{}, doc.Faults, j.faults)
+	r.Problems = append([]*Problem{}, slices.Concat(doc.Faults, j.faults)...) // never null in JSON
 	r.Whole, r.Trusted = len(r.Problems) == 0, verdict.fault == nil
 	if !r.Trusted {
 		r.Problems = append(r.Problems, verdict.fault)

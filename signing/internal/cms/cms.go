@@ -100,7 +100,7 @@ func Parse(padded []byte) (*Container, error) {
 	if c.Hash, err = hashOf(c.info.Digest.OID); err != nil {
 		return nil, err
 	}
-	if c.Certificates, err = chain.Parse(c.data.Certificates.Bytes); err != nil {
+	if c.Certificates, err = chain.Parse(plainCertificates(c.data.Certificates.Bytes)); err != nil {
 		return nil, err
 	}
 	if len(c.Certificates) > maxCertificates {
@@ -118,6 +118,23 @@ func Parse(padded []byte) (*Container, error) {
 		return nil, errors.New("it lacks the digest of what was signed")
 	}
 	return c, nil
+}
+
+// plainCertificates leaves out the other kinds that the set may hold (10.2.2): timestamp hardware adds attribute certificates.
+func plainCertificates(set []byte) []byte {
+	const lastOtherKind = 3
+	for rest := set; len(rest) > 0; {
+		var item asn1.RawValue
+		after, err := asn1.Unmarshal(rest, &item)
+		if err != nil {
+			break
+		}
+		if item.Class == asn1.ClassContextSpecific && item.Tag <= lastOtherKind {
+			return set[:len(set)-len(rest)] // DER sorts them last
+		}
+		rest = after
+	}
+	return set
 }
 
 // names reports whether the signer's identifier (RFC 5652, 5.3) means this certificate.

@@ -70,6 +70,9 @@ func Read(data []byte) (*Document, *Fault) {
 	}
 	d.Store, fault = readStore(file)
 	d.add(fault)
+	if len(d.Faults) == 0 {
+		d.add(d.checkLevel(signatures[0].dict.Get(LevelKey).Name()))
+	}
 	if err := errors.Join(file.Err(), d.Revision.Err()); err != nil && len(d.Faults) == 0 {
 		d.add(Faultf(Updated, "what was added after sealing cannot be read: %v", err))
 	}

@@ -18,6 +18,7 @@ const (
 const (
 	Appended          Code = "appended"
 	Updated           Code = "updated"
+	Reduced           Code = "reduced"
 	Countersigned     Code = "countersigned"
 	BadTimestamp      Code = "bad_timestamp"
 	BadValidationData Code = "bad_validation_data"
