@@ -96,9 +96,8 @@ func (c *Client) exchange(request *http.Request, read func(http.Header, []byte) 
 		return err
 	}
 	defer response.Body.Close()
-	const trustedLength = 64 << 20
-	var body bytes.Buffer
-	body.Grow(int(min(max(response.ContentLength, 0), trustedLength)) + bytes.MinRead)
+	const trustedLength = 512 << 20
+	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), trustedLength)+bytes.MinRead))
 	if _, err := body.ReadFrom(response.Body); err != nil {
 		return fmt.Errorf("reading the answer: %w", err)
 	}
