@@ -58,6 +58,9 @@ func (m *meaning) reset() {
 // digest returns the fingerprint of the latest complete value.
 func (m *meaning) digest() Digest { return sha256.Sum256(m.form[m.last:]) }
 
+// memberCount returns how many members the open object has so far.
+func (m *meaning) memberCount() int { return len(m.members) - m.open[len(m.open)-1].members }
+
 func (m *meaning) name(tag byte, text []byte) {
 	m.members = append(grown(m.members, 1), span{start: uint32(len(m.form))})
 	m.write(tag, text)

@@ -23,11 +23,13 @@ const (
 	MaxRequestCells  = 4_000_000   // each is a PDF object, and PDF/A allows 8,388,607
 	MaxRequestLines  = 1_000_000   // line breaks in text that is drawn
 	MaxRequestPixels = 500_000_000 // an image that a document repeats counts once
+	maxMembers       = 4_000_000   // of one object; within MaxRequestBytes, so many cannot all have their own name
 )
 
 const (
 	tooLarge      = "the body is larger than the limit of 32 MiB a request"
 	tooDeep       = "objects and arrays nest deeper than the limit of 64 levels"
+	tooManyNames  = "an object passes the limit of 4,000,000 members, and must repeat some"
 	tooManyPixels = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
 )
 

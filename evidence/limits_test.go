@@ -78,6 +78,9 @@ func pastLimits(t testing.TB) []pastLimit {
 		}},
 		{"columns", "/documents/0/sections/0/table/columns/1000", "1,000 columns", func() string { return batchOf(titled(tableOf(1001, 1))) }},
 		{"cells", "/documents/0/sections/0/table/rows/3999/0", "4,000,000 cells", func() string { return batchOf(titled(tableOf(1000, 4001))) }},
+		{"members", "/documents/0/data/", "4,000,000 members", func() string {
+			return batchOf(titled(`"data":{` + repeated(`"":0`, 4_000_001) + `}`))
+		}},
 		{"rows in a batch", "/documents/5/sections/0", "1,000,000 rows", func() string {
 			return batchOf(repeated(titled(`"sections":[`+repeated("{}", 200_000)+`]`), 6))
 		}},
@@ -111,6 +114,14 @@ func TestPastALimit(t *testing.T) {
 			assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(224<<20), "bytes allocated, garbage included")
 		})
 	}
+}
+
+func TestManyCommasAreNoCells(t *testing.T) {
+	table := `"sections":[{"table":{"columns":["a"],"rows":[[1],[2]]}}],"files":[{"name":"f","content":""}]`
+	body := titled(table + `,"data":"` + strings.Repeat(", ", evidence.MaxRequestCells) + `"`)
+	doc := parse(t, body)
+	assert.Equal(t, parse(t, titled(table)).Sections, doc.Sections)
+	assert.Greater(t, len(doc.JSON), len(body))
 }
 
 func TestDepthCountsFromTheDocument(t *testing.T) {

@@ -40,6 +40,10 @@ var cellsShape = listOf(valueShape, tallyCell)
 var rowShape = shape[[]Value]{schema: cellsShape.schema, read: func(p *parser, into *[]Value) {
 	p.row = p.row[:0]
 	cellsShape.read(p, &p.row)
+	if p.countsOnly {
+		*into = p.row // only its length is looked at
+		return
+	}
 	if cap(p.cells)-len(p.cells) < len(p.row) {
 		const largestBlock = 16 << 10
 		p.cells = make([]Value, 0, max(4*len(p.row), min(2*cap(p.cells), largestBlock)))

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -28,10 +29,12 @@ func ParseBatch(body []byte) (*Batch, error) {
 const batchDepth = 2
 
 func parse[T any](body []byte, maxDepth int, s shape[T]) (T, error) {
+	var value, none T
+	if err := checkCellCount(body, maxDepth, s); err != nil {
+		return none, err
+	}
 	p := newParser(body, maxDepth)
 	defer p.release()
-	p.json = grown(p.json, min(len(body), MaxRequestBytes))
-	var value, none T
 	p.next()
 	s.read(p, &value)
 	p.checkImages()
@@ -39,6 +42,22 @@ func parse[T any](body []byte, maxDepth int, s shape[T]) (T, error) {
 		return none, err
 	}
 	return value, nil
+}
+
+// checkCellCount reads a body that may have too many cells once without keeping them, since by the time that the
+// limit is passed they would take three times the memory of the largest body.
+func checkCellCount[T any](body []byte, maxDepth int, s shape[T]) error {
+	if len(body) < 2*MaxRequestCells || bytes.Count(body, []byte(",")) < MaxRequestCells {
+		return nil
+	}
+	p := newParser(body, maxDepth)
+	defer p.release()
+	p.countsOnly = true
+	p.next()
+	if s.read(p, new(T)); !p.stopped {
+		return nil
+	}
+	return p.finish()
 }
 
 // parser makes a Document, its evidence.json and its fingerprint in one pass over the tokens.
@@ -49,6 +68,8 @@ type parser struct {
 	texts strings.Builder // the block that the next text is cut from
 	row   []Value         // the table row being read
 	cells []Value         // the block that the next row is cut from
+
+	countsOnly bool // no cell is kept, and no value is copied into evidence.json
 
 	images      []pendingImage  // to be decoded once the request is known to be within its limits
 	imageCounts map[Digest]bool // the current document's images that have been counted
@@ -94,7 +115,16 @@ func (p *parser) keep() string {
 }
 
 // echo copies the current scalar into evidence.json as it was written.
-func (p *parser) echo() { p.json = append(p.json, p.raw...) }
+func (p *parser) echo() {
+	if p.countsOnly {
+		return
+	}
+	// Most large bodies are large for a content, which is not copied. The others get all their room in one step.
+	if len(p.json) > maxPooledBytes {
+		p.json = slices.Grow(p.json, len(p.raw)+len(p.body)-p.offset())
+	}
+	p.json = append(p.json, p.raw...)
+}
 
 // separate puts a comma into evidence.json, unless an object or an array has just begun.
 func (p *parser) separate() {

@@ -124,6 +124,8 @@ func TestMalformedJSON(t *testing.T) {
 		`{"title":"T`:                         "may have been cut off",
 		"{\n \"títle\": 'T'}":                 "line 2, column 11: invalid character '\\''",
 		`{"title":"T",}`:                      "no comma may follow the last entry",
+		"\x1f\x8b\x08\x00":                    "compressed with gzip",
+		"--boundary\r\n":                      "multipart form",
 		"// note\n{}":                         "JSON has no comments",
 		"```json\n{}\n```":                    "Markdown fence",
 		`{"data":-Infinity}`:                  "no such number",

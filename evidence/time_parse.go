@@ -30,6 +30,7 @@ var (
 	errNoClock    = errors.New("has no time of day and no offset from UTC")
 	errNoOffset   = errors.New("has no offset from UTC, so it could be any of some 30 instants")
 	errZoneName   = errors.New("must end in Z or in an offset from UTC; a zone's abbreviation can mean several")
+	errAfterZone  = errors.New("has more after its offset from UTC, which could contradict it")
 	errUnsetYear  = errors.New("lies before the year 1000, as a time does that was never set")
 	errNoSuchTime = errors.New("is not a date and time that exists")
 	errNotATime   = errors.New("is not a time")
@@ -60,8 +61,11 @@ func parseTime(text string) (Time, error) {
 		return Time{}, errNoOffset
 	}
 	offset := s.offset()
-	if s.failed || s.rest != "" {
+	switch {
+	case s.failed:
 		return Time{}, errZoneName
+	case s.rest != "":
+		return Time{}, errAfterZone
 	}
 
 	local := time.Date(year, time.Month(month), day, hour, minute, min(second, 59), 0, time.UTC)

@@ -71,6 +71,10 @@ func (t *tokens) nextItem() bool {
 func (t *tokens) nextName() bool {
 	switch t.read() {
 	case '"':
+		if t.meaning.memberCount() == maxMembers {
+			t.stop(tooManyNames)
+			return false
+		}
 		t.meaning.name(t.tag(), t.text)
 		return true
 	case '}':
