@@ -3,7 +3,6 @@ package worker
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
@@ -63,7 +62,6 @@ func (l *Local) Fleet() Fleet {
 func (l *Local) Run(ctx context.Context, job Job) (result Result, err error) {
 	err = l.Lend(ctx, job, func(lent Result) {
 		result = lent
-		result.SHA256 = sha256.Sum256(lent.PDF)
 		if len(lent.PDF) <= bufferSize { // a larger file has outgrown the buffer already
 			result.PDF = bytes.Clone(lent.PDF)
 		}
@@ -71,7 +69,7 @@ func (l *Local) Run(ctx context.Context, job Job) (result Result, err error) {
 	return result, err
 }
 
-// Lend is Run for a caller that only writes the PDF out: the result has no SHA256, and its PDF lasts until use returns.
+// Lend is Run for a caller that only writes the PDF out: it is not copied, and lasts until use returns.
 func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -99,7 +97,7 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	result.SignTime = time.Since(start)
 	l.pace.observe(result.RenderTime, result.SignTime)
 
-	result.PDF = sealed.PDF
+	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
 	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
 	use(result)
 	buffers.Put(buffer)

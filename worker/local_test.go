@@ -73,7 +73,7 @@ func (d *timed) Render(dst []byte, _ *evidence.Document, issue pdf.Issue) (pdf.O
 
 func (d *timed) Seal(_ context.Context, file []byte, _ time.Time) (signing.Sealed, error) {
 	time.Sleep(d.seal)
-	return signing.Sealed{PDF: file}, d.sealErr
+	return signing.Sealed{PDF: file, SHA256: sha256.Sum256(file)}, d.sealErr
 }
 
 func (d *timed) Status() signing.Status { return signing.Status{Err: d.cannotSeal} }
