@@ -80,7 +80,7 @@ func (i *Issuer) admit(ctx context.Context, call Call) (Answer, *work, error) {
 	if accepted != nil || isRefusal(err) || errors.Is(err, ErrOutcomeUnknown) {
 		return a.answer, accepted, err
 	}
-	if refusal := a.count(ctx, i.config.Lenient.Spend, 0); refusal != nil {
+	if refusal := a.count(context.WithoutCancel(ctx), i.config.Lenient.Spend, 0); refusal != nil {
 		return Answer{Quota: a.answer.Quota}, nil, refusal
 	}
 	return a.answer, nil, err
@@ -147,35 +147,33 @@ func (i *Issuer) await(ctx context.Context, w *work, answer Answer) (Answer, err
 	case <-ctx.Done():
 		return answer, ErrOutcomeUnknown
 	}
-	results, err := w.results, error(nil)
-	if results == nil {
-		results, err = i.awaitRecord(ctx, w.call.Key)
+	if w.results == nil {
+		return i.awaitRecord(ctx, w.call.Key, answer)
 	}
-	if results != nil {
-		answer.Results = results
-	}
-	if err == nil {
-		answer.Charged = w.call.Charge()
-	}
-	return answer, err
+	answer.Results, answer.Charged = w.results, w.call.Charge()
+	return answer, nil
 }
 
-func (i *Issuer) awaitRecord(ctx context.Context, key store.Key) ([]Result, error) {
+// awaitRecord answers a call that failed, or that was settled without this front knowing how.
+func (i *Issuer) awaitRecord(ctx context.Context, key store.Key, answer Answer) (Answer, error) {
 	const poll = 100 * time.Millisecond
 	for {
 		// The zero time, since even a key that has just expired still names the call that this caller made.
 		call, err := i.config.Record.CallByKey(ctx, key, time.Time{})
 		if err == nil && call.Status != store.Pending {
-			results, err := i.storedResults(ctx, &call)
-			if err == nil && call.Status == store.Failed {
-				err = ErrFailed
-			}
-			if !errors.Is(err, ErrUnavailable) {
-				return results, err
+			switch results, err := i.storedResults(ctx, &call); {
+			case errors.Is(err, store.ErrErased):
+				return answer, err
+			case err == nil && call.Status == store.Failed:
+				answer.Results = results
+				return answer, ErrFailed
+			case err == nil:
+				answer.Results, answer.Charged = results, call.Charge()
+				return answer, nil
 			}
 		}
 		if sleep(ctx, poll) != nil || i.life.Err() != nil {
-			return nil, ErrOutcomeUnknown
+			return answer, ErrOutcomeUnknown
 		}
 	}
 }

@@ -3,6 +3,7 @@ package issuer
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/quota"
 	"vidimus/store"
 	"vidimus/worker"
 )
@@ -175,5 +177,64 @@ func TestNoWorkerRefusesNewWorkButNotReplays(t *testing.T) {
 		f.refuse(front, f.call("second", plain), ErrNoWorker)
 		assert.True(t, f.issue(front, f.call("first", plain)).Replayed)
 		assert.Equal(t, [2]int{2, 1}, f.spent())
+	})
+}
+
+func TestAKeyLivesItsWholeLifeAfterASlowCallEnds(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		front, release := f.start(func(c *Config) { c.KeyLife = time.Minute }), f.runner.hold()
+		f.refuse(front, f.call("key", plain), ErrOutcomeUnknown)
+		time.Sleep(time.Minute)
+		f.refuse(front, f.call("key", plain), ErrInProgress)
+		release()
+		time.Sleep(time.Minute - time.Second)
+		assert.True(t, f.issue(front, f.call("key", plain)).Replayed)
+		assert.EqualValues(t, 3, f.charged())
+		time.Sleep(time.Second)
+		assert.False(t, f.issue(front, f.call("key", plain)).Replayed)
+	})
+}
+
+func TestLongJobsDoNotCrowdOutAnotherClientsShortOnes(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		f.runner.capacity.Store(2)
+		f.runner.set(func(_ context.Context, job worker.Job) error {
+			time.Sleep(map[string]time.Duration{"shop": 10 * time.Second, "bank": 100 * time.Millisecond}[job.Client])
+			return nil
+		})
+		front := f.start()
+		for n := range 10 {
+			f.issue(front, f.async(fmt.Sprint(n), plain))
+			time.Sleep(100 * time.Millisecond)
+		}
+
+		f.client = f.addClient("bank")
+		batch, start := f.call("key", `{"documents": [`+strings.Repeat(plain+",", 19)+plain+`]}`), time.Now()
+		batch.Batch = true
+		f.issue(front, batch)
+		assert.Equal(t, 11*time.Second, time.Since(start), "the rest of one long job, and then its own twenty")
+	})
+}
+
+// distant counters fail, as Redis does, once their caller has left.
+type distant struct{ quota.Counters }
+
+func (d distant) Spend(ctx context.Context, subject string, demands ...quota.Demand) (quota.Decision, error) {
+	if err := ctx.Err(); err != nil {
+		return quota.Decision{}, err
+	}
+	return d.Counters.Spend(ctx, subject, demands...)
+}
+
+func TestACallerThatHangsUpIsStillCounted(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		front := f.start(func(c *Config) { c.Counters = distant{f.counters} })
+		ctx, hangUp := context.WithCancel(t.Context())
+		_, err := front.Issue(ctx, Call{Client: f.client, Key: "key", ReadBody: func() ([]byte, error) {
+			hangUp()
+			return nil, io.ErrUnexpectedEOF
+		}})
+		assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		assert.Equal(t, [2]int{1, 0}, f.spent())
 	})
 }

@@ -68,6 +68,49 @@ func (f *fault) TakeOver(ctx context.Context, from store.Unfinished, frontID, le
 	})
 }
 
+func (f *fault) Beat(ctx context.Context, frontID string) (others []store.Front, err error) {
+	return others, f.apply("beat", func() (err error) {
+		others, err = f.Store.Beat(ctx, frontID)
+		return err
+	})
+}
+
+func (f *fault) Dismiss(ctx context.Context, front store.Front) error {
+	return f.apply("dismiss", func() error { return f.Store.Dismiss(ctx, front) })
+}
+
+func (f *fault) MarkOnTrial(ctx context.Context, call *store.Call) error {
+	return f.apply("trial", func() error { return f.Store.MarkOnTrial(ctx, call) })
+}
+
+func TestEachWriteOfATakeoverFailedBothWaysEndsInOneCharge(t *testing.T) {
+	for _, write := range []string{"beat", "dismiss", "trial"} {
+		for _, stored := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s/stored=%t", write, stored), func(t *testing.T) {
+				inBubble(t, func(t *testing.T, f *fixture) {
+					record := &fault{Store: f.store, write: write, stored: stored, inDoubt: true}
+					record.times.Store(3)
+					shared := func(c *Config) { c.Record, c.SoleFront, c.InProcess = record, false, true }
+					front := f.start(shared)
+					f.runner.hold()
+					answer := f.issue(front, f.async("key", plain))
+					crash(front)
+					front = f.start(shared)
+					time.Sleep(15 * time.Second)
+					crash(front)
+					f.runner.set(nil)
+					f.start(shared)
+					time.Sleep(15 * time.Second)
+
+					assert.Less(t, record.times.Load(), int32(3), "the fault was not reached")
+					assert.Equal(t, store.Completed, f.status(answer))
+					assert.EqualValues(t, 3, f.charged())
+				})
+			})
+		}
+	}
+}
+
 // One call lives through every write: it is accepted, fails, is reopened, loses its front, is taken over and committed.
 func TestEachWriteFailedBothWaysEndsInOnePDFAndOneCharge(t *testing.T) {
 	for _, write := range []string{"accept", "fail", "reopen", "takeover", "root", "commit"} {
@@ -274,5 +317,24 @@ func TestTheNeighboursOfADocumentThatCrashesWorkersAreSpared(t *testing.T) {
 		time.Sleep(time.Minute)
 		assert.Equal(t, store.Failed, f.status(poison))
 		assert.Equal(t, store.Completed, f.status(neighbour))
+	})
+}
+
+func TestAFrontThatLostItsLeaseAnswersWithThePriceThatWasCharged(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		slow, others := f.start(func(c *Config) { c.SoleFront, c.Record = false, frozen{f.store} }), newRunner()
+		others.fail(worker.ErrUnfit)
+		other := f.start(func(c *Config) { c.SoleFront, c.Runner = false, others })
+		release, again := f.runner.hold(), f.call("key", plain)
+		again.Client.Price = 5
+		go func() {
+			defer release()
+			time.Sleep(2 * leaseTick)
+			others.set(nil)
+			_, err := other.Issue(t.Context(), again)
+			assert.NoError(t, err)
+		}()
+		assert.EqualValues(t, 5, f.issue(slow, f.call("key", plain)).Charged)
+		assert.EqualValues(t, 5, f.charged())
 	})
 }

@@ -19,7 +19,7 @@ func (i *Issuer) sealInTurn(ctx context.Context, w *work, item int) (store.Seale
 	if err := i.turns.take(ctx, w.client.ID); err != nil {
 		return store.Sealed{}, err
 	}
-	defer i.turns.giveBack()
+	defer i.turns.giveBack(w.client.ID)
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
 

@@ -44,7 +44,7 @@ func (i *Issuer) takeOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(takeoversAtOnce)
 	for _, abandoned := range i.backlog.reconcile(pending, i.frontID) {
 		group.Go(func() error {

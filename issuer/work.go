@@ -84,7 +84,10 @@ func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
 func (i *Issuer) settle(w *work, sealed []store.Sealed, write func(context.Context, store.Settlement) error) error {
 	return i.retry(i.life, w, func() error {
-		err := write(i.life, store.Settlement{Call: &w.call, Sealed: sealed, Notify: w.client.WebhookURL != "", At: i.config.Now()})
+		now := i.config.Now()
+		// A key's life starts anew. Otherwise a slow call could use it up, and its caller's next resend would be charged again.
+		w.call.ExpiresAt = now.Add(i.config.KeyLife)
+		err := write(i.life, store.Settlement{Call: &w.call, Sealed: sealed, Notify: w.client.WebhookURL != "", At: now})
 		if errors.Is(err, store.ErrFull) {
 			i.backlog.stall(w)
 		}

@@ -17,7 +17,7 @@ type Sealed struct {
 	Edition []byte // all besides the document that decided the PDF's look and seal; see Cached
 }
 
-// Settlement ends a pending call.
+// Settlement ends a pending call, and keeps its key until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
 	Sealed []Sealed // one for each item that is not cached; none for a failure
@@ -28,6 +28,11 @@ type Settlement struct {
 // Commit is the second commit point. Before it a crash leaves a pending call, which is rendered again;
 // after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
+	leave, err := s.db.awaitCommitTurn(ctx, settlement.Call.Key.ClientID)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	return s.settle(ctx, settlement, Completed, func(tx session) error {
 		for i := range settlement.Sealed {
 			if err := storeSealed(ctx, tx, &settlement.Sealed[i], settlement.Call.Price, settlement.At); err != nil {
@@ -48,7 +53,7 @@ func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
 func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
 	call := settlement.Call
 	return s.db.write(ctx, func(tx session) error {
-		if err := updateLeased(ctx, tx, call, `status = $4`, string(outcome)); err != nil {
+		if err := updateLeased(ctx, tx, call, `status = $4, expires_at = $5`, string(outcome), call.ExpiresAt.UnixMicro()); err != nil {
 			return err
 		}
 		if settlement.Notify {

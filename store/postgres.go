@@ -6,16 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
 	postgresConnections = 16
+	// A client's commits pass one by one through the lock on its day's usage. A few keep that lock busy;
+	// more would only wait for it, each on a connection.
+	commitsPerClient = 4
 	// A server that is away or frozen must give a prompt refusal.
 	postgresTimeout = 5 * time.Second
 	// A statement gets a further second for each such amount of bytes that it sends.
@@ -27,7 +32,10 @@ const (
 // Ids must sort by their bytes, whatever the server's locale.
 var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
 
-type postgres struct{ pool *sql.DB }
+type postgres struct {
+	pool       *sql.DB
+	committing sync.Map // client id → *semaphore.Weighted
+}
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	config, err := pgx.ParseConfig(url)
@@ -40,13 +48,19 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	}
 	// A front that freezes inside a transaction would otherwise keep its locks, and nobody could take over its calls.
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
-	pool := stdlib.OpenDB(*config)
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(requireDurableCommits))
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	if err := migratePostgres(ctx, pool); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	return &postgres{pool}, nil
+	return &postgres{pool: pool}, nil
+}
+
+// requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
+func requireDurableCommits(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+	return err
 }
 
 // migratePostgres locks before goose so much as looks for its table, which concurrent first starts would each create.
@@ -76,7 +90,8 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 	// The driver discards a connection that is returned in the middle of a transaction.
 	defer conn.Close()
 	tx := timed{direct{conn}}
-	if _, err := tx.exec(ctx, "BEGIN"); err != nil {
+	// Each change waits for the row that it needs and tests it again. At a stricter level it would fail instead.
+	if _, err := tx.exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED"); err != nil {
 		return err
 	}
 	// From here a caller that leaves must not turn a sure outcome into a doubtful one.
@@ -92,6 +107,12 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 		return fmt.Errorf("%w: %w", ErrInDoubt, err)
 	}
 	return nil
+}
+
+func (p *postgres) awaitCommitTurn(ctx context.Context, clientID string) (leave func(), err error) {
+	known, _ := p.committing.LoadOrStore(clientID, semaphore.NewWeighted(commitsPerClient))
+	turns := known.(*semaphore.Weighted)
+	return func() { turns.Release(1) }, turns.Acquire(ctx, 1)
 }
 
 func (p *postgres) snapshot(ctx context.Context, view func(session) error) error {

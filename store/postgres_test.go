@@ -2,12 +2,18 @@ package store
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/url"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -70,8 +76,8 @@ func TestOnlyALostCommitIsInDoubtAndRepeatingItTellsItsFate(t *testing.T) {
 		repeat           error
 	}{
 		"cut inside the transaction": {word: "document of a", deliver: true},
-		"commit lost":                {word: "COMMIT", inDoubt: true},
-		"reply lost":                 {word: "COMMIT", deliver: true, inDoubt: true, repeat: ErrKeyTaken},
+		"commit lost":                {word: "COMMIT\x00", inDoubt: true},
+		"reply lost":                 {word: "COMMIT\x00", deliver: true, inDoubt: true, repeat: ErrKeyTaken},
 	} {
 		t.Run(name, func(t *testing.T) {
 			proxy := &cutter{deliver: test.deliver}
@@ -96,4 +102,61 @@ func TestABadURLIsNotQuoted(t *testing.T) {
 	_, err := Open(t.Context(), "", "postgres://user:hunter2@:nonsense/ x")
 	require.ErrorContains(t, err, "not of the form")
 	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestOneClientsWaitingCommitsLeaveConnectionsForTheOthers(t *testing.T) {
+	t.Parallel()
+	ctx, f := t.Context(), newFixture(t, testenv.Database(t))
+	f.issue("first", noon, "a")
+	var calls []*Call
+	for n := range 2 * postgresConnections {
+		calls = append(calls, f.accept(fmt.Sprint(n), noon, "a"))
+	}
+	outside, err := pgx.Connect(ctx, f.url)
+	require.NoError(t, err)
+	_, err = outside.Exec(ctx, `BEGIN; SELECT * FROM usage_days FOR UPDATE`) // as a front frozen in its commit would
+	require.NoError(t, err)
+
+	var commits sync.WaitGroup
+	for _, call := range calls {
+		commits.Go(func() {
+			err := context.DeadlineExceeded
+			for errors.Is(err, context.DeadlineExceeded) {
+				err = f.Commit(ctx, settlement(call, noon))
+			}
+			assert.NoError(t, err)
+		})
+	}
+	require.Eventually(t, func() bool {
+		var waiting int
+		err := outside.QueryRow(ctx, `SELECT COUNT(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+			WHERE datname = current_database() AND relation = 'usage_days'::regclass AND pid <> pg_backend_pid()`).Scan(&waiting)
+		return err == nil && waiting >= commitsPerClient
+	}, time.Minute, 5*time.Millisecond)
+
+	other := *f
+	other.client, _, err = f.AddClient(ctx, "bank", Settings{})
+	if assert.NoError(t, err) {
+		other.issue("key", noon, "b")
+	}
+	require.NoError(t, outside.Close(ctx))
+	commits.Wait()
+}
+
+func TestTheServersDefaultsWeakenNeitherDurabilityNorConcurrentCommits(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	f := newFixture(t, testenv.Database(t)+"&default_transaction_isolation=serializable&synchronous_commit=off")
+	var commits sync.WaitGroup
+	for n := range postgresConnections {
+		call, submissions := f.draft(fmt.Sprint(n), noon, "a")
+		commits.Go(func() {
+			assert.NoError(t, f.Accept(ctx, call, submissions, noon))
+			assert.NoError(t, f.Commit(ctx, settlement(call, noon)))
+		})
+	}
+	commits.Wait()
+	durability, err := queryValue[string](ctx, f.db.reader(), `SHOW synchronous_commit`)
+	require.NoError(t, err)
+	assert.Equal(t, "on", durability)
 }

@@ -125,6 +125,11 @@ func (s *sqlite) write(ctx context.Context, change func(session) error) error {
 	return s.writer.write(ctx, change)
 }
 
+// awaitCommitTurn lets all through: the more commits arrive together, the less each costs.
+func (s *sqlite) awaitCommitTurn(context.Context, string) (leave func(), err error) {
+	return func() {}, nil
+}
+
 func (s *sqlite) snapshot(ctx context.Context, view func(session) error) error {
 	return snapshot(ctx, s.readPool, view)
 }

@@ -30,6 +30,8 @@ type database interface {
 	reader() session
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
+	// awaitCommitTurn keeps one client's commits from taking what the other clients need.
+	awaitCommitTurn(ctx context.Context, clientID string) (leave func(), err error)
 	// snapshot runs view against one consistent state, for as long as it takes.
 	snapshot(ctx context.Context, view func(session) error) error
 	// scrub removes erased content from the database's own logs, where it can.
