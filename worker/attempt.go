@@ -13,8 +13,11 @@ import (
 	"vidimus/internal/redisconn"
 )
 
-// checkInterval is how often a front looks at a job that has not been answered.
-const checkInterval = 250 * time.Millisecond
+const (
+	// checkInterval is how often a front looks at a job that has not been answered.
+	checkInterval = 250 * time.Millisecond
+	patientChecks = int(patience / checkInterval)
+)
 
 var errLost = errors.New("the job was lost on its way")
 
@@ -24,6 +27,7 @@ type attempt struct {
 	id       string
 	answered chan struct{} // a worker has announced its answer
 	held     chan struct{} // a heartbeat has named this attempt
+	waits    int           // how many checks have found the task queued
 }
 
 func (a *attempt) run(ctx context.Context, job Job) (Result, error) {
@@ -90,7 +94,7 @@ func (a *attempt) await(ctx context.Context) error {
 			return nil
 		case queued && a.remote.Fleet().Capacity > 0:
 			silences, redisFailed = 0, false
-		case silences < int(patience/checkInterval):
+		case silences < patientChecks:
 		case slot[0] == stageClaimed && !redisFailed && a.died(ctx, slot[1:]):
 			return fmt.Errorf("%w: worker %s died", ErrCrashed, slot[1:])
 		default:
@@ -106,11 +110,20 @@ func (a *attempt) check(ctx context.Context) (slot string, queued bool, err erro
 	pipe := a.remote.client.Pipeline()
 	pipe.Expire(ctx, slotKey(a.id), slotTTL)
 	head := pipe.GetRange(ctx, slotKey(a.id), 0, 255)
+	// Redis may evict the queue and keep the task. Searching the queue is slow, so it is done only now and then.
+	var place *redis.IntCmd
+	if a.waits%patientChecks == patientChecks-1 {
+		place = pipe.LPos(ctx, pendingKey, a.id, redis.LPosArgs{})
+	}
 	state := pipe.HGet(ctx, taskKeyPrefix+a.id, "state")
 	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
 		return "", false, err
 	}
-	return head.Val(), state.Val() == asynq.TaskStatePending.String(), nil
+	queued = state.Val() == asynq.TaskStatePending.String() && (place == nil || place.Err() == nil)
+	if queued {
+		a.waits++
+	}
+	return head.Val(), queued, nil
 }
 
 // died tells a dead worker from one that is paused or starved: only the dead one's connections have been closed.

@@ -144,3 +144,25 @@ func TestCluster(t *testing.T) {
 		assert.Empty(t, slots(t, node.Client()))
 	}
 }
+
+func TestAQueuedJobIsLostWithWhicheverOfItsKeysRedisEvicts(t *testing.T) {
+	t.Parallel()
+	for _, evicted := range []string{pendingKey, taskKeyPrefix + "*", slotKey("*")} {
+		t.Run(evicted, func(t *testing.T) {
+			t.Parallel()
+			server, runner := testenv.Redis(t), newStub(1)
+			startWorker(t, server.URL, runner)
+			front, raw := startFront(t, server.URL, 1), server.Client()
+			runInBackground(t.Context(), front, heldJob)
+			<-runner.started
+			queued := runInBackground(t.Context(), front, Job{})
+			eventually(t, func() bool { return raw.Exists(t.Context(), pendingKey).Val() == 1 })
+
+			require.NoError(t, raw.Del(t.Context(), raw.Keys(t.Context(), evicted).Val()...).Err())
+			close(runner.release)
+			eventually(t, func() bool { return len(queued) == 1 })
+			requirePassing(t, <-queued)
+			eventuallyRuns(t, front)
+		})
+	}
+}

@@ -122,7 +122,7 @@ func TestSlowAndQueuedJobsAreWaitedForAndDrained(t *testing.T) {
 	<-runner.started
 	queued := runInBackground(t.Context(), front, Job{})
 	checks := commandCount(t, server, "getrange")
-	eventually(t, func() bool { return commandCount(t, server, "getrange") > checks+2*int(patience/checkInterval)+2 })
+	eventually(t, func() bool { return commandCount(t, server, "getrange") > checks+2*patientChecks+2 })
 	assert.Empty(t, queued, "a job that waits its turn is not lost")
 
 	go stop()
