@@ -1,15 +1,22 @@
 -- Spends, reads or refunds one subject's counters in one atomic step.
 --
 -- KEYS: the subject's counts; this call's receipt.
--- ARGV: the action; the deadline; the window to refund; then counter, limit and cost for each demand.
+-- ARGV: the action (peek, spend, refund, or undo for whatever the receipt's call spent); the deadline;
+-- the window to refund; then counter, limit and cost for each demand.
 -- Returns the time, then what each counter had used before; past the deadline, the time alone.
 -- Times are milliseconds on Redis's clock.
 local counts, receipt = KEYS[1], KEYS[2]
 local action, deadline = ARGV[1], tonumber(ARGV[2])
+local refundWindow, undoing = tonumber(ARGV[3]), action == 'undo'
 
--- The client sends a call again when its reply is lost.
 local earlier = redis.call('GET', receipt)
-if earlier then
+if undoing then
+  if not earlier then
+    return {}
+  end
+  redis.call('DEL', receipt)
+  action, deadline, refundWindow = 'refund', math.huge, math.floor(cjson.decode(earlier)[1] / 60000)
+elseif earlier then -- The client sends a call again when its reply is lost.
   return cjson.decode(earlier)
 end
 
@@ -34,13 +41,15 @@ for i = 4, #ARGV, 3 do
   end
 end
 
-local changes = action == 'spend' and fits or action == 'refund' and current and tonumber(ARGV[3]) == window
+local changes = action == 'spend' and fits or action == 'refund' and current and refundWindow == window
 if changes and #after > 2 then
   if not current then
     redis.call('DEL', counts)
   end
   redis.call('HSET', counts, unpack(after))
   redis.call('PEXPIREAT', counts, (window + 1) * 60000 + 1000)
-  redis.call('SET', receipt, cjson.encode(reply), 'PX', deadline - now + 1000)
+  if not undoing then
+    redis.call('SET', receipt, cjson.encode(reply), 'PX', deadline - now + 2000)
+  end
 end
 return reply

@@ -60,6 +60,9 @@ func (r *Redis) count(ctx context.Context, action, subject string, window int64,
 		args[1] = deadline.UnixMilli() + r.skew.Load()
 		reply, err := countScript.Run(ctx, r.client, keys, args...).Int64Slice()
 		if err != nil {
+			if action == "spend" {
+				go r.undo(context.WithoutCancel(ctx), keys, args)
+			}
 			return Decision{}, fmt.Errorf("counting in Redis: %w", err)
 		}
 		r.skew.Store(reply[0] - time.Now().UnixMilli())
@@ -72,6 +75,14 @@ func (r *Redis) count(ctx context.Context, action, subject string, window int64,
 		}
 	}
 	return Decision{}, errors.New("counting in Redis: the call arrived too late")
+}
+
+// undo takes back a spending that Redis made but did not confirm in time, since its caller was refused.
+func (r *Redis) undo(ctx context.Context, keys []string, args []any) {
+	ctx, cancel := context.WithTimeout(ctx, redisconn.Timeout)
+	defer cancel()
+	args[0] = "undo"
+	countScript.Run(ctx, r.client, keys, args...) // failing that, the window's end does it
 }
 
 // countsKey has a hash tag, which keeps a subject's counts and receipts on one node of a cluster.

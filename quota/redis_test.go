@@ -1,9 +1,12 @@
 package quota
 
 import (
+	"context"
+	"os"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -74,6 +77,31 @@ func TestRedisSpendsNothingForACallThatTimedOut(t *testing.T) {
 	require.Error(t, err)
 	server.Resume()
 	assert.Equal(t, 4, remaining(t, counters, Standard, 5))
+}
+
+// lateReplies lets Redis run each spending, and then reports a timeout.
+type lateReplies struct{ redis.UniversalClient }
+
+func (l lateReplies) EvalSha(ctx context.Context, script string, keys []string, args ...any) *redis.Cmd {
+	reply := l.UniversalClient.EvalSha(ctx, script, keys, args...)
+	if args[0] == "undo" { // as after a lost reply
+		return l.UniversalClient.EvalSha(ctx, script, keys, args...)
+	}
+	reply.SetErr(os.ErrDeadlineExceeded)
+	return reply
+}
+
+func TestRedisTakesBackASpendingWhoseReplyCameTooLate(t *testing.T) {
+	t.Parallel()
+	client := connect(t, testenv.Redis(t).URL)
+	counters := NewRedis(client)
+	testenv.AwaitMinute(10 * time.Second)
+	spend(t, counters, Demand{Evidence, 5, 2})
+
+	_, err := NewRedis(lateReplies{client}).Spend(t.Context(), t.Name(), Demand{Evidence, 5, 1})
+	require.Error(t, err)
+	require.Eventually(t, func() bool { return remaining(t, counters, Evidence, 5) != 2 }, 5*time.Second, 5*time.Millisecond)
+	assert.Equal(t, 3, remaining(t, counters, Evidence, 5))
 }
 
 func TestRedisCountsAfreshAfterAWipe(t *testing.T) {
