@@ -2,17 +2,18 @@ package pdf_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"math/rand/v2"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"vidimus/benchmarks/documents"
 	"vidimus/evidence"
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
@@ -45,44 +46,42 @@ func always(doc *evidence.Document) func(int) *evidence.Document {
 	return func(int) *evidence.Document { return doc }
 }
 
-// varied gives the signing-audit sample new names, addresses, digests and times at each turn. The figures include that.
-func varied(b *testing.B) func(int) *evidence.Document {
-	original, doc := sample(b, "signing-audit"), sample(b, "signing-audit")
-	random := rand.New(rand.NewPCG(1, 2))
-	name := func() string {
-		letters := []byte("Aaaaaa Aaaaaaaa")
-		for i, letter := range letters {
-			if letter != ' ' {
-				letters[i] += byte(random.IntN(26))
-			}
-		}
-		return string(letters)
+// reworded gives a sample new words, ids and times, in more ways than the shaper remembers.
+func reworded(b *testing.B, name string) func(int) *evidence.Document {
+	varier, err := documents.New(name, testenv.Sample(b, name), 1)
+	require.NoError(b, err)
+	docs := make([]*evidence.Document, 200)
+	for i := range docs {
+		docs[i] = parse(b, varier.Variation(i))
 	}
-	return func(int) *evidence.Document {
-		var addresses [3]string
-		for i := range doc.Parties {
-			addresses[i] = fmt.Sprintf("10.%d.%d.%d", random.IntN(256), random.IntN(256), random.IntN(256))
-			doc.Parties[i].Name, doc.Parties[i].Facts[1].Value.Text = name(), addresses[i]
-		}
-		for i := range doc.Files {
-			doc.Files[i].SHA256[random.IntN(32)]++
-		}
-		for i := range doc.Events {
-			event, party := &doc.Events[i], i*3/len(doc.Events)
-			detail, _, _ := strings.Cut(original.Events[i].Detail, "(")
-			event.Actor, event.Detail = doc.Parties[party].Name, detail+"("+addresses[party]+")"
-			event.At.Second = original.Events[i].At.Second.Add(time.Duration(random.IntN(1<<25)) * time.Second)
-		}
-		return doc
-	}
+	return func(turn int) *evidence.Document { return docs[turn%len(docs)] }
 }
 
 func BenchmarkRender(b *testing.B) {
-	b.Run("varied", func(b *testing.B) { benchmarkRender(b, plainIssue, varied(b)) })
-	b.Run("varied-branded", func(b *testing.B) { benchmarkRender(b, brandedIssue(b), varied(b)) })
 	for _, name := range testenv.SampleNames(b) {
 		b.Run(name, func(b *testing.B) { benchmarkRender(b, plainIssue, always(sample(b, name))) })
 	}
+}
+
+func BenchmarkNewWords(b *testing.B) {
+	b.Run("signing-audit", func(b *testing.B) { benchmarkRender(b, plainIssue, reworded(b, "signing-audit")) })
+	b.Run("branded", func(b *testing.B) { benchmarkRender(b, brandedIssue(b), reworded(b, "signing-audit")) })
+	b.Run("world", func(b *testing.B) { benchmarkRender(b, plainIssue, reworded(b, "world")) })
+}
+
+// BenchmarkParallel shows, with -cpu 1,2, how rendering gains from more cores.
+func BenchmarkParallel(b *testing.B) {
+	r, next := renderer(b), reworded(b, "signing-audit")
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		var out pdf.Output
+		for turn := 0; pb.Next(); turn++ {
+			var err error
+			if out, err = r.Render(out.PDF[:0], next(turn), plainIssue); err != nil {
+				b.Error(err)
+			}
+		}
+	})
 }
 
 // BenchmarkEvents shows that ten times the events cost about ten times as much. For the memory, run one size under time -v.
@@ -122,6 +121,15 @@ func BenchmarkLarge(b *testing.B) {
 			text = fmt.Appendf(text, "%d,login,%x\n", line, noise[line:][:4])
 		}
 		attachment(b, text)
+	})
+	b.Run("chinese-1000000-characters", func(b *testing.B) {
+		text := make([]rune, 1_000_000)
+		for i := range text {
+			if text[i] = '一' + rune(binary.BigEndian.Uint16(noise[2*i:]))%5000; i%17 == 16 {
+				text[i] = '。'
+			}
+		}
+		section(b, members{"text": string(text)})
 	})
 	b.Run("rows-50000", func(b *testing.B) {
 		rows := make(list, 50_000)
