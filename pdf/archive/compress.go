@@ -1,29 +1,33 @@
 package archive
 
 // sizeAllowance is how large a file may grow before its streams are worth compressing. Compressing a page costs more
-// than half as much as laying it out, and with an ordinary seal a file of this size stays under 80 KB.
-const sizeAllowance = 75_000
+// than half as much as laying it out, and a file of this size stays under 80 KB with a seal of three certificates.
+const sizeAllowance = 74_000
 
-// cautiousRatio is less than deflate makes of a page or of JSON.
-const cautiousRatio = 3
+// About what the objects around a page's stream, and the end of the file, add.
+const (
+	pageOverhead = 230
+	fileOverhead = 800
+)
 
 // expectStreams notes how much will go through endStream.
 func (f *File) expectStreams(artwork [][]byte, attachments []Attachment) {
 	f.unwritten = 0
 	for i := range f.pages {
-		f.unwritten += len(artwork[i]) + len(f.pages[i].Content)
+		f.unwritten += len(artwork[i]) + len(f.pages[i].Content) + len(artworkStart+artworkEnd) + pageOverhead
 	}
 	for _, attachment := range attachments {
 		f.unwritten += len(attachment.Content)
 	}
 }
 
-// endStream leaves data plain if the file can keep to its allowance by compressing the streams that follow.
+// endStream compresses data unless the file keeps to its allowance with this and all later streams plain.
+// So those that shrink most for the time should come first.
 func (f *File) endStream(data []byte) {
-	f.unwritten -= len(data)
-	if f.objects.Size()+len(data)+f.unwritten/cautiousRatio <= sizeAllowance {
+	if f.objects.Size()+f.unwritten+fileOverhead <= sizeAllowance {
 		f.objects.EndStream(data)
 	} else {
 		f.objects.EndDeflated(data)
 	}
+	f.unwritten -= len(data)
 }

@@ -20,7 +20,7 @@ type File struct {
 	pages         []Page
 	images        []object.Ref
 	bookmarks     []bookmark
-	unwritten     int // the plain length of the pages and attachments still to be written
+	unwritten     int // the plain size of the pages and attachments still to be written
 	scratch       []byte
 }
 
@@ -72,15 +72,15 @@ func (f *File) Page(index int) *Page { return &f.pages[index] }
 func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session) ([]byte, error) {
 	w := &f.objects
 	f.expectStreams(artwork, about.Attachments)
-	w.Grow(f.Tags.Size() + f.unwritten/cautiousRatio)
+	w.Grow(f.Tags.Size() + f.unwritten/3)
 	resources := f.writeResources(text)
 	pageTree := w.Reserve(1 + len(f.pages))
 	structure := f.Tags.Write(w, pageTree+1)
 	outline := f.writeOutline(pageTree + 1)
 	xmp, info := f.writeMetadata(about)
 	intents := f.writeOutputIntents()
-	f.writePages(pageTree, resources, artwork)
 	names, associated := f.writeAttachments(about.Attachments, about.At)
+	f.writePages(pageTree, resources, artwork)
 
 	catalog := w.New()
 	w.Raw("<</Type/Catalog/Pages ").Ref(pageTree).Raw("/StructTreeRoot ").Ref(structure).Raw("/MarkInfo<</Marked true>>")
@@ -96,6 +96,8 @@ func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session
 	return w.Finish(catalog, info, [16]byte(id[:16]))
 }
 
+const artworkStart, artworkEnd = "/Artifact BMC q\n", "Q EMC\n"
+
 // writePages writes the page tree, and the pages as the objects that follow it.
 func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
 	w := &f.objects
@@ -105,12 +107,15 @@ func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
 	}
 	w.Raw("]>>").End()
 
-	for i, page := range f.pages {
-		f.scratch = append(append(f.scratch[:0], "/Artifact BMC q\n"...), artwork[i]...)
-		f.scratch = append(append(f.scratch, "Q EMC\n"...), page.Content...)
+	for turn := range f.pages {
+		i := (turn + 1) % len(f.pages) // the first page repeats itself least, so it is the last to be compressed
+		page := &f.pages[i]
+		f.scratch = append(append(f.scratch[:0], artworkStart...), artwork[i]...)
+		f.scratch = append(append(f.scratch, artworkEnd...), page.Content...)
 		content := w.New()
 		w.Raw("<<")
 		f.endStream(f.scratch)
+		f.unwritten -= pageOverhead
 
 		w.Begin(tree+1+object.Ref(i)).Raw("<</Type/Page/Parent ").Ref(tree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height)
 		w.Raw("]/Resources ").Ref(resources).Raw("/Contents ").Ref(content).Raw("/Tabs/S/StructParents ").Int(f.Tags.PageKey(i))

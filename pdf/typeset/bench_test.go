@@ -28,7 +28,7 @@ func BenchmarkDocument(b *testing.B) {
 			set := func(i int) {
 				s := sharedLibrary.Begin("en")
 				if run.newWords {
-					clear(s.shaper.words)
+					s.shaper.forgetWords()
 				}
 				out.set(s, documents[i%len(documents)])
 				s.End()

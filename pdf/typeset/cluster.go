@@ -1,7 +1,9 @@
 package typeset
 
 import (
+	"encoding/binary"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/go-text/typesetting/harfbuzz"
@@ -29,14 +31,13 @@ type cluster struct {
 	continues bool  // whether it is part of the one before
 }
 
-// clustersOf gathers the shaper's glyphs by the characters that they came from.
-func clustersOf(output *harfbuzz.Buffer, text string, v voice) []cluster {
+// appendClusters gathers the shaper's glyphs by the characters that they came from.
+func (s *shaper) appendClusters(clusters []cluster, output *harfbuzz.Buffer, text string, l *lexicon) []cluster {
 	infos, positions := output.Info, output.Pos
-	if v.rtl {
+	if l.rtl {
 		slices.Reverse(infos)
 		slices.Reverse(positions)
 	}
-	clusters := make([]cluster, 0, len(infos))
 	for start := 0; text != ""; {
 		count := 0
 		for count < len(infos) && infos[count].Cluster == infos[0].Cluster {
@@ -47,20 +48,46 @@ func clustersOf(output *harfbuzz.Buffer, text string, v voice) []cluster {
 			end = infos[count].Cluster
 			size = bytesOf(text, end-start)
 		}
-		if v.rtl {
+		if l.rtl {
 			slices.Reverse(infos[:count])
 			slices.Reverse(positions[:count])
 		}
-		c := newCluster(infos[:count], positions[:count], text[:size], v.face)
-		c.start = uint8(start)
-		if c.fault == "" {
-			clusters = appendByCharacter(clusters, c, v)
-		} else {
+		for _, c := range s.clustersOfShape(infos[:count], positions[:count], text[:size], l) {
+			c.start = uint8(start)
 			clusters = append(clusters, c)
 		}
 		infos, positions, text, start = infos[count:], positions[count:], text[size:], end
 	}
 	return clusters
+}
+
+// clustersOfShape takes glyphs that came from the same characters.
+func (s *shaper) clustersOfShape(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string, l *lexicon) []cluster {
+	s.key = appendShapeKey(s.key[:0], infos, positions, text)
+	clusters, known := l.shapes[string(s.key)]
+	if known {
+		return clusters
+	}
+	if c := newCluster(infos, positions, strings.Clone(text), l.face); c.fault == "" {
+		clusters = appendByCharacter(nil, c, l.voice)
+	} else {
+		clusters = []cluster{c}
+	}
+	l.shapes[string(s.key)] = clusters
+	s.remembered += len(clusters)
+	return clusters
+}
+
+// appendShapeKey appends all that newCluster reads, but for the face.
+func appendShapeKey(key []byte, infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string) []byte {
+	key = binary.AppendUvarint(key, uint64(len(infos)))
+	for i := range infos {
+		at := &positions[i]
+		for _, number := range [...]int32{int32(infos[i].Glyph), at.XOffset, at.YOffset, at.XAdvance} {
+			key = binary.AppendVarint(key, int64(number))
+		}
+	}
+	return append(key, text...)
 }
 
 func bytesOf(text string, runes int) int {

@@ -32,7 +32,7 @@ func appendByCharacter(clusters []cluster, c cluster, v voice) []cluster {
 		if i == count-1 && size < len(text) {
 			text, size = fromTheLeft(text, v.rtl), len(text)
 		}
-		piece := cluster{symbol: newSymbol(v.face, drawing, text[:size]), start: c.start, continues: i > 0}
+		piece := cluster{symbol: newSymbol(v.face, drawing, text[:size]), continues: i > 0}
 		if i == rightmost {
 			piece.kerning = c.kerning
 		}

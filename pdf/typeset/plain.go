@@ -4,12 +4,16 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // appendPlain shapes text if it is all in the plain alphabet, with the result that the shaper would give.
 func (s *Session) appendPlain(text string, style Style) bool {
 	a := alphabets[style]()
-	glyphs := slices.Grow(s.glyphs, len(text))
+	if cap(s.glyphs)-len(s.glyphs) < len(text) {
+		s.glyphs = slices.Grow(s.glyphs, utf8.RuneCountInString(text))
+	}
+	glyphs := s.glyphs
 	var previous letter
 	var context wrapContext
 	for _, r := range text {

@@ -163,8 +163,31 @@ func TestEverNewWordsAndLanguagesAreForgotten(t *testing.T) {
 			word[i] = 'ա' + random.Int32N(30)
 		}
 		s.Shape(string(word), Regular, 10)
-		require.LessOrEqual(t, s.shaper.cachedClusters, maxCachedClusters+len(word))
-		require.LessOrEqual(t, len(s.shaper.voices), maxVoices)
+		require.LessOrEqual(t, len(s.shaper.wordClusters), maxWordClusters+len(word))
+		require.LessOrEqual(t, len(s.shaper.lexicons), maxVoices)
 		s.End()
+	}
+}
+
+func TestForgettingChangesNothingThatIsDrawn(t *testing.T) {
+	library, random := &Library{}, newRandom()
+	draw := func(texts ...string) string {
+		s := library.Begin("en")
+		defer s.End()
+		var out output
+		out.set(s, texts)
+		require.LessOrEqual(t, len(s.shaper.wordClusters), maxWordClusters+maxWordRunes)
+		require.LessOrEqual(t, s.shaper.remembered, maxRemembered+maxWordRunes)
+		return string(out.content)
+	}
+	texts := stringsOf(t, "world")
+	want := draw(texts...)
+	for range 4 {
+		var flood []rune
+		for range maxRemembered / 3 {
+			flood = append(flood, '一'+random.Int32N(20_000), 'ա'+random.Int32N(30), 'ա'+random.Int32N(30))
+		}
+		draw(string(flood))
+		require.Equal(t, want, draw(texts...))
 	}
 }

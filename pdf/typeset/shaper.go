@@ -11,10 +11,11 @@ import (
 	"vidimus/pdf/typeset/fonts"
 )
 
-// Past these, a shaper forgets all its words, or all its plans.
+// Past the first, a shaper forgets its words. Past the others, it forgets everything.
 const (
-	maxCachedClusters = 16 << 10
-	maxVoices         = 256
+	maxWordClusters = 16 << 10
+	maxRemembered   = 24 << 10
+	maxVoices       = 256
 )
 
 // voice is everything but a word's text that decides how it is shaped.
@@ -33,44 +34,80 @@ var withoutLigatures = []harfbuzz.Feature{
 	{Tag: ot.MustNewTag("liga"), Start: harfbuzz.FeatureGlobalStart, End: harfbuzz.FeatureGlobalEnd},
 }
 
-// shaper is HarfBuzz with a memory of words. Each session has its own, so nothing is locked. The zero shaper is ready.
+// shaper is HarfBuzz with a memory. Each session has its own, so nothing is locked. The zero shaper is ready.
 type shaper struct {
-	buffer *harfbuzz.Buffer
-	fonts  map[*font.Font]*harfbuzz.Font
-	voices map[voice]bool // those for which the buffer holds a plan
+	buffer   *harfbuzz.Buffer // holds a plan for each lexicon
+	fonts    map[*font.Font]*harfbuzz.Font
+	lexicons map[voice]*lexicon
+	latest   *lexicon
 
-	words          map[voicedWord][]cluster
-	cachedClusters int
+	wordClusters []cluster // of all the lexicons' words
+	remembered   int       // the clusters of their characters and shapes
+	key          []byte
 }
 
-type voicedWord struct {
+// lexicon is what has been shaped in one voice. New words never stop coming, but they are made of the same few
+// shapes, so those outlast them. So do single characters, which are the words of East Asian text.
+type lexicon struct {
 	voice
-	text string
+	font       *harfbuzz.Font
+	words      map[string][]cluster
+	characters map[rune][]cluster
+	shapes     map[string][]cluster // by appendShapeKey
 }
 
-// shape returns the clusters of a word, in the order of its text.
+// shape returns the clusters of a word, in the order of its text. They are valid until the next call.
 func (s *shaper) shape(text string, runes []rune, v voice) []cluster {
-	if clusters, known := s.words[voicedWord{v, text}]; known {
+	l := s.lexiconOf(v)
+	if len(runes) == 1 {
+		clusters, known := l.characters[runes[0]]
+		if !known {
+			clusters = s.appendClusters(nil, s.run(runes, v), text, l)
+			l.characters[runes[0]] = clusters
+			s.remembered += len(clusters)
+		}
 		return clusters
 	}
-	if s.words == nil || s.cachedClusters > maxCachedClusters {
-		s.words, s.cachedClusters = map[voicedWord][]cluster{}, 0
+	if clusters, known := l.words[text]; known {
+		return clusters
 	}
-	text = strings.Clone(text)
-	clusters := clustersOf(s.run(runes, v), text, v)
-	s.words[voicedWord{v, text}] = clusters
-	s.cachedClusters += len(clusters)
-	return clusters
+	if len(s.wordClusters) > maxWordClusters {
+		s.forgetWords()
+	}
+	start := len(s.wordClusters)
+	s.wordClusters = s.appendClusters(s.wordClusters, s.run(runes, v), text, l)
+	if l.words == nil {
+		l.words = map[string][]cluster{}
+	}
+	l.words[strings.Clone(text)] = s.wordClusters[start:]
+	return s.wordClusters[start:]
+}
+
+func (s *shaper) forgetWords() {
+	for _, l := range s.lexicons {
+		l.words = nil
+	}
+	s.wordClusters = s.wordClusters[:0]
+}
+
+// lexiconOf gives the same lexicon until something more has been remembered.
+func (s *shaper) lexiconOf(v voice) *lexicon {
+	if s.latest == nil || s.latest.voice != v {
+		s.latest = s.lexicons[v]
+	}
+	if s.buffer == nil || s.remembered > maxRemembered || s.latest == nil && len(s.lexicons) == maxVoices {
+		*s = shaper{buffer: harfbuzz.NewBuffer(), fonts: s.fonts, lexicons: map[voice]*lexicon{}}
+	}
+	if s.latest == nil {
+		s.latest = &lexicon{voice: v, font: s.fontOf(v.face), characters: map[rune][]cluster{}, shapes: map[string][]cluster{}}
+		s.lexicons[v] = s.latest
+	}
+	return s.latest
 }
 
 // run returns a buffer that is valid until the next call.
 func (s *shaper) run(runes []rune, v voice) *harfbuzz.Buffer {
-	if !s.voices[v] {
-		if s.buffer == nil || len(s.voices) == maxVoices {
-			s.buffer, s.voices = harfbuzz.NewBuffer(), map[voice]bool{}
-		}
-		s.voices[v] = true
-	}
+	l := s.lexiconOf(v)
 	b := s.buffer
 	b.Clear()
 	b.Flags = harfbuzz.RemoveDefaultIgnorables
@@ -83,7 +120,7 @@ func (s *shaper) run(runes []rune, v voice) *harfbuzz.Buffer {
 		features = withoutLigatures
 	}
 	b.AddRunes(runes, 0, len(runes))
-	b.Shape(s.fontOf(v.face), features)
+	b.Shape(l.font, features)
 	return b
 }
 
