@@ -9,6 +9,8 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/benchmarks/documents"
 	"vidimus/evidence"
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
@@ -38,6 +41,8 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 		save(t, "mirrored.pdf", seal(render(t, fixture(t, "mirrored"), brandedIssue(t)).PDF)),
 		save(t, "markers.pdf", seal(render(t, markedDocument(t), brandedIssue(t)).PDF)),
 		save(t, "random.pdf", seal(render(t, document(t, newGenerator(1).document(members{"content": logo(t)})), plainIssue).PDF)),
+		save(t, "scripts.pdf", seal(render(t, fixture(t, "scripts"), plainIssue).PDF)),
+		save(t, "pictures.pdf", seal(render(t, everyFormOfPicture(t), plainIssue).PDF)),
 		save(t, "awkward.pdf", seal(render(t, awkwardDocument(t), plainIssue).PDF)),
 	}
 	require.NoError(t, testenv.CheckConformance(t, slices.Concat(samples, others)...))
@@ -49,9 +54,30 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 
 func TestASealedAuditTrailTakesAtMost80KB(t *testing.T) {
 	seal, _ := newSealer(t)
+	varier, err := documents.New("signing-audit", testenv.Sample(t, "signing-audit"), 1)
+	require.NoError(t, err)
 	for _, issue := range []pdf.Issue{plainIssue, brandedIssue(t)} {
-		assert.LessOrEqual(t, len(seal(render(t, sample(t, "signing-audit"), issue).PDF)), 80_000)
+		for n := range 40 {
+			unsigned := render(t, parse(t, varier.Variation(n)), issue).PDF
+			assert.LessOrEqual(t, len(unsigned), 74_000, "which leaves room for a longer chain")
+			assert.LessOrEqual(t, len(seal(unsigned)), 80_000)
+		}
 	}
+}
+
+func everyFormOfPicture(t *testing.T) *evidence.Document {
+	var sections list
+	for _, extension := range []string{"png", "jpg", "gif", "webp"} {
+		paths, err := filepath.Glob(filepath.Join(testenv.Root(t), "evidence", "picture", "testdata", "*."+extension))
+		require.NoError(t, err)
+		require.NotEmpty(t, paths)
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			require.NoError(t, err)
+			sections = append(sections, members{"image": members{"content": content, "alt": filepath.Base(path)}})
+		}
+	}
+	return document(t, members{"title": "Pictures", "sections": sections})
 }
 
 // awkwardDocument has all that breaks across pages, is left empty, or passes a limit of PDF/A if written as it is.

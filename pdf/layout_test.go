@@ -3,6 +3,7 @@ package pdf_test
 import (
 	"encoding/json"
 	"fmt"
+	"image"
 	"maps"
 	"regexp"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"vidimus/pdf/flow"
 )
 
 func wideTable(columns, rows int) members {
@@ -136,4 +139,49 @@ func TestBookmarksLeadToEachBlock(t *testing.T) {
 		assert.Contains(t, pages[entry.Page-1], entry.Title)
 	}
 	assert.Equal(t, []string{"Certificate of completion", "Facts", "Parties", "Files", "Checks", "Timeline"}, titles)
+}
+
+func TestNoRowOrLastLineStandsAloneOnAPage(t *testing.T) {
+	var sections list
+	for i := range 90 {
+		rows, text := list{}, ""
+		for range 2 + i%4 {
+			rows, text = append(rows, list{fmt.Sprintf("row%d;", i)}), text+fmt.Sprintf("line%d;\nline%[1]d;\n", i)
+		}
+		sections = append(sections, members{"text": strings.TrimSpace(text), "table": members{"columns": list{"A"}, "rows": rows}})
+	}
+	for i, page := range pageTexts(t, drawSections(t, sections...)) {
+		for _, item := range regexp.MustCompile(`(row|line)\d+;`).FindAllString(page, -1) {
+			require.Greater(t, strings.Count(page, item), 1, "%s on page %d", item, i+1)
+		}
+	}
+}
+
+func TestALateWideCharacterCannotCoverItsNeighbour(t *testing.T) {
+	for _, wide := range []string{"\x01", "\ufdfd"} {
+		rows := list{}
+		for range 700 {
+			rows = append(rows, list{"a", "iii", "b"})
+		}
+		rows = append(rows, list{strings.Repeat("prose ", 50), wide, strings.Repeat("prose ", 50)})
+		pages := wordBoxes(t, drawSections(t, members{"table": members{"columns": list{"A", "B", "C"}, "rows": rows}}))
+		requireTidy(t, pages[len(pages)-1], len(pages))
+	}
+}
+
+func TestOnlyTheServicesBlockReachesTheEdgeOfThePage(t *testing.T) {
+	band := members{"content": encodePNG(t, image.NewGray(image.Rect(0, 0, 4000, 600)))}
+	doc := document(t, members{
+		"title": "Imitation", "parties": list{members{"name": "Sealed evidence", "image": band}}, "sections": list{members{"image": band}},
+	})
+	file := draw(t, doc, plainIssue)
+	run(t, "pdftoppm", "-png", "-r", "72", "-singlefile", file, file)
+	page, title := readGrey(t, file+".png"), wordBoxes(t, file)[0].find(t, "Imitation")
+	assert.Equal(t, 2, strings.Count(pageTexts(t, file)[0], "Submitted image"))
+	for _, x := range []int{flow.Margin - 3, page.Rect.Dx() - flow.Margin + 3} {
+		assert.Less(t, page.GrayAt(x, 100).Y, uint8(0xff), "the band")
+		for y := int(title.Top); y < page.Rect.Dy(); y++ {
+			require.Equal(t, uint8(0xff), page.GrayAt(x, y).Y, "at %d, %d", x, y)
+		}
+	}
 }

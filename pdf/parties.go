@@ -31,8 +31,7 @@ func (c *composer) parties() error {
 		mark, r := c.Text.Mark(), c.NewRow()
 		r.Before, r.Top, r.Bottom, r.Whole = before, cardPadding-2, cardPadding-1, true
 		for i := range parties {
-			r.Cell(float64(i)*(width+cardSpace)+cardPadding, width-2*cardPadding, flow.Start)
-			if err := c.card(r, &parties[i], width-2*cardPadding); err != nil {
+			if err := c.card(r, &parties[i], float64(i)*(width+cardSpace)+cardPadding, width-2*cardPadding); err != nil {
 				return err
 			}
 		}
@@ -48,23 +47,39 @@ func (c *composer) parties() error {
 	return nil
 }
 
-func (c *composer) card(r *flow.Row, party *evidence.Party, width float64) error {
+// card draws a party's name over its facts. In a card as wide as the page they stand beside it, in two columns.
+func (c *composer) card(r *flow.Row, party *evidence.Party, x, width float64) error {
+	beside := len(c.doc.Parties) == 1 && len(party.Facts) > 0
+	if beside {
+		width = math.Floor((width - 2*gutter) / 3)
+	}
 	card := c.tags.Add(tag.Root, tag.Division)
-	r.Text(party.Name, &nameStyle, c.tags.Add(card, tag.Subheading))
+	r.Cell(x, width, flow.Start).Text(party.Name, &nameStyle, c.tags.Add(card, tag.Subheading))
 	if party.Role != "" {
 		r.Text(party.Role, &c.theme.role, c.tags.Add(card, tag.Paragraph))
 	}
-	if len(party.Facts) > 0 {
-		list := c.tags.Add(card, tag.List)
-		r.Gap(2)
-		for _, fact := range party.Facts {
-			value := c.value(fact.Value, &cellStyle)
-			c.field(r.Gap(3), list, fact.Label, value.Text, value.Style)
+	if len(party.Facts) > 0 && !beside {
+		c.stackFacts(r.Gap(2), party.Facts, c.tags.Add(card, tag.List))
+	}
+	if party.Image != nil {
+		const signatureHeight = 64
+		if err := c.image(r.Gap(partSpace), party.Image, party.Name, width, signatureHeight, card); err != nil {
+			return err
 		}
 	}
-	if party.Image == nil {
-		return nil
+	if beside {
+		list := c.tags.Add(card, tag.List)
+		for facts := range slices.Chunk(party.Facts, (len(party.Facts)+1)/2) {
+			x += width + gutter
+			c.stackFacts(r.Cell(x, width, flow.Start), facts, list)
+		}
 	}
-	const signatureHeight = 64
-	return c.image(r.Gap(partSpace), party.Image, party.Name, width, signatureHeight, card)
+	return nil
+}
+
+func (c *composer) stackFacts(r *flow.Row, facts []evidence.Fact, list tag.Element) {
+	for _, fact := range facts {
+		value := c.value(fact.Value, &cellStyle)
+		c.field(r.Gap(3), list, fact.Label, value.Text, value.Style)
+	}
 }

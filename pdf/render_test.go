@@ -9,9 +9,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/language"
 
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
+	"vidimus/pdf/label"
 )
 
 func TestBlocksKeepTheirOrderAndValuesTheirSpelling(t *testing.T) {
@@ -95,6 +97,14 @@ func TestWarningsNameWhatWasNotDrawnAsSent(t *testing.T) {
 	assert.Contains(t, out.Warnings[0], `"sw"`)
 	assert.Contains(t, out.Warnings[1], "U+202E")
 	assert.Contains(t, allText(t, save(t, "warned.pdf", out.PDF)), "a[U+202E]b")
+}
+
+func TestEveryLanguageOfTheLabelsIsDrawnWithoutAWarning(t *testing.T) {
+	for tag := range strings.FieldsSeq("en it ru de fr es pt pl nl tr ar zh zh-TW ja") {
+		labels, _ := label.For(language.MustParse(tag))
+		all := fmt.Sprint(*labels)
+		assert.Empty(t, render(t, document(t, members{"title": all, "summary": all, "language": tag}), brandedIssue(t)).Warnings, tag)
+	}
 }
 
 func TestAnUnfitBrandIsRefused(t *testing.T) {

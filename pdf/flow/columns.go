@@ -1,16 +1,20 @@
 package flow
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 const (
-	// sampledCells is how many of a table's first cells are all measured, and kept shaped for drawing.
-	sampledCells = 2048
+	// A table's first cells, up to either of these, are all measured, and kept shaped for drawing.
+	sampledCells  = 2048
+	sampledGlyphs = 64 << 10
 	// A word or an unbroken value longer than these is broken rather than allowed to squeeze the other columns.
 	longestWord     = 110
 	longestUnbroken = 180
-	// narrowestProse keeps sentences from being set one word to a line.
+	// narrowestProse keeps sentences from being set one word to a line. It also holds any character, or its code.
 	narrowestProse = 72
-	// narrowestColumn holds the widest of characters.
+	// narrowestColumn holds any character of ASCII.
 	narrowestColumn = 14
 )
 
@@ -31,10 +35,10 @@ func (f *Flow) measure(t *Table) {
 		c.most = max(c.least, c.head.Width)
 	}
 	f.cells = f.cells[:0]
-	sampled := min(t.Rows, sampledCells/len(t.Columns))
-	for row := range sampled {
+	sampled, start := 0, f.Text.Mark()
+	for ; sampled < min(t.Rows, sampledCells/len(t.Columns)) && f.Text.Mark()-start < sampledGlyphs; sampled++ {
 		for i := range t.Columns {
-			cell := f.shapeCell(t, row, i)
+			cell := f.shapeCell(t, sampled, i)
 			f.cells = append(f.cells, cell)
 			t.Columns[i].admit(cell)
 		}
@@ -45,22 +49,26 @@ func (f *Flow) measure(t *Table) {
 }
 
 // measureRest spares most cells after the sample from being shaped twice: where a slight misjudgement only wraps a
-// line, it measures none but those that are longer than all before them.
+// line, it measures none but those that are longer than all before them, or may hold a character too wide for the column.
 func (f *Flow) measureRest(t *Table, c *Column, sampled int) {
 	longest := 0
 	for row := sampled; row < t.Rows; row++ {
 		if !c.Unbroken {
 			main, note := t.Cell(row, c.index)
 			length := max(len(main.Text), len(note.Text))
-			if length <= longest {
+			if length <= longest && (c.least >= narrowestProse || isPrintableASCII(main.Text) && isPrintableASCII(note.Text)) {
 				continue
 			}
-			longest = length
+			longest = max(longest, length)
 		}
 		mark := f.Text.Mark()
 		c.admit(f.shapeCell(t, row, c.index))
 		f.Text.Release(mark)
 	}
+}
+
+func isPrintableASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
 func (c *Column) admit(cell shapedCell) {

@@ -59,6 +59,9 @@ func (f *Flow) drawCell(r *Row, c *cell, y, limit float64) float64 {
 		if count <= 0 {
 			break
 		}
+		if count > 2 && c.line+count == p.count-1 {
+			count-- // the last line does not go on alone
+		}
 		if !open || owner != p.owner && !r.artifact {
 			if open {
 				f.page.Content = tag.AppendEnd(f.page.Content)

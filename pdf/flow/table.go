@@ -108,12 +108,18 @@ func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag
 
 	var row int
 	decorate := func(fragment Fragment) { t.Decorate(row, fragment) }
+	mark := f.Text.Mark()
 	for row = range t.Rows {
-		mark := f.Text.Mark()
 		r, owner := f.NewRow(), tags.Add(table, tag.Row)
 		r.Top, r.Bottom, r.Decorate = t.Padding, t.Padding, decorate
 		for i := range columns {
 			f.addCell(r, &columns[i], f.shapeCell(t, row, columns[i].index), setting.scale, tags.Add(owner, tag.Cell))
+		}
+		// Neither the first row nor the last is left alone on a page.
+		if kept := row; (row == 0 && t.Rows > 1 || row == t.Rows-2) && r.height() <= f.Room()/8 {
+			r.Decorate = func(fragment Fragment) { t.Decorate(kept, fragment) }
+			f.Keep(r)
+			continue
 		}
 		f.Place(r)
 		f.Text.Release(mark)

@@ -40,7 +40,7 @@ func (s *Session) End() {
 	s.library.keepIdle(s)
 }
 
-// Mark is a moment in a session.
+// Mark is a moment in a session: the number of glyphs that it holds.
 type Mark int
 
 // Mark returns the present moment, for Release.
