@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,6 +37,25 @@ func (f *frontWatch) beat(ctx context.Context) error {
 	}
 	f.silent = silent
 	return err
+}
+
+// Alone reports whether no other front is alive. If the record names any, it takes a few seconds to see whether they beat.
+func (i *Issuer) Alone(ctx context.Context) (bool, error) {
+	// Each front beats before it looks, so of two that start together at least one sees the other.
+	first, err := i.config.Record.Beat(ctx, i.frontID)
+	if err != nil || len(first) == 0 {
+		return err == nil, err
+	}
+	hasBeaten := func(front store.Front) bool { return !slices.Contains(first, front) }
+	for range missedBeats / 2 {
+		if err := sleep(ctx, leaseTick); err != nil {
+			return false, err
+		}
+		if later, err := i.config.Record.Beat(ctx, i.frontID); err != nil || slices.ContainsFunc(later, hasBeaten) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // takeOver finishes the calls of dead fronts, and those of this one whose acceptance or commit was in doubt.

@@ -2,6 +2,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -19,6 +20,9 @@ import (
 
 // On Stop, accepted work that no caller waits for gets this long. The rest is left to the next front.
 const backlogDrain = 10 * time.Second
+
+var errCountsApart = errors.New("another front is serving from this database, and each would grant a client's whole limit: " +
+	"stop it first, or give every front the same --redis")
 
 // Config describes a front. Zero values take the defaults of the packages that use them.
 type Config struct {
@@ -91,6 +95,11 @@ func (s *Service) start(ctx context.Context) error {
 		defer cancel()
 		return calls.Close(ctx)
 	})
+	if config.Database != "" && config.Redis == "" {
+		if alone, err := calls.Alone(ctx); !alone {
+			return cmp.Or(err, errCountsApart)
+		}
+	}
 	observer.Watch(calls, config.Now)
 
 	if config.MetricsListen != "" {

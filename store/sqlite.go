@@ -44,7 +44,7 @@ func Occupy(dataDir string) (release func() error, err error) {
 	lock := flock.New(filepath.Join(dataDir, "serve.lock"))
 	free, err := lock.TryLock()
 	if err == nil && !free {
-		err = fmt.Errorf("another vidimus is serving from %s: stop it first (several fronts need --database)", dataDir)
+		err = fmt.Errorf("another vidimus is serving from %s: stop it first (several fronts need --redis and --database)", dataDir)
 	}
 	return lock.Unlock, err
 }

@@ -69,18 +69,18 @@ func (s subscription) receive(ctx context.Context, client redis.UniversalClient)
 
 // subscribers counts those of a channel. Each node of a cluster knows only its own.
 func subscribers(ctx context.Context, client redis.UniversalClient, channel string) (int64, error) {
+	cluster, ok := client.(*redis.ClusterClient)
+	if !ok {
+		counts, err := client.PubSubNumSub(ctx, channel).Result()
+		return counts[channel], err
+	}
 	var total atomic.Int64
-	count := func(ctx context.Context, node *redis.Client) error {
-		counts, err := node.PubSubNumSub(ctx, channel).Result()
-		total.Add(counts[channel])
+	err := cluster.ForEachShard(ctx, func(ctx context.Context, node *redis.Client) error {
+		n, err := subscribers(ctx, node, channel)
+		total.Add(n)
 		return err
-	}
-	if cluster, ok := client.(*redis.ClusterClient); ok {
-		err := cluster.ForEachShard(ctx, count)
-		return total.Load(), err
-	}
-	counts, err := client.PubSubNumSub(ctx, channel).Result()
-	return counts[channel], err
+	})
+	return total.Load(), err
 }
 
 func publish(ctx context.Context, client redis.UniversalClient, channel string, message []byte) error {
