@@ -39,14 +39,14 @@ var (
 // parseTime reads RFC 3339 and the spellings of it that databases and other languages print.
 func parseTime(text string) (Time, error) {
 	s := timeScanner{rest: text}
-	year, month, day := s.digits(4), s.after("-", 2), s.after("-", 2)
+	year, month, day := s.digits(4), s.twoDigitsAfter("-"), s.twoDigitsAfter("-")
 	switch {
 	case s.failed:
 		return Time{}, whyNoDate(text)
 	case s.rest == "":
 		return Time{}, errNoClock
 	}
-	hour, minute, second, fraction := s.after("Tt ", 2), s.after(":", 2), 0, ""
+	hour, minute, second, fraction := s.twoDigitsAfter("Tt "), s.twoDigitsAfter(":"), 0, ""
 	if s.take(":") {
 		if second = s.digits(2); s.take(".,") {
 			fraction = s.fraction()
@@ -122,11 +122,11 @@ func (s *timeScanner) digits(count int) (number int) {
 	return number
 }
 
-func (s *timeScanner) after(separators string, count int) int {
+func (s *timeScanner) twoDigitsAfter(separators string) int {
 	if !s.take(separators) {
 		s.failed = true
 	}
-	return s.digits(count)
+	return s.digits(2)
 }
 
 func (s *timeScanner) fraction() string {
@@ -147,7 +147,7 @@ func (s *timeScanner) offset() time.Duration {
 	if strings.HasPrefix(s.rest, "-") {
 		sign = -sign
 	}
-	hours, minutes := s.after("+-", 2), 0
+	hours, minutes := s.twoDigitsAfter("+-"), 0
 	if s.take(":") || s.rest != "" {
 		minutes = s.digits(2)
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -120,6 +121,9 @@ func (r rendering) render(ctx context.Context, task renderTask) error {
 func (r rendering) write(task renderTask, content []byte, warnings []string) {
 	written := func(err error) {
 		if err != nil {
+			if cause, ok := errors.AsType[*fs.PathError](err); ok {
+				err = cause.Err // its path may be a temporary one
+			}
 			err = fmt.Errorf("writing %s: %w", task.output, err)
 		}
 		r.report.add(task, warnings, err)

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// groupAge is how long files are gathered for one flush, and so about how much work a crash loses.
-const groupAge = time.Second
+// groupAge is how long files are gathered for one flush. It is short, since nothing overlaps with the last flush.
+const groupAge = 200 * time.Millisecond
 
 // Folder writes many files into one folder. Flushing a small file costs ten times as much as writing it, so files
 // wait in a hidden folder, are flushed as a group, and only then get their place. It is safe for concurrent use.
