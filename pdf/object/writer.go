@@ -41,7 +41,8 @@ func (w *Writer) Reserve(count int) Ref {
 // Grow makes room for size more bytes, and for the little that follows them.
 func (w *Writer) Grow(size int) {
 	if cap(w.buf)-len(w.buf) < size+512 {
-		w.buf = slices.Grow(w.buf, size+max(len(w.buf)/2, 16<<10)) // append alone would copy a large file five times over
+		// append would copy a large file five times over, and touch the spare room.
+		w.buf = append(make([]byte, 0, len(w.buf)+size+max(len(w.buf)/2, size/4, 16<<10)), w.buf...)
 	}
 }
 

@@ -40,6 +40,10 @@ func (t *Tree) writeKids(w *object.Writer, e *element, first, firstPage object.R
 	if e.first == none {
 		return
 	}
+	if only := t.kids[e.first]; e.first == e.last && only.kind == contentKid { // as most are
+		w.Raw("/K ").Int(int(only.id))
+		return
+	}
 	w.Raw("/K[")
 	for i := e.first; i != none; i = t.kids[i].next {
 		if i != e.first {
