@@ -26,7 +26,7 @@ lint:
 	go vet ./...
 	golangci-lint run
 
-.PHONY: cluster chaos bench-scale bench-growth
+.PHONY: cluster chaos bench-growth
 
 cluster: build
 	@scripts/cluster
@@ -34,10 +34,7 @@ cluster: build
 chaos:
 	go test ./cmd/vidimus -run Chaos -count=1 -v -timeout 1h -chaos -chaos.seed=$(or $(SEED),1)
 
-bench-scale:
-	go test ./benchmarks/scale -run '^$$' -bench . -benchtime 1x -timeout 20m
-
-.PHONY: bench
+.PHONY: bench bench-peers bench-scale soak bench-docs
 
 # BENCHFLAGS takes your own documents, and the flags that `go run ./benchmarks COMMAND --help` lists.
 bench: build
@@ -45,6 +42,12 @@ bench: build
 
 bench-growth:
 	go test ./store -run '^$$' -bench Growth -benchtime 1x -timeout 1h
+
+bench-peers bench-scale soak: build
+	go run ./benchmarks $(@:bench-%=%) $(BENCHFLAGS)
+
+bench-docs:
+	go run ./benchmarks docs
 
 tools:
 	scripts/install-tools

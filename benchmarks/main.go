@@ -17,15 +17,22 @@ import (
 	"vidimus/benchmarks/documents"
 	"vidimus/benchmarks/report"
 	"vidimus/benchmarks/rig"
+	"vidimus/benchmarks/scale"
 )
 
 type commands struct {
 	Bench benchCommand `cmd:"" help:"Measure stages, keys, load and large inputs."`
+	Peers peersCommand `cmd:"" help:"Compare with other ways to make a signed PDF, and judge the speed targets."`
+	Scale scaleCommand `cmd:"" help:"Measure what scaling out costs and gives."`
+	Soak  soakCommand  `cmd:"" help:"Hold the service under load for long, and fail if it suffers."`
+	Docs  docsCommand  `cmd:"" help:"Write the latest results into the manual."`
+
+	SlowWorker scale.SlowWorker `cmd:"" hidden:""`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	command := kong.Parse(&commands{}, kong.BindTo(ctx, (*context.Context)(nil)))
+	command := kong.Parse(&commands{}, kong.Vars{"out": "out/bench"}, kong.BindTo(ctx, (*context.Context)(nil)))
 	err := command.Run()
 	stop()
 	command.FatalIfErrorf(err)
@@ -36,7 +43,7 @@ type rigFlags struct {
 	Period time.Duration `default:"1s" help:"How long one measurement takes. Slower ones take a multiple."`
 	Seed   uint64        `default:"1" help:"Decides the documents' words, ids and times."`
 	Binary string        `default:"bin/vidimus" type:"existingfile" help:"The vidimus to measure."`
-	Out    string        `default:"out/bench" help:"The folder for the JSON. Its disk holds the data while a run lasts."`
+	Out    string        `default:"${out}" help:"The folder for the JSON. Its disk holds the data while a run lasts."`
 }
 
 // part is a measurement that can be run by itself.

@@ -85,7 +85,7 @@ func (l loader) measure(ctx context.Context, site *rig.Site, s Scenario) (rig.Me
 	if err != nil {
 		return steady, fmt.Errorf("%s: %w", s.Name, err)
 	}
-	peak, err := s.Peak(ctx, site, l.Period)
+	peak, err := s.Saturate(ctx, site, AtOnce, l.Period)
 	if err == nil {
 		l.table.Add([]string{s.Name}, s.Rate, steady.PerSecond(s.Status), steady.PercentileMs(s.Status, 50), steady.PercentileMs(s.Status, 99),
 			steady.CallCPUMs, peak.PerSecond(s.Status), peak.CallCPUMs)
@@ -93,9 +93,9 @@ func (l loader) measure(ctx context.Context, site *rig.Site, s Scenario) (rig.Me
 	return peak, err
 }
 
-// Peak makes the call as fast as the site answers.
-func (s Scenario) Peak(ctx context.Context, site *rig.Site, period time.Duration) (rig.Metered, error) {
-	peak, err := site.Meter(s.Status, func() *measure.Run { return measure.Saturate(ctx, AtOnce, period, s.Call) })
+// Saturate makes the call as fast as the site answers.
+func (s Scenario) Saturate(ctx context.Context, site *rig.Site, atOnce int, period time.Duration) (rig.Metered, error) {
+	peak, err := site.Meter(s.Status, func() *measure.Run { return measure.Saturate(ctx, atOnce, period, s.Call) })
 	if err != nil {
 		err = fmt.Errorf("%s at the peak: %w", s.Name, err)
 	}

@@ -26,7 +26,11 @@ type Scenario struct {
 }
 
 // Scenarios are all that a healthy site answers.
-type Scenarios struct{ Issue, Batch, Replay, Cached, Download, List, Token, Refused Scenario }
+type Scenarios struct {
+	Issue, Batch, Replay, Cached, Download, List, Token, Refused Scenario
+
+	FileKB float64 // the mean size of a PDF
+}
 
 // issued is evidence that exists.
 type issued struct {
@@ -42,14 +46,14 @@ func Prepare(ctx context.Context, site *rig.Site, document *documents.Varier) (S
 	if err := errors.Join(callerErr, spentErr, err); err != nil {
 		return Scenarios{}, err
 	}
-	stock := make([]issued, known)
+	stock, bytes := make([]issued, known), int64(0)
 	for i := range stock {
 		stock[i] = issued{key: rand.Text(), document: document.Variation(rig.Fresh())}
 		answer, err := caller.Issue(ctx, stock[i].key, stock[i].document)
 		if err != nil {
 			return Scenarios{}, err
 		}
-		stock[i].url = answer.Results[0].URL
+		stock[i].url, bytes = answer.Results[0].URL, bytes+answer.Results[0].Size
 	}
 	if answer, err := caller.Issue(ctx, rand.Text(), stock[0].document); err != nil || !answer.Results[0].Cached {
 		return Scenarios{}, errors.Join(errors.New("a repeated document was not answered from the cache"), err)
@@ -57,7 +61,8 @@ func Prepare(ctx context.Context, site *rig.Site, document *documents.Varier) (S
 	pick := func() issued { return stock[rig.Fresh()%known] }
 
 	return Scenarios{
-		Issue: Scenario{"issue", http.StatusCreated, 200, caller.Issuing(ctx, document)},
+		FileKB: float64(bytes) / known / 1000,
+		Issue:  Scenario{"issue", http.StatusCreated, 200, caller.Issuing(ctx, document)},
 		Batch: Scenario{"batch of 10", http.StatusCreated, 20, func() (int, error) {
 			return caller.Post(ctx, wire.PathBatch, caller.Header(rand.Text()), document.Batch(-batchSize*rig.Fresh(), batchSize))
 		}},

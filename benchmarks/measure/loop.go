@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,13 +90,13 @@ func Saturate(ctx context.Context, atOnce int, period time.Duration, call Call) 
 	return run
 }
 
-// Expect returns an error unless there were calls, and all were answered with this status.
-func (r *Run) Expect(status int) error {
+// Expect returns an error unless there were calls, and all were answered with one of these statuses.
+func (r *Run) Expect(statuses ...int) error {
 	for other, calls := range r.Latencies {
 		if other == 0 {
 			return fmt.Errorf("%d calls got no answer: %w", len(calls), r.Err)
-		} else if other != status {
-			return fmt.Errorf("%d calls were answered with %d instead of %d", len(calls), other, status)
+		} else if !slices.Contains(statuses, other) {
+			return fmt.Errorf("%d calls were answered with %d instead of %v", len(calls), other, statuses)
 		}
 	}
 	if len(r.Latencies) == 0 {

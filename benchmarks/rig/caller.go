@@ -68,7 +68,14 @@ func (c *Caller) RequestToken(ctx context.Context) (status int, body []byte, err
 
 // Header returns what an evidence call carries.
 func (c *Caller) Header(key string) http.Header {
-	return http.Header{"Authorization": {"Bearer " + c.Token}, "Content-Type": {"application/json"}, wire.HeaderIdempotencyKey: {key}}
+	header := c.authorization()
+	header.Set("Content-Type", "application/json")
+	header.Set(wire.HeaderIdempotencyKey, key)
+	return header
+}
+
+func (c *Caller) authorization() http.Header {
+	return http.Header{"Authorization": {"Bearer " + c.Token}}
 }
 
 // Post reads the whole answer, and returns its status.
@@ -79,7 +86,13 @@ func (c *Caller) Post(ctx context.Context, path string, header http.Header, body
 
 // Get reads the whole answer, and returns its status.
 func (c *Caller) Get(ctx context.Context, path string) (int, error) {
-	status, _, err := send(ctx, http.MethodGet, c.url+path, http.Header{"Authorization": {"Bearer " + c.Token}}, nil, false)
+	status, _, err := send(ctx, http.MethodGet, c.url+path, c.authorization(), nil, false)
+	return status, err
+}
+
+// Erase erases evidence, and returns the status.
+func (c *Caller) Erase(ctx context.Context, id string) (int, error) {
+	status, _, err := send(ctx, http.MethodDelete, c.url+wire.PathEvidence+"/"+id, c.authorization(), nil, false)
 	return status, err
 }
 

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime"
 	"strconv"
@@ -27,9 +28,20 @@ func (c Cores) Split(first int) (measured, others Cores) {
 	return c[:max(1, first)], c[max(1, first):]
 }
 
-// Confine keeps this process on these cores, and so off those of the process that it measures.
-func (c Cores) Confine(ctx context.Context) error {
-	runtime.GOMAXPROCS(max(2, len(c))) // an open loop sleeps in a system call, which holds one
+// Confine keeps this process on these cores while use runs.
+func (c Cores) Confine(ctx context.Context, use func() error) error {
+	before, err := AllowedCores()
+	if err != nil {
+		return err
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(2, len(c)))) // an open loop sleeps in a system call, which holds one
+	if err := c.pin(ctx); err != nil {
+		return err
+	}
+	return errors.Join(use(), before.pin(ctx))
+}
+
+func (c Cores) pin(ctx context.Context) error {
 	_, err := Finish(Command(ctx, nil, "taskset", "-a", "-p", "-c", c.String(), strconv.Itoa(os.Getpid())))
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,9 +16,10 @@ import (
 
 // Setup describes a site. The zero value is `vidimus serve` as it comes.
 type Setup struct {
-	Workers int      // processes of one core each, behind Redis
-	Cores   Cores    // of the front
-	Flags   []string // for the front
+	Workers       int      // processes of one core each, behind Redis
+	WorkerCommand []string // instead of `vidimus worker`, with its --redis and --data
+	Cores         Cores    // of the front
+	Flags         []string // for the front
 }
 
 func (s Setup) String() string {
@@ -32,13 +34,13 @@ func (s Setup) String() string {
 
 // Site is a front on SQLite, with its Redis and workers if it has any.
 type Site struct {
-	URL, Data, RedisURL string
-	Front               *Process
+	URL, Data string
+	Front     *Process
 
-	rig        *Rig
-	metricsURL string
-	redis      *Process
-	workers    []*Process
+	rig                  *Rig
+	metricsURL, redisURL string
+	redis                *Process
+	workers              []*Process
 }
 
 // Start returns once the site takes calls. Close it after use.
@@ -60,13 +62,13 @@ func (s *Site) start(ctx context.Context, setup Setup) (err error) {
 		if _, err := s.rig.Vidimus(ctx, nil, "keygen", "--data", s.Data); err != nil {
 			return err
 		}
-		if s.redis, s.RedisURL, err = s.rig.StartRedis(ctx); err != nil {
+		if s.redis, s.redisURL, err = s.rig.StartRedis(ctx); err != nil {
 			return err
 		}
-		if err := s.AddWorkers(ctx, setup.Workers, s.rig.Binary, "worker"); err != nil {
+		if err := s.startWorkers(ctx, setup); err != nil {
 			return err
 		}
-		flags = append(flags, "--workers", "0", "--redis", s.RedisURL)
+		flags = append(flags, "--workers", "0", "--redis", s.redisURL)
 	}
 	address, addressErr := freeAddress()
 	metrics, err := freeAddress()
@@ -82,10 +84,13 @@ func (s *Site) start(ctx context.Context, setup Setup) (err error) {
 	return err
 }
 
-// AddWorkers starts a program that takes the --redis and --data of `vidimus worker`.
-func (s *Site) AddWorkers(ctx context.Context, count int, program string, args ...string) error {
-	for range count {
-		cmd := Command(ctx, nil, program, append(args, "--redis", s.RedisURL, "--data", s.Data)...)
+func (s *Site) startWorkers(ctx context.Context, setup Setup) error {
+	command := setup.WorkerCommand
+	if command == nil {
+		command = []string{s.rig.Binary, "worker"}
+	}
+	for range setup.Workers {
+		cmd := Command(ctx, nil, command[0], slices.Concat(command[1:], []string{"--redis", s.redisURL, "--data", s.Data})...)
 		cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
 		worker, err := s.rig.start(cmd, "worker connected")
 		if err != nil {
@@ -125,6 +130,17 @@ func (s *Site) Metric(ctx context.Context, name string) (float64, error) {
 	_, rest, _ := strings.Cut(string(text), "\n"+name+" ")
 	value, _, _ := strings.Cut(rest, "\n")
 	return strconv.ParseFloat(value, 64)
+}
+
+// DataGB returns the size of the data folder.
+func (s *Site) DataGB() (gb float64, err error) {
+	entries, err := os.ReadDir(s.Data)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil { // a journal comes and goes
+			gb += float64(info.Size()) / 1e9
+		}
+	}
+	return gb, err
 }
 
 // Metered is a run, with the CPU that all of the site's processes spent on it.

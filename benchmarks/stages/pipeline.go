@@ -24,6 +24,7 @@ type Pipeline struct {
 	*signing.Sealer
 	renderer *pdf.Renderer
 	last     worker.Result
+	sizes    []float64 // in KB, of the last measurement's files
 }
 
 // OpenPipeline returns one that has to be closed.
@@ -37,8 +38,9 @@ func OpenPipeline(ctx context.Context, identity signing.Config) (*Pipeline, erro
 }
 
 // Measure returns the cost of each step, on variations of the document.
-func (p *Pipeline) Measure(ctx context.Context, r *rig.Rig, document *documents.Varier) (map[string]measure.Cost, error) {
-	costs, err := measure.Stages(r.Period, func(_ int, lap measure.Lap) error {
+func (p *Pipeline) Measure(ctx context.Context, document *documents.Varier, period time.Duration) (map[string]measure.Cost, error) {
+	p.sizes = nil
+	costs, err := measure.Stages(period, func(_ int, lap measure.Lap) error {
 		return p.run(ctx, document.Variation(rig.Fresh()), lap)
 	})
 	if err != nil {
@@ -79,5 +81,9 @@ func (p *Pipeline) run(ctx context.Context, source []byte, lap measure.Lap) erro
 		Level: issue.Level, Certificate: sealed.Certificate, Root: sealed.Root,
 	}
 	lap("sign")
+	p.sizes = append(p.sizes, float64(len(sealed.PDF))/1000)
 	return ctx.Err()
 }
+
+// FileKB returns a percentile of the sizes of the last measurement's files.
+func (p *Pipeline) FileKB(percent int) float64 { return measure.Percentile(p.sizes, percent) }

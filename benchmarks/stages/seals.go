@@ -78,11 +78,11 @@ func BySeal(ctx context.Context, r *rig.Rig) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", kind.key, err)
 		}
-		costs, err := p.Measure(ctx, r, r.Usual)
+		costs, err := p.Measure(ctx, r.Usual, r.Period)
 		if p.Close(); err != nil {
 			return fmt.Errorf("%s at %s: %w", kind.key, kind.level, err)
 		}
-		table.Add([]string{kind.key, string(kind.level)}, append(figures(costs["sign"]), float64(len(p.last.PDF))/1000)...)
+		table.Add([]string{kind.key, string(kind.level)}, append(figures(costs["sign"]), p.FileKB(50))...)
 	}
 	r.Results.Add(table)
 	return nil

@@ -39,11 +39,11 @@ func ByDocument(ctx context.Context, r *rig.Rig, all []*documents.Varier) error 
 		table.Note("The queue is left out, since redis-server is not installed.")
 	}
 	for _, document := range all {
-		costs, err := p.Measure(ctx, r, document)
+		costs, err := p.Measure(ctx, document, r.Period)
 		if err != nil {
 			return fmt.Errorf("%s: %w", document.Name, err)
 		}
-		label := fmt.Sprintf("%s, %.0f KB", document.Name, float64(len(p.last.PDF))/1000)
+		label := fmt.Sprintf("%s, %.0f KB", document.Name, p.FileKB(50))
 		for _, stage := range []string{"parse", "layout", "finish", "sign", Whole} {
 			table.Add([]string{label, stage}, figures(costs[stage])...)
 		}

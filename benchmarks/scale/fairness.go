@@ -1,0 +1,67 @@
+package scale
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"vidimus/api/wire"
+	"vidimus/benchmarks/documents"
+	"vidimus/benchmarks/measure"
+	"vidimus/benchmarks/rig"
+)
+
+// fairness allows a quiet client's p99 under another's flood to be three times its p99 alone, plus one job's time.
+func (e experiments) fairness(ctx context.Context, setup rig.Setup, document *documents.Varier) error {
+	return e.withCaller(ctx, setup, func(site *rig.Site, quiet *rig.Caller) error {
+		flooder, err := site.AddCaller(ctx, rig.Unlimited)
+		if err != nil {
+			return err
+		}
+		call := quiet.Issuing(ctx, document)
+		measure.Saturate(ctx, 1, e.Period/4, call) // loads the fonts
+		alone := measure.AtRate(ctx, 40, 8*e.Period, call)
+		var flooded *measure.Run
+		if err := flood(ctx, flooder, document, func() { flooded = measure.AtRate(ctx, 40, 8*e.Period, call) }); err != nil {
+			return err
+		}
+		const created = http.StatusCreated
+		e.table.AtMost(fmt.Sprintf("p99 in ms while another client floods: %s, %s", setup, document.Name),
+			3*alone.PercentileMs(created, 99)+alone.PercentileMs(created, 50), flooded.PercentileMs(created, 99))
+		return errors.Join(alone.Expect(created), flooded.Expect(created))
+	})
+}
+
+// flood fills the client's backlog, and keeps it full while meanwhile runs.
+func flood(ctx context.Context, flooder *rig.Caller, document *documents.Varier, meanwhile func()) error {
+	flooding, stop := context.WithCancel(ctx)
+	defer stop()
+	full, ended := make(chan struct{}), make(chan *measure.Run)
+	markFull := sync.OnceFunc(func() { close(full) })
+	batch := document.Batch(0, 5) // made once, to leave the cores to the service
+	go func() {
+		ended <- measure.Saturate(flooding, 8, 5*time.Minute, func() (int, error) {
+			header := flooder.Header(rand.Text())
+			header.Set("Prefer", "respond-async")
+			header.Set("Cache-Control", "no-cache")
+			status, err := flooder.Post(ctx, wire.PathBatch, header, batch)
+			if status != http.StatusAccepted {
+				markFull()
+				time.Sleep(20 * time.Millisecond) // far sooner than Retry-After allows
+			}
+			return status, err
+		})
+	}()
+	select {
+	case <-full:
+	case <-ended:
+		return errors.New("the flood did not fill its client's backlog")
+	}
+	meanwhile()
+	stop()
+	return (<-ended).Expect(http.StatusAccepted, http.StatusTooManyRequests)
+}

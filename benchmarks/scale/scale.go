@@ -1,0 +1,112 @@
+// Package scale measures what scaling out costs and gives, over HTTP and a real Redis.
+package scale
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"runtime"
+
+	"vidimus/benchmarks/documents"
+	"vidimus/benchmarks/measure"
+	"vidimus/benchmarks/report"
+	"vidimus/benchmarks/rig"
+)
+
+// experiments each compare two set-ups, and add a verdict.
+type experiments struct {
+	*rig.Rig
+	table *report.Table
+}
+
+// Run makes every experiment.
+func Run(ctx context.Context, r *rig.Rig) error {
+	if !rig.HasRedis() {
+		return errors.New("scaling out needs redis-server, which is not installed")
+	}
+	long, longErr := documents.New("2,000 events", documents.Events(2000), r.Seed)
+	medium, mediumErr := documents.New("500 events", documents.Events(500), r.Seed)
+	self, err := os.Executable()
+	if err := errors.Join(longErr, mediumErr, err); err != nil {
+		return err
+	}
+	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each.")}
+	if runtime.NumCPU() < 4 {
+		e.table.Note("The front, Redis and the callers share these %d cores with the workers, which caps what a second worker can add.", runtime.NumCPU())
+	}
+	if err := e.queueOverhead(ctx); err != nil {
+		return err
+	}
+	if err := e.speedup(ctx, crew{"", nil, 2, 4}, long, 1.7); err != nil {
+		return err
+	}
+	if err := e.speedup(ctx, crew{", with a signer that takes 50 ms", []string{self, "slow-worker"}, 8, 16}, r.Usual, 7); err != nil {
+		return err
+	}
+	for _, document := range []*documents.Varier{r.Usual, medium} {
+		for _, setup := range []rig.Setup{{}, {Workers: 1}} {
+			if err := e.fairness(ctx, setup, document); err != nil {
+				return err
+			}
+		}
+	}
+	r.Results.Add(e.table)
+	return nil
+}
+
+func (e experiments) queueOverhead(ctx context.Context) error {
+	var medians [2]float64
+	for workers := range medians {
+		err := e.withCaller(ctx, rig.Setup{Workers: workers}, func(_ *rig.Site, caller *rig.Caller) error {
+			run := measure.AtRate(ctx, 50, 4*e.Period, caller.Issuing(ctx, e.Usual)) // each call finds its worker idle
+			medians[workers] = run.PercentileMs(http.StatusCreated, 50)
+			return run.Expect(http.StatusCreated)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	e.table.AtMost("ms that Redis adds to the p50 of a call", 10, medians[1]-medians[0])
+	return nil
+}
+
+// crew is a number of workers of one kind.
+type crew struct {
+	remark                string
+	command               []string
+	workers, callsForEach int
+}
+
+func (e experiments) speedup(ctx context.Context, c crew, document *documents.Varier, target float64) error {
+	var rates [2]float64
+	for i, workers := range []int{1, c.workers} {
+		err := e.withCaller(ctx, rig.Setup{Workers: workers, WorkerCommand: c.command}, func(_ *rig.Site, caller *rig.Caller) error {
+			call := caller.Issuing(ctx, document)
+			measure.Saturate(ctx, workers*c.callsForEach, 2*e.Period, call) // the workers find their pace
+			run := measure.Saturate(ctx, workers*c.callsForEach, 8*e.Period, call)
+			rates[i] = run.PerSecond(http.StatusCreated)
+			return run.Expect(http.StatusCreated)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	e.table.AtLeast(fmt.Sprintf("%d workers against 1 (%s a second), on %s%s", c.workers, report.Format(rates[0]), document.Name, c.remark),
+		target, rates[1]/rates[0])
+	return nil
+}
+
+func (e experiments) withCaller(ctx context.Context, setup rig.Setup, use func(*rig.Site, *rig.Caller) error) error {
+	site, err := e.Start(ctx, setup)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	caller, err := site.AddCaller(ctx, rig.Unlimited)
+	if err != nil {
+		return err
+	}
+	return use(site, caller)
+}
