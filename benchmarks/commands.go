@@ -68,7 +68,7 @@ type soakCommand struct {
 	Only     []string      `enum:"overload,soak,memory" help:"Run only these parts: ${enum}."`
 	Duration time.Duration `default:"20m" help:"Of the soak. Full load, for the memory, takes half as long, and overload a fortieth."`
 	DiskGB   float64       `name:"disk-gb" default:"38" help:"The most evidence to keep on disk during a run; the rest is erased."`
-	Clients  int           `default:"4" help:"How many clients share the load."`
+	Clients  int           `default:"16" help:"How many clients share the load."`
 	rigFlags
 }
 

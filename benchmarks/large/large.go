@@ -98,7 +98,8 @@ func (in input) measure(ctx context.Context, r *rig.Rig) ([]float64, error) {
 		}
 		return err
 	}
-	if err := os.WriteFile(path, document.Variation(0), 0o600); err != nil {
+	first := document.Variation(0)
+	if err := errors.Join(os.WriteFile(path, first, 0o600), byClient(first)); err != nil { // the service loads its fonts once
 		return nil, err
 	}
 	commandMs, commandErr := medianMs(document, byCommand)

@@ -15,6 +15,9 @@ import (
 	"vidimus/benchmarks/rig"
 )
 
+// fillLimit is how long a flood may take to fill its backlog.
+const fillLimit = 30 * time.Second
+
 // fairness allows a quiet client's p99 under another's flood to be three times its p99 alone, plus one job's time.
 func (e experiments) fairness(ctx context.Context, setup rig.Setup, document *documents.Varier) error {
 	return e.withCaller(ctx, setup, func(site *rig.Site, quiet *rig.Caller) error {
@@ -26,7 +29,7 @@ func (e experiments) fairness(ctx context.Context, setup rig.Setup, document *do
 		measure.Saturate(ctx, 1, e.Period/4, call) // loads the fonts
 		alone := measure.AtRate(ctx, 40, 8*e.Period, call)
 		var flooded *measure.Run
-		if err := flood(ctx, flooder, document, func() { flooded = measure.AtRate(ctx, 40, 8*e.Period, call) }); err != nil {
+		if err := flood(ctx, flooder, document, 8*e.Period, func() { flooded = measure.AtRate(ctx, 40, 8*e.Period, call) }); err != nil {
 			return err
 		}
 		const created = http.StatusCreated
@@ -36,15 +39,15 @@ func (e experiments) fairness(ctx context.Context, setup rig.Setup, document *do
 	})
 }
 
-// flood fills the client's backlog, and keeps it full while meanwhile runs.
-func flood(ctx context.Context, flooder *rig.Caller, document *documents.Varier, meanwhile func()) error {
+// flood fills the client's backlog, and keeps it full while meanwhile runs, which takes period.
+func flood(ctx context.Context, flooder *rig.Caller, document *documents.Varier, period time.Duration, meanwhile func()) error {
 	flooding, stop := context.WithCancel(ctx)
 	defer stop()
-	full, ended := make(chan struct{}), make(chan *measure.Run)
+	full, ended := make(chan struct{}), make(chan *measure.Run, 1)
 	markFull := sync.OnceFunc(func() { close(full) })
-	batch := document.Batch(0, 5) // made once, to leave the cores to the service
+	batch := document.Batch(0, 20) // made once, to leave the cores to the service
 	go func() {
-		ended <- measure.Saturate(flooding, 8, 5*time.Minute, func() (int, error) {
+		ended <- measure.Saturate(flooding, 8, fillLimit+period, func() (int, error) {
 			header := flooder.Header(rand.Text())
 			header.Set("Prefer", "respond-async")
 			header.Set("Cache-Control", "no-cache")
@@ -58,7 +61,7 @@ func flood(ctx context.Context, flooder *rig.Caller, document *documents.Varier,
 	}()
 	select {
 	case <-full:
-	case <-ended:
+	case <-time.After(fillLimit):
 		return errors.New("the flood did not fill its client's backlog")
 	}
 	meanwhile()

@@ -97,9 +97,11 @@ func Overload(ctx context.Context, r *rig.Rig, plan Plan) error {
 		table.AtLeast("Completed calls a second, in % of capacity", 85, 100*run.PerSecond(http.StatusCreated)/s.capacity)
 		allowOnly(table, "Calls neither completed nor refused", run, http.StatusCreated, http.StatusTooManyRequests, http.StatusServiceUnavailable)
 		refusals := slices.Concat(run.Latencies[http.StatusTooManyRequests], run.Latencies[http.StatusServiceUnavailable])
-		table.AtMost("p99 of a refusal, in ms", 250, measure.Ms(measure.Percentile(refusals, 99)))
-		table.Note("%s calls were refused, with a p50 of %s ms. Resident memory peaked at %.0f MB.",
-			report.Format(float64(len(refusals))), report.Format(measure.Ms(measure.Percentile(refusals, 50))), peakMB)
+		table.AtLeast("Calls refused", 1, float64(len(refusals)))
+		if len(refusals) > 0 {
+			table.AtMost("p99 of a refusal, in ms", 250, measure.Ms(measure.Percentile(refusals, 99)))
+		}
+		table.Note("Resident memory peaked at %.0f MB.", peakMB)
 		r.Results.Add(table)
 		return nil
 	})
