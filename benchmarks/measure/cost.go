@@ -36,7 +36,7 @@ type Lap func(stage string)
 
 // Stages calls round again and again in this process, and returns the mean cost of each stage that it names.
 // Allocations are counted in rounds of their own, since counting them disturbs the times.
-func Stages(period time.Duration, round func(n int, lap Lap) error) (map[string]Cost, error) {
+func Stages(period time.Duration, round func(Lap) error) (map[string]Cost, error) {
 	if _, err := CPU(0); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Stages(period time.Duration, round func(n int, lap Lap) error) (map[string]
 		return Cost{Allocations: float64(memory.Mallocs), Bytes: float64(memory.TotalAlloc)}
 	}
 
-	means, n := map[string]Cost{}, 0
+	means := map[string]Cost{}
 	for _, pass := range []struct {
 		period time.Duration
 		read   func() Cost
@@ -61,8 +61,8 @@ func Stages(period time.Duration, round func(n int, lap Lap) error) (map[string]
 			now := pass.read()
 			sums[stage], last = sums[stage].Plus(now).Plus(last.times(-1)), now
 		}
-		for start := time.Now(); rounds == 0 || time.Since(start) < pass.period; rounds, n = rounds+1, n+1 {
-			if err := round(n, lap); err != nil {
+		for start := time.Now(); rounds == 0 || time.Since(start) < pass.period; rounds++ {
+			if err := round(lap); err != nil {
 				return nil, err
 			}
 		}

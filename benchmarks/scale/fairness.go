@@ -47,14 +47,14 @@ func flood(ctx context.Context, flooder *rig.Caller, document *documents.Varier,
 	markFull := sync.OnceFunc(func() { close(full) })
 	batch := document.Batch(0, 20) // made once, to leave the cores to the service
 	go func() {
-		ended <- measure.Saturate(flooding, 8, fillLimit+period, func() (int, error) {
+		ended <- measure.Saturate(flooding, 64, fillLimit+period, func() (int, error) {
 			header := flooder.Header(rand.Text())
 			header.Set("Prefer", "respond-async")
 			header.Set("Cache-Control", "no-cache")
 			status, err := flooder.Post(ctx, wire.PathBatch, header, batch)
 			if status != http.StatusAccepted {
 				markFull()
-				time.Sleep(20 * time.Millisecond) // far sooner than Retry-After allows
+				time.Sleep(200 * time.Millisecond) // far sooner than Retry-After allows
 			}
 			return status, err
 		})

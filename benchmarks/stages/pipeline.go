@@ -40,7 +40,7 @@ func OpenPipeline(ctx context.Context, identity signing.Config) (*Pipeline, erro
 // Measure returns the cost of each step, on variations of the document.
 func (p *Pipeline) Measure(ctx context.Context, document *documents.Varier, period time.Duration) (map[string]measure.Cost, error) {
 	p.sizes = nil
-	costs, err := measure.Stages(period, func(_ int, lap measure.Lap) error {
+	costs, err := measure.Stages(period, func(lap measure.Lap) error {
 		return p.run(ctx, document.Variation(rig.Fresh()), lap)
 	})
 	if err != nil {

@@ -39,7 +39,7 @@ func measureQueue(ctx context.Context, r *rig.Rig, source []byte, result worker.
 		time.Sleep(10 * time.Millisecond)
 	}
 
-	costs, err := measure.Stages(r.Period/2, func(_ int, lap measure.Lap) error {
+	costs, err := measure.Stages(r.Period/2, func(lap measure.Lap) error {
 		defer lap("queue")
 		_, err := remote.Run(ctx, worker.Job{Client: "shop", Source: source})
 		return err

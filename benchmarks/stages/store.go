@@ -30,7 +30,7 @@ func measureStore(ctx context.Context, r *rig.Rig, source []byte, result worker.
 		return measure.Cost{}, errors.Join(err, record.Close())
 	}
 	seal := store.Seal{SHA256: result.SHA256[:], Size: int64(len(result.PDF)), Pages: result.Pages, SignedAt: result.SignedAt, Level: result.Level}
-	costs, err := measure.Stages(r.Period/2, func(_ int, lap measure.Lap) error {
+	costs, err := measure.Stages(r.Period/2, func(lap measure.Lap) error {
 		now, key := time.Now(), rand.Text()
 		submission := store.Submission{ID: record.NewID(now), Reference: key, Fingerprint: sha256.Sum256([]byte(key)), Document: source}
 		call := &store.Call{
