@@ -21,6 +21,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - linters: [misspell] # it knows only English
+        path: ^pdf/label/(es|it|nl|pt)\.go$
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -85,7 +85,7 @@ func (f *fileWriter) WriteHeader(status int) {
 
 func (f *fileWriter) Write(p []byte) (int, error) {
 	if f.refusal != nil {
-		return len(p), nil
+		return io.Discard.Write(p)
 	}
 	return f.body.Write(p)
 }

@@ -45,7 +45,7 @@ func (c *caller) do(method, path string, body io.Reader, headers ...string) *rep
 
 func (c *caller) send(request *http.Request) *reply {
 	c.t.Helper()
-	response, err := c.w.http.Do(request) //nolint:bodyclose // read closes it
+	response, err := c.w.http.Do(request)
 	require.NoError(c.t, err)
 	return c.read(request, response)
 }

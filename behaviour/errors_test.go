@@ -87,7 +87,7 @@ func (c *caller) dial(key string, size int, extraHeaders string) *line {
 }
 
 func (l *line) answer() *reply {
-	response, err := http.ReadResponse(l.answers, l.request) //nolint:bodyclose // read closes it
+	response, err := http.ReadResponse(l.answers, l.request)
 	require.NoError(l.c.t, err)
 	return l.c.read(l.request, response)
 }

@@ -79,7 +79,7 @@ func aFilterIsNeverIgnored(t testing.TB, w *world) {
 	c := w.client(t)
 	for query, cause := range map[string]string{
 		"limit=501": "500", "limit=0": "500", "limit=many": "500", "cursor=made-up": "cursor",
-		"refrence=r": "unknown", "reference=": "empty", "reference=a&reference=b": "repeated", "reference=a;b": "Percent-encode",
+		"ref=r": "unknown", "reference=": "empty", "reference=a&reference=b": "repeated", "reference=a;b": "Percent-encode",
 		"since=2027-01-04T09:30:00": "offset", "until=03/04/2026": "offset", "%ff=1": "unknown",
 		"until=0001-01-01T00:00:00Z": "year 1",
 	} {

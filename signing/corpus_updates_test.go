@@ -59,10 +59,10 @@ func updates(w *world, basic, long, archived []byte) []altered {
 			more(f, u)
 		})
 	}
-	object := func(number int, object []byte) func(*pdffile.File, *pdffile.Update) {
-		return func(_ *pdffile.File, u *pdffile.Update) { u.Put(number, object) }
+	object49 := func(object []byte) func(*pdffile.File, *pdffile.Update) {
+		return func(_ *pdffile.File, u *pdffile.Update) { u.Put(49, object) }
 	}
-	harmless := storing(object(49, []byte("<<     >>")), "/VRI 49 0 R")
+	harmless := storing(object49([]byte("<<     >>")), "/VRI 49 0 R")
 	w.requireValid(harmless, signing.LevelB)
 	listedTwice := fmt.Sprintf("\n1 1\n%010d 00000 n \ntrailer", bytes.LastIndex(harmless, []byte("49 0 obj")))
 	return []altered{
@@ -90,11 +90,11 @@ func updates(w *world, basic, long, archived []byte) []altered {
 		{"updated: the version alone", updated(t, basic, func(f *pdffile.File, u *pdffile.Update) {
 			u.Put(catalog, f.Catalog().With(pdffile.Entry{Key: "Version", Value: []byte("/2.0")}))
 		})},
-		{"updated: a note beside validation data", storing(object(49, []byte("(paid)")), "")},
-		{"updated: a note within validation data", storing(object(49, []byte("(paid)")), "/Note 49 0 R")},
-		{"bad_validation_data: a note as an OCSP response", storing(object(49, streamOf([]byte("paid"))), "/OCSPs[49 0 R]")},
+		{"updated: a note beside validation data", storing(object49([]byte("(paid)")), "")},
+		{"updated: a note within validation data", storing(object49([]byte("(paid)")), "/Note 49 0 R")},
+		{"bad_validation_data: a note as an OCSP response", storing(object49(streamOf([]byte("paid"))), "/OCSPs[49 0 R]")},
 		{"appended: content for a repairing reader, within validation data",
-			storing(object(49, streamOf([]byte("\n4 0 obj\n"+forgedStream+"\nendobj"))), "/VRI<</A<</TS 49 0 R>>>>")},
+			storing(object49(streamOf([]byte("\n4 0 obj\n"+forgedStream+"\nendobj"))), "/VRI<</A<</TS 49 0 R>>>>")},
 		{"updated: validation data dropped", set(long, catalog, "DSS", "<</VRI<</A<<>>>>>>")},
 		{"updated: an archive timestamp dropped", set(archived, catalog, "AcroForm", fmt.Sprintf("<</Fields[%d 0 R]>>", sealField))},
 		{"updated: an object listed twice", inLast(harmless, "\ntrailer", listedTwice)},

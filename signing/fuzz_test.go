@@ -49,7 +49,9 @@ func FuzzObjects(f *testing.F) {
 		"3 0 obj<</Type/XRef/Size 3/Root 2 0 R/W[1 1 1]/Length 9>>stream\n\x00\x00\x00\x01\x09\x00\x02\x01\x00\nendstream endobj\nstartxref\n96\n%%EOF\n"
 	for _, pdf := range [][]byte{plainPDF(), []byte(packed)} {
 		f.Add(updated(f, pdf, func(_ *pdffile.File, u *pdffile.Update) { u.AddStream([]byte("1 0 obj")) }), uint(len(pdf)))
-		f.Add(updated(f, pdf, func(_ *pdffile.File, u *pdffile.Update) { u.Put(2, []byte("[<4a> 1.50 "), u.Add([]byte("null")), []byte("]")) }), uint(len(pdf)))
+		f.Add(updated(f, pdf, func(_ *pdffile.File, u *pdffile.Update) {
+			u.Put(2, []byte("[<4a> 1.50 "), u.Add([]byte("null")), []byte("]"))
+		}), uint(len(pdf)))
 	}
 	f.Fuzz(func(t *testing.T, pdf []byte, sealedLength uint) {
 		file, err := pdffile.Open(pdf)

@@ -154,7 +154,7 @@ func TestAnArchiveOutlivesItsCertificates(t *testing.T) {
 	second.Close()
 	w.Close()
 
-	after := func(years time.Duration) time.Time { return time.Now().Add(years * year) }
+	after := func(years int) time.Time { return time.Now().Add(time.Duration(years) * year) }
 	require.EqualValues(t, "expired", w.verify(basic, after(2)).Problems[0].Code)
 	report := w.verify(archived, after(2))
 	require.True(t, report.Valid, "the signer's certificate has expired, the timestamp's has not")

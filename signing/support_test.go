@@ -24,10 +24,10 @@ type world struct {
 	signer signingtest.Credential
 }
 
-func newWorld(t testing.TB, options ...signingtest.Option) *world {
+func newWorld(t testing.TB) *world {
 	w := &world{Authority: signingtest.NewAuthority(), t: t, dir: t.TempDir()}
 	t.Cleanup(w.Close)
-	w.signer = w.NewSigner(nil, options...)
+	w.signer = w.NewSigner(nil)
 	return w
 }
 

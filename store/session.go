@@ -77,7 +77,7 @@ func (d direct) exec(ctx context.Context, query string, args ...any) (int64, err
 }
 
 func (d direct) query(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := d.on.QueryContext(ctx, query, args...) //nolint:rowserrcheck // eachRow checks
+	rows, err := d.on.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}

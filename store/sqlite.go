@@ -180,7 +180,7 @@ func (p *prepared) query(_ context.Context, each func(*sql.Rows) error, query st
 	if err != nil {
 		return err
 	}
-	rows, err := statement.Query(args...) //nolint:rowserrcheck // eachRow checks
+	rows, err := statement.Query(args...)
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,8 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 				parameter("header", "If-None-Match", "The ETag of a copy that you hold."),
 			},
 			Responses: d.authenticated(responses{
-				"200": answer("The PDF.", file(mediaPDF), "ETag"),
-				"206": answer("The range asked for.", file(mediaPDF), "ETag"),
+				"200": answer("The PDF.", pdfFile(), "ETag"),
+				"206": answer("The range asked for.", pdfFile(), "ETag"),
 				"304": answer("Your copy is the file.", nil, "ETag"),
 			}, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeEvidenceFailed),
 		}},
@@ -49,7 +49,7 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 func (d describer) issueOne() *huma.Operation {
 	operation := d.issue("issueEvidence", "Issue evidence of one document", "Document",
 		"Spends one standard and one evidence unit. Under Accept: application/pdf the answer is the PDF itself.")
-	operation.Responses["201"].Content[mediaPDF] = file(mediaPDF)[mediaPDF]
+	operation.Responses["201"].Content[mediaPDF] = pdfFile()[mediaPDF]
 	operation.Responses["201"].Headers["ETag"] = header("ETag")
 	return operation
 }

@@ -71,7 +71,7 @@ func (d describer) verifyFile() *huma.Operation {
 		OperationID: "verifyFile", Summary: "Was exactly this file issued here?", Security: noToken(),
 		Description: "The upload is hashed, and never parsed or kept. Under Accept: text/html, problems are pages too.",
 		Parameters:  []*huma.Param{parameter("query", "id", "The evidence that the file should be.")},
-		RequestBody: form("multipart/form-data", "file", map[string]*huma.Schema{"file": file(mediaPDF)[mediaPDF].Schema}),
+		RequestBody: form("multipart/form-data", "file", map[string]*huma.Schema{"file": pdfFile()[mediaPDF].Schema}),
 		Responses: d.counted(responses{
 			"200": page("It was."), "404": page("It was not."), "409": page("It was, but under another id than the one given."),
 		}, wire.CodeInvalidParameter, wire.CodeIncompleteBody, wire.CodeTooLarge),

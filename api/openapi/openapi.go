@@ -85,8 +85,8 @@ func named(schema string) *huma.Schema { return &huma.Schema{Ref: schemaPrefix +
 
 func text() *huma.Schema { return &huma.Schema{Type: huma.TypeString} }
 
-func file(mediaType string) map[string]*huma.MediaType {
-	return map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
+func pdfFile() map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{mediaPDF: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 }
 
 func plain(mediaType string) map[string]*huma.MediaType {

@@ -30,13 +30,13 @@ func (a *Authority) routes() http.Handler {
 			}
 			a.mu.Lock()
 			defer a.mu.Unlock()
-			w.Write(reply(must(io.ReadAll(r.Body))))
+			_, _ = w.Write(reply(must(io.ReadAll(r.Body))))
 		})
 	}
 	answer("POST /ocsp", &a.OCSPDown, a.answerOCSP)
 	for name, ca := range map[string]*Credential{"root": &a.Root, "issuing": &a.Issuing} {
 		answer("GET /"+name+".crl", &a.CRLDown, func([]byte) []byte { return a.crl(*ca) })
-		mux.HandleFunc("GET /"+name+".cer", func(w http.ResponseWriter, _ *http.Request) { w.Write(ca.Chain[0].Raw) })
+		mux.HandleFunc("GET /"+name+".cer", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(ca.Chain[0].Raw) })
 	}
 	return mux
 }

@@ -63,7 +63,7 @@ func (a *Authority) startTSA(options TSAOptions, reply func(by Credential, query
 		}
 		time.Sleep(options.Delay)
 		w.Header().Set("Content-Type", "application/timestamp-reply")
-		w.Write(reply(tsa.Credential, query))
+		_, _ = w.Write(reply(tsa.Credential, query))
 	}))
 	tsa.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {

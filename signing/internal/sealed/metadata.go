@@ -3,6 +3,7 @@ package sealed
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -48,7 +49,7 @@ func statementsOf(packet []byte) (statements []statement, ok bool) {
 		switch token := token.(type) {
 		case nil:
 			slices.SortStableFunc(statements, func(a, b statement) int { return strings.Compare(a.path, b.path) })
-			return statements, err == io.EOF
+			return statements, errors.Is(err, io.EOF)
 		case xml.StartElement:
 			path = append(path, token.Name)
 			for _, attribute := range token.Attr {
