@@ -16,6 +16,9 @@ func (a *api) issueOne(x *exchange) error   { return a.issue(x, false) }
 func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
 
 func (a *api) issue(x *exchange, batch bool) error {
+	if a.Issuer.Swamped() {
+		return unavailable(issuer.ErrBacklogFull)
+	}
 	client, err := a.authenticate(x)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxConnections        = 8192
-	maxAddressConnections = 1024 // a trusted proxy may have them all
+	maxAddressConnections = 2048 // a trusted proxy may have them all
 	maxHeaderBytes        = 16 << 10
 )
 

@@ -192,7 +192,7 @@ func TestTheWindowIsTheClocksMinute(t *testing.T) {
 
 func TestBacklog(t *testing.T) {
 	everywhere(t, func(config *service.Config) {
-		config.Caps = issuer.Caps{Client: store.Load{Documents: 2, Bytes: 4000}, Overall: store.Load{Documents: 3, Bytes: 1 << 20}}
+		config.Caps = issuer.Caps{Client: store.Load{Documents: 3, Bytes: 4000}, Overall: store.Load{Documents: 3, Bytes: 1 << 20}}
 	}, unfinishedWorkIsCapped)
 }
 
@@ -200,10 +200,8 @@ func unfinishedWorkIsCapped(t testing.TB, w *world) {
 	flood, other := w.patientClient(t), w.patientClient(t)
 	releaseFlood, releaseOther := flood.hold(), other.hold()
 	pending := flood.issue("a", plain, async...).accepted().Results
-	flood.spends(cost{}, func() {
-		flood.issue("big", `{"title": "Large", "summary": "`+strings.Repeat("word ", 1000)+`"}`).limited("backlog")
-	})
-	pending = append(pending, flood.issue("b", plain, async...).accepted().Results...)
+	large := `{"title": "Large", "summary": "` + strings.Repeat("word ", 1000) + `"}`
+	pending = append(pending, flood.issue("b", large, async...).accepted().Results...)
 	flood.spends(cost{}, func() { flood.issue("c", plain).limited("backlog") })
 
 	admitted := other.issue("a", plain, async...).accepted().Results[0]

@@ -57,10 +57,13 @@ func (c peersCommand) Run(ctx context.Context) error {
 	return err
 }
 
-type scaleCommand struct{ rigFlags }
+type scaleCommand struct {
+	Only []string `enum:"queue,workers,fairness" help:"Run only these experiments: ${enum}."`
+	rigFlags
+}
 
 func (c scaleCommand) Run(ctx context.Context) error {
-	_, err := c.measure(nil, part{"scale", func(r *rig.Rig) error { return scale.Run(ctx, r) }})
+	_, err := c.measure(nil, part{"scale", func(r *rig.Rig) error { return scale.Run(ctx, r, c.Only) }})
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -16,7 +17,7 @@ func (a *attempt) acceptNew(ctx context.Context) (*work, error) {
 	if err := a.mayStart(); err != nil {
 		return nil, err
 	}
-	batch, err := a.parse()
+	batch, err := a.parse(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +53,41 @@ func (a *attempt) mayStart() error {
 	if err := a.Ready(); err != nil {
 		return err
 	}
-	return a.backlog.room(a.Client.ID)
+	if err := a.backlog.room(a.Client.ID); err != nil || a.entered {
+		return err
+	}
+	return a.callers.room(a.Client.ID)
 }
 
-func (a *attempt) parse() (*evidence.Batch, error) {
+// enter counts the call among the callers. It is not done before the body has come, or slow uploads could fill the front.
+func (a *attempt) enter() (err error) {
+	if !a.entered {
+		err = a.callers.enter(a.Client.ID)
+		a.entered = err == nil
+	}
+	return err
+}
+
+// quickToParse is the size of body that holds a core for too short a time to be worth a turn.
+const quickToParse = 32 << 10
+
+func (a *attempt) parse(ctx context.Context) (*evidence.Batch, error) {
 	body, err := a.ReadBody()
 	if err != nil {
 		return nil, err
+	}
+	if err := a.enter(); err != nil {
+		return nil, err
+	}
+	if len(body) > quickToParse {
+		giveBack, err := a.parsers.Take(ctx, a.Client.ID, 1)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		defer giveBack()
+		if err := a.mayStart(); err != nil { // the calls before it may have filled the backlog
+			return nil, err
+		}
 	}
 	defer a.observe(StageParse, time.Now())
 	if a.Batch {
@@ -74,6 +103,9 @@ func (a *attempt) parse() (*evidence.Batch, error) {
 // acceptAgain runs a failed call again, under its old ids.
 func (a *attempt) acceptAgain(ctx context.Context, failed store.Call, results []Result) (*work, error) {
 	if err := a.mayStart(); err != nil {
+		return nil, err
+	}
+	if err := a.enter(); err != nil {
 		return nil, err
 	}
 	for n := range results {

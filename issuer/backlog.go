@@ -6,7 +6,8 @@ import (
 	"vidimus/store"
 )
 
-// Caps bound unfinished work.
+// Caps bound unfinished work. A call is admitted while they are not reached, whatever its own size,
+// so no refusal needs the body, and small calls cannot keep a large one out.
 type Caps struct{ Client, Overall store.Load }
 
 // DefaultCaps give each client room for several calls of the largest size, and never half of the whole.
@@ -18,7 +19,7 @@ func DefaultCaps() Caps {
 }
 
 // While this front's backlog is smaller, a call's documents stay in memory, parsed. Beyond it they wait in the record alone.
-const keepParsedBelow = 4 << 20
+const keepParsedBelow = 12 << 20
 
 // backlog accounts for unfinished work: this front's exactly, and the others' as of the last look at the record.
 type backlog struct {
@@ -59,23 +60,21 @@ func (i *Issuer) Backlog() store.Load {
 	return sum(i.backlog.own.total, i.backlog.foreign.total)
 }
 
-// room says why not even one more document of the client's could be admitted, if that is so.
+// room says why no call of the client's could be admitted, if that is so.
 func (b *backlog) room(clientID string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.check(clientID, store.Load{Documents: 1})
+	return b.check(clientID)
 }
 
-func (b *backlog) check(clientID string, more store.Load) error {
-	// An empty backlog takes any call, or one larger than the cap could never run.
-	exceeds := func(held, limit store.Load) bool {
-		after := sum(held, more)
-		return held.Documents > 0 && (after.Documents > limit.Documents || after.Bytes > limit.Bytes)
+func (b *backlog) check(clientID string) error {
+	reaches := func(held, limit store.Load) bool {
+		return held.Documents >= limit.Documents || held.Bytes >= limit.Bytes
 	}
 	switch {
-	case exceeds(sum(b.own.byClient[clientID], b.foreign.byClient[clientID]), b.caps.Client):
+	case reaches(sum(b.own.byClient[clientID], b.foreign.byClient[clientID]), b.caps.Client):
 		return ErrClientBacklog
-	case exceeds(sum(b.own.total, b.foreign.total), b.caps.Overall):
+	case reaches(sum(b.own.total, b.foreign.total), b.caps.Overall):
 		return ErrBacklogFull
 	}
 	return nil
@@ -85,7 +84,7 @@ func (b *backlog) check(clientID string, more store.Load) error {
 func (b *backlog) admit(w *work) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err := b.check(w.call.Key.ClientID, w.call.Load); err != nil {
+	if err := b.check(w.call.Key.ClientID); err != nil {
 		return err
 	}
 	if b.own.total.Bytes > keepParsedBelow {

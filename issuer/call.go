@@ -43,47 +43,55 @@ type Result struct {
 // Issue runs a call in the contract's order: the standard counter, the key, the evidence counter.
 // Once it is accepted, the work goes on whatever becomes of ctx.
 func (i *Issuer) Issue(ctx context.Context, call Call) (Answer, error) {
-	answer, accepted, err := i.admit(ctx, call)
+	a := &attempt{Issuer: i, Call: call, key: store.NewKey(call.Client.ID, call.Key)}
+	defer func() {
+		if a.entered {
+			i.callers.leave(call.Client.ID)
+		}
+	}()
+	accepted, err := a.admit(ctx)
+	a.ReadBody = nil // lets go of the body while the call waits
 	if call.BodyDone != nil {
 		call.BodyDone()
 	}
 	if accepted == nil || call.Async && accepted.call.Load.Documents > 0 {
-		return answer, err
+		return a.answer, err
 	}
-	return i.await(ctx, accepted, answer)
+	return i.await(ctx, accepted, a.answer)
 }
 
 // attempt is a call on its way to acceptance.
 type attempt struct {
 	*Issuer
 	Call
-	key    store.Key
-	gate   *gate
-	binds  int // gate.binds when the key was looked up
-	answer Answer
+	key     store.Key
+	gate    *gate
+	binds   int  // gate.binds when the key was looked up
+	entered bool // counted among the callers
+	answer  Answer
 }
 
-// admit returns the call's work if it was accepted, and otherwise its final answer.
-func (i *Issuer) admit(ctx context.Context, call Call) (Answer, *work, error) {
-	a := &attempt{Issuer: i, Call: call, key: store.NewKey(call.Client.ID, call.Key)}
-	if err := a.count(ctx, i.config.Lenient.Peek, 1); err != nil && a.answer.Quota.Refused != quota.Evidence {
-		return a.answer, nil, err
+// admit returns the call's work if it was accepted. Otherwise a.answer is final.
+func (a *attempt) admit(ctx context.Context) (*work, error) {
+	if err := a.count(ctx, a.config.Lenient.Peek, 1); err != nil && a.answer.Quota.Refused != quota.Evidence {
+		return nil, err
 	}
-	a.ReadBody = sync.OnceValues(call.ReadBody)
-	a.gate = i.gates.enter(a.key)
-	defer i.gates.leave(a.key)
+	a.ReadBody = sync.OnceValues(a.ReadBody)
+	a.gate = a.gates.enter(a.key)
+	defer a.gates.leave(a.key)
 
 	accepted, err := a.route(ctx)
 	for errors.Is(err, store.ErrKeyTaken) {
 		accepted, err = a.route(ctx)
 	}
 	if accepted != nil || isRefusal(err) || errors.Is(err, ErrOutcomeUnknown) {
-		return a.answer, accepted, err
+		return accepted, err
 	}
-	if refusal := a.count(context.WithoutCancel(ctx), i.config.Lenient.Spend, 0); refusal != nil {
-		return Answer{Quota: a.answer.Quota}, nil, refusal
+	if refusal := a.count(context.WithoutCancel(ctx), a.config.Lenient.Spend, 0); refusal != nil {
+		a.answer = Answer{Quota: a.answer.Quota}
+		return nil, refusal
 	}
-	return a.answer, nil, err
+	return nil, err
 }
 
 // route follows the contract's table of keys.

@@ -7,11 +7,13 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"vidimus/internal/share"
 	"vidimus/quota"
 	"vidimus/worker"
 )
@@ -62,6 +64,8 @@ type Issuer struct {
 	config    Config
 	frontID   string
 	gates     gates
+	callers   callers
+	parsers   share.Each // of cores
 	backlog   *backlog
 	turns     *turns
 	workspace *workspace
@@ -94,6 +98,8 @@ func Start(config Config) *Issuer {
 		suspectCall: semaphore.NewWeighted(1),
 		suspectJob:  semaphore.NewWeighted(1),
 		workspace:   newWorkspace(),
+		callers:     callers{byClient: map[string]int{}},
+		parsers:     share.Each{Allowance: int64(max(1, runtime.GOMAXPROCS(0)/2))},
 		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
 		turns:       newTurns(func() int { return config.Runner.Fleet().Capacity }),
 	}

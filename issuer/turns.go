@@ -6,21 +6,27 @@ import (
 	"sync"
 )
 
+// maxStoring keeps the record busy, and no more PDFs in memory than that takes.
+const maxStoring = 8 << 20
+
 // turns hands out the workers' capacity one job at a time, to each client with waiting jobs in turn.
 // No more jobs leave than the workers can hold, so a newcomer never waits behind another client's backlog.
 // A client with fewer jobs under way goes first, or one with long jobs would soon hold all the capacity.
+// While PDFs are made faster than they are stored, the clients that they belong to sit out.
 type turns struct {
 	capacity func() int
 
-	mu      sync.Mutex
-	running int
-	holding map[string]int          // each client's part of running
-	waiting map[string][]chan error // each client's jobs, oldest first
-	order   []string                // the clients in waiting, by how long since their last turn
+	mu         sync.Mutex
+	running    int
+	holding    map[string]int          // each client's part of running
+	waiting    map[string][]chan error // each client's jobs, oldest first
+	storing    map[string]int64        // each client's bytes of PDF that wait for their commit
+	allStoring int64
+	order      []string // the clients in waiting, by how long since their last turn
 }
 
 func newTurns(capacity func() int) *turns {
-	return &turns{capacity: capacity, holding: map[string]int{}, waiting: map[string][]chan error{}}
+	return &turns{capacity: capacity, holding: map[string]int{}, waiting: map[string][]chan error{}, storing: map[string]int64{}}
 }
 
 // take waits for the client's turn, which the caller must then give back. It fails when no worker is left to wait for.
@@ -58,6 +64,21 @@ func (t *turns) giveBack(clientID string) {
 	t.deal()
 }
 
+// store notes PDFs that wait for their commit, until stored is called.
+func (t *turns) store(clientID string, bytes int64) (stored func()) {
+	note := func(change int64) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.storing[clientID] += change
+		t.allStoring += change
+	}
+	note(bytes)
+	return func() {
+		note(-bytes)
+		t.deal()
+	}
+}
+
 // deal starts as many waiting jobs as there is capacity for.
 func (t *turns) deal() {
 	capacity := t.capacity()
@@ -67,10 +88,14 @@ func (t *turns) deal() {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for len(t.order) > 0 && (t.running < capacity || capacity == 0) {
-		clientID, turn := t.next()
+	for t.running < capacity || capacity == 0 {
+		place, found := t.next()
+		if !found {
+			return
+		}
+		clientID := t.order[place]
 		select {
-		case turn <- verdict:
+		case t.pop(place) <- verdict:
 			if verdict == nil {
 				t.running++
 				t.holding[clientID]++
@@ -80,21 +105,30 @@ func (t *turns) deal() {
 	}
 }
 
-func (t *turns) next() (clientID string, turn chan error) {
-	first := 0
-	for n := 1; n < len(t.order) && t.holding[t.order[first]] > 0; n++ {
-		if t.holding[t.order[n]] < t.holding[t.order[first]] {
-			first = n
+// next returns the place in order of the client whose turn it is.
+func (t *turns) next() (place int, found bool) {
+	for n, clientID := range t.order {
+		switch {
+		case t.allStoring >= maxStoring && t.storing[clientID] > 0:
+		case t.holding[clientID] == 0:
+			return n, true
+		case !found || t.holding[clientID] < t.holding[t.order[place]]:
+			place, found = n, true
 		}
 	}
-	clientID = t.order[first]
+	return place, found
+}
+
+// pop takes a client's oldest job, and sends the client to the back.
+func (t *turns) pop(place int) chan error {
+	clientID := t.order[place]
 	jobs := t.waiting[clientID]
-	t.order = slices.Delete(t.order, first, first+1)
+	t.order = slices.Delete(t.order, place, place+1)
 	if len(jobs) == 1 {
 		delete(t.waiting, clientID)
 	} else {
 		t.waiting[clientID] = jobs[1:]
 		t.order = append(t.order, clientID)
 	}
-	return clientID, jobs[0]
+	return jobs[0]
 }

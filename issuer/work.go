@@ -38,9 +38,7 @@ func (i *Issuer) finish(w *work) {
 	sealed, err := i.sealAll(w)
 	w.parsed = nil
 	if err == nil {
-		start := time.Now()
-		err = i.settle(w, sealed, i.config.Record.Commit)
-		i.observe(StageCommit, start)
+		err = i.commit(w, sealed)
 	}
 	switch {
 	case err == nil:
@@ -79,6 +77,12 @@ func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 		})
 	}
 	return sealed, group.Wait()
+}
+
+func (i *Issuer) commit(w *work, sealed []store.Sealed) error {
+	defer i.observe(StageCommit, time.Now())
+	defer i.turns.store(w.client.ID, store.SizeOf(sealed))()
+	return i.settle(w, sealed, i.config.Record.Commit)
 }
 
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.

@@ -2,11 +2,11 @@ package issuer
 
 import (
 	"context"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"vidimus/evidence"
+	"vidimus/internal/share"
 )
 
 const (
@@ -18,22 +18,23 @@ const (
 // in memory, and PDFs are made faster than they are stored. Smaller calls never wait for it.
 type workspace struct {
 	bytes *semaphore.Weighted
-	lines sync.Map // client id → a semaphore that lets one of its calls wait, so that clients enter in turn
+	line  share.Each // lets one call of each client wait, so that clients enter in turn
 }
 
-func newWorkspace() *workspace { return &workspace{bytes: semaphore.NewWeighted(workspaceBytes)} }
+func newWorkspace() *workspace {
+	return &workspace{bytes: semaphore.NewWeighted(workspaceBytes), line: share.Each{Allowance: 1}}
+}
 
 func (s *workspace) enter(ctx context.Context, w *work) (leave func(), err error) {
 	size := min(w.call.Load.Bytes, workspaceBytes)
 	if size <= largeCall {
 		return func() {}, nil
 	}
-	own, _ := s.lines.LoadOrStore(w.client.ID, semaphore.NewWeighted(1))
-	line := own.(*semaphore.Weighted)
-	if err := line.Acquire(ctx, 1); err != nil {
+	leaveLine, err := s.line.Take(ctx, w.client.ID, 1)
+	if err != nil {
 		return nil, err
 	}
-	defer line.Release(1)
+	defer leaveLine()
 	if err := s.bytes.Acquire(ctx, size); err != nil {
 		return nil, err
 	}

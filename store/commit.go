@@ -17,6 +17,14 @@ type Sealed struct {
 	Edition []byte // all besides the document that decided the PDF's look and seal; see Cached
 }
 
+// SizeOf returns the bytes of the PDFs together.
+func SizeOf(sealed []Sealed) (bytes int64) {
+	for i := range sealed {
+		bytes += int64(len(sealed[i].PDF))
+	}
+	return bytes
+}
+
 // Settlement ends a pending call, and keeps its key until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
@@ -28,7 +36,7 @@ type Settlement struct {
 // Commit is the second commit point. Before it a crash leaves a pending call, which is rendered again;
 // after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
-	leave, err := s.db.awaitCommitTurn(ctx, settlement.Call.Key.ClientID)
+	leave, err := s.db.awaitTurn(ctx, committing, settlement.Call.Key.ClientID, SizeOf(settlement.Sealed))
 	if err != nil {
 		return err
 	}

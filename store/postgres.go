@@ -6,21 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"golang.org/x/sync/semaphore"
+
+	"vidimus/internal/share"
 )
 
 const (
 	postgresConnections = 16
 	// A client's commits pass one by one through the lock on its day's usage. A few keep that lock busy;
 	// more would only wait for it, each on a connection.
-	commitsPerClient = 4
+	writesPerClient = 4
 	// A server that is away or frozen must give a prompt refusal.
 	postgresTimeout = 5 * time.Second
 	// A statement gets a further second for each such amount of bytes that it sends.
@@ -33,8 +33,8 @@ const (
 var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
 
 type postgres struct {
-	pool       *sql.DB
-	committing sync.Map // client id → *semaphore.Weighted
+	pool  *sql.DB
+	turns [2]share.Each // of connections, by commitPoint
 }
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
@@ -54,7 +54,7 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	if err := migratePostgres(ctx, pool); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	return &postgres{pool: pool}, nil
+	return &postgres{pool: pool, turns: [2]share.Each{{Allowance: writesPerClient}, {Allowance: writesPerClient}}}, nil
 }
 
 // requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
@@ -109,10 +109,10 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 	return nil
 }
 
-func (p *postgres) awaitCommitTurn(ctx context.Context, clientID string) (leave func(), err error) {
-	known, _ := p.committing.LoadOrStore(clientID, semaphore.NewWeighted(commitsPerClient))
-	turns := known.(*semaphore.Weighted)
-	return func() { turns.Release(1) }, turns.Acquire(ctx, 1)
+func (p *postgres) awaitTurn(ctx context.Context, point commitPoint, clientID string, _ int64) (leave func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, postgresTimeout)
+	defer cancel()
+	return p.turns[point].Take(ctx, clientID, 1)
 }
 
 func (p *postgres) snapshot(ctx context.Context, view func(session) error) error {

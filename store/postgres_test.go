@@ -131,7 +131,7 @@ func TestOneClientsWaitingCommitsLeaveConnectionsForTheOthers(t *testing.T) {
 		var waiting int
 		err := outside.QueryRow(ctx, `SELECT COUNT(*) FROM pg_locks JOIN pg_database d ON d.oid = database
 			WHERE datname = current_database() AND relation = 'usage_days'::regclass AND pid <> pg_backend_pid()`).Scan(&waiting)
-		return err == nil && waiting >= commitsPerClient
+		return err == nil && waiting >= writesPerClient
 	}, time.Minute, 5*time.Millisecond)
 
 	other := *f

@@ -17,6 +17,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"vidimus/internal/durable"
+	"vidimus/internal/share"
 )
 
 // FileName is the embedded database's name in the data folder.
@@ -25,12 +26,15 @@ const FileName = "vidimus.db"
 const (
 	busyTimeout = "busy_timeout(10000)"
 	pageSize    = "page_size(8192)"
+	// The more writes share a sync, the less each costs; but every other client waits for them.
+	clientGroupBytes = 1 << 20
 )
 
 type sqlite struct {
 	readPool *sql.DB
 	reads    *prepared
 	writer   *groupWriter
+	turns    [2]share.Each // of bytes, by commitPoint
 }
 
 // Exists reports whether dataDir holds an embedded database.
@@ -72,7 +76,10 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	if err != nil {
 		return nil, errors.Join(err, writePool.Close(), readPool.Close())
 	}
-	return &sqlite{readPool: readPool, reads: &prepared{on: readPool}, writer: writer}, nil
+	return &sqlite{
+		readPool: readPool, reads: &prepared{on: readPool}, writer: writer,
+		turns: [2]share.Each{accepting: {Allowance: clientGroupBytes / 4}, committing: {Allowance: clientGroupBytes}},
+	}, nil
 }
 
 // prepareSQLite creates the folder and the database, private to their owner, and migrates it.
@@ -125,9 +132,8 @@ func (s *sqlite) write(ctx context.Context, change func(session) error) error {
 	return s.writer.write(ctx, change)
 }
 
-// awaitCommitTurn lets all through: the more commits arrive together, the less each costs.
-func (s *sqlite) awaitCommitTurn(context.Context, string) (leave func(), err error) {
-	return func() {}, nil
+func (s *sqlite) awaitTurn(ctx context.Context, point commitPoint, clientID string, bytes int64) (leave func(), err error) {
+	return s.turns[point].Take(ctx, clientID, bytes)
 }
 
 func (s *sqlite) snapshot(ctx context.Context, view func(session) error) error {

@@ -24,14 +24,22 @@ type Store struct {
 	ids idSource
 }
 
+// Each commit point has its own line, so that a client's new calls do not wait for its finished ones.
+type commitPoint int
+
+const (
+	accepting commitPoint = iota
+	committing
+)
+
 // database is what differs between SQLite and PostgreSQL.
 type database interface {
 	// reader runs single statements outside any transaction, and only reads.
 	reader() session
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
-	// awaitCommitTurn keeps one client's commits from taking what the other clients need.
-	awaitCommitTurn(ctx context.Context, clientID string) (leave func(), err error)
+	// awaitTurn keeps one client's writes, of so many bytes, from taking what the other clients need.
+	awaitTurn(ctx context.Context, point commitPoint, clientID string, bytes int64) (leave func(), err error)
 	// snapshot runs view against one consistent state, for as long as it takes.
 	snapshot(ctx context.Context, view func(session) error) error
 	// scrub removes erased content from the database's own logs, where it can.

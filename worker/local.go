@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vidimus/evidence"
@@ -37,6 +38,7 @@ type Local struct {
 	renderer Renderer
 	sealer   Sealer
 	cores    chan struct{}
+	inFlight atomic.Int32
 	pace     pace
 }
 
@@ -80,6 +82,8 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	if status.Err != nil {
 		return fmt.Errorf("cannot seal: %w", status.Err)
 	}
+	company := float64(l.inFlight.Add(1)) / float64(cap(l.cores))
+	defer l.inFlight.Add(-1)
 	buffer := buffers.Get().(*[bufferSize]byte)
 	result, err := l.render(ctx, buffer[:0], job, status.Level)
 	if err != nil {
@@ -95,7 +99,7 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 		return fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
 	}
 	result.SignTime = time.Since(start)
-	l.pace.observe(result.RenderTime, result.SignTime)
+	l.pace.observe(result.RenderTime, result.SignTime, company)
 
 	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
 	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root

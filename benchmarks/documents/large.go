@@ -55,3 +55,16 @@ func Chinese(characters int) []byte {
 	}
 	return fmt.Appendf(nil, `{"title": "合同全文", "language": "zh", "sections": [{"heading": "条款", "text": %q}]}`, string(text))
 }
+
+// Arabic returns a document of so many words, each of which has to be shaped.
+func Arabic(words int) []byte {
+	letters, random := alphabet("ابتثجحخدذرزسشصضطظعغفقكلمنهوي"), rand.New(rand.NewPCG(1, 3))
+	var text []rune
+	for range words {
+		for range 2 + random.IntN(6) {
+			text = append(text, letters.draw(random))
+		}
+		text = append(text, ' ')
+	}
+	return fmt.Appendf(nil, `{"title": "نص العقد", "language": "ar", "sections": [{"heading": "البنود", "text": %q}]}`, string(text))
+}

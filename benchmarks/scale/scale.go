@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 
 	"vidimus/benchmarks/documents"
 	"vidimus/benchmarks/measure"
@@ -21,39 +22,43 @@ type experiments struct {
 	table *report.Table
 }
 
-// Run makes every experiment.
-func Run(ctx context.Context, r *rig.Rig) error {
+// Run makes the experiments that only names, or all.
+func Run(ctx context.Context, r *rig.Rig, only []string) error {
 	if !rig.HasRedis() {
 		return errors.New("scaling out needs redis-server, which is not installed")
 	}
-	long, longErr := documents.New("2,000 events", documents.Events(2000), r.Seed)
-	medium, mediumErr := documents.New("500 events", documents.Events(500), r.Seed)
-	self, err := os.Executable()
-	if err := errors.Join(longErr, mediumErr, err); err != nil {
-		return err
-	}
 	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each.")}
-	if runtime.NumCPU() < 4 {
-		e.table.Note("The front, Redis and the callers share these %d cores with the workers, which caps what a second worker can add.", runtime.NumCPU())
-	}
-	if err := e.queueOverhead(ctx); err != nil {
-		return err
-	}
-	if err := e.speedup(ctx, crew{"", nil, 2, 4}, long, 1.7); err != nil {
-		return err
-	}
-	if err := e.speedup(ctx, crew{", with a signer that takes 50 ms", []string{self, "slow-worker"}, 8, 16}, r.Usual, 7); err != nil {
-		return err
-	}
-	for _, document := range []*documents.Varier{r.Usual, medium} {
-		for _, setup := range []rig.Setup{{}, {Workers: 1}} {
-			if err := e.fairness(ctx, setup, document); err != nil {
-				return err
-			}
+	for _, experiment := range []struct {
+		name string
+		run  func(context.Context) error
+	}{{"queue", e.queueOverhead}, {"workers", e.moreWorkers}, {"fairness", e.floods}} {
+		if len(only) > 0 && !slices.Contains(only, experiment.name) {
+			continue
+		}
+		if err := experiment.run(ctx); err != nil {
+			return err
 		}
 	}
 	r.Results.Add(e.table)
 	return nil
+}
+
+func (e experiments) moreWorkers(ctx context.Context) error {
+	timeline, timelineErr := documents.New("2,000 events", documents.Events(2000), e.Seed)
+	prose, proseErr := documents.New("20,000 Arabic words", documents.Arabic(20_000), e.Seed)
+	self, err := os.Executable()
+	if err := errors.Join(timelineErr, proseErr, err); err != nil {
+		return err
+	}
+	if runtime.NumCPU() < 4 {
+		e.table.Note("The front, Redis and the callers share these %d cores with the workers, which caps what a second worker can add.", runtime.NumCPU())
+	}
+	for _, document := range []*documents.Varier{timeline, prose} {
+		if err := e.speedup(ctx, crew{"", nil, 2, 4}, document, 1.7); err != nil {
+			return err
+		}
+	}
+	return e.speedup(ctx, crew{", with a signer that takes 50 ms", []string{self, "slow-worker"}, 8, 16}, e.Usual, 7)
 }
 
 func (e experiments) queueOverhead(ctx context.Context) error {
