@@ -91,12 +91,7 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 	if err != nil {
 		return err
 	}
-	leave, err := s.db.awaitTurn(ctx, accepting, call.Key.ClientID, call.Load.Bytes)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	return s.db.write(ctx, func(tx session) error {
+	return s.db.writeInTurn(ctx, turn{lane{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
 		bound, err := tx.exec(ctx, `
 			INSERT INTO calls (`+callColumns+`) VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7, $8, $9, 0, 0, $10, $11, $12, $13)
 			ON CONFLICT (client_id, key_digest) DO UPDATE SET id = $3, batch = $4, fingerprint = $5, status = 'pending',

@@ -36,11 +36,6 @@ type Settlement struct {
 // Commit is the second commit point. Before it a crash leaves a pending call, which is rendered again;
 // after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
-	leave, err := s.db.awaitTurn(ctx, committing, settlement.Call.Key.ClientID, SizeOf(settlement.Sealed))
-	if err != nil {
-		return err
-	}
-	defer leave()
 	return s.settle(ctx, settlement, Completed, func(tx session) error {
 		for i := range settlement.Sealed {
 			if err := storeSealed(ctx, tx, &settlement.Sealed[i], settlement.Call.Price, settlement.At); err != nil {
@@ -60,7 +55,7 @@ func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
 
 func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
 	call := settlement.Call
-	return s.db.write(ctx, func(tx session) error {
+	return s.db.writeInTurn(ctx, turn{lane{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
 		if err := updateLeased(ctx, tx, call, `status = $4, expires_at = $5`, string(outcome), call.ExpiresAt.UnixMicro()); err != nil {
 			return err
 		}

@@ -109,10 +109,15 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 	return nil
 }
 
-func (p *postgres) awaitTurn(ctx context.Context, point commitPoint, clientID string, _ int64) (leave func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, postgresTimeout)
+func (p *postgres) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+	waiting, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
-	return p.turns[point].Take(ctx, clientID, 1)
+	giveBack, err := p.turns[turn.point].Take(waiting, turn.clientID, 1)
+	if err != nil {
+		return err
+	}
+	defer giveBack()
+	return p.write(ctx, change)
 }
 
 func (p *postgres) snapshot(ctx context.Context, view func(session) error) error {

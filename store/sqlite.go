@@ -17,7 +17,6 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"vidimus/internal/durable"
-	"vidimus/internal/share"
 )
 
 // FileName is the embedded database's name in the data folder.
@@ -26,15 +25,14 @@ const FileName = "vidimus.db"
 const (
 	busyTimeout = "busy_timeout(10000)"
 	pageSize    = "page_size(8192)"
-	// The more writes share a sync, the less each costs; but every other client waits for them.
-	clientGroupBytes = 1 << 20
+
+// The more writes share a sync, the less each costs; but every other client waits for them.
 )
 
 type sqlite struct {
 	readPool *sql.DB
 	reads    *prepared
 	writer   *groupWriter
-	turns    [2]share.Each // of bytes, by commitPoint
 }
 
 // Exists reports whether dataDir holds an embedded database.
@@ -63,8 +61,9 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	}
 	// FULL syncs the log at each commit, and macOS needs fullfsync for a sync to reach the disk.
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
+	// Every write waits for a checkpoint, so checkpoints are kept short.
 	writePool, err := sqlitePool(path, 1, "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)", "temp_store(MEMORY)",
-		"wal_autocheckpoint(4096)", "journal_size_limit(67108864)", "cache_size(-8192)")
+		"wal_autocheckpoint(512)", "journal_size_limit(67108864)", "cache_size(-8192)")
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +75,7 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	if err != nil {
 		return nil, errors.Join(err, writePool.Close(), readPool.Close())
 	}
-	return &sqlite{
-		readPool: readPool, reads: &prepared{on: readPool}, writer: writer,
-		turns: [2]share.Each{accepting: {Allowance: clientGroupBytes / 4}, committing: {Allowance: clientGroupBytes}},
-	}, nil
+	return &sqlite{readPool: readPool, reads: &prepared{on: readPool}, writer: writer}, nil
 }
 
 // prepareSQLite creates the folder and the database, private to their owner, and migrates it.
@@ -129,11 +125,11 @@ func sqlitePool(path string, connections int, pragmas ...string) (*sql.DB, error
 func (s *sqlite) reader() session { return s.reads }
 
 func (s *sqlite) write(ctx context.Context, change func(session) error) error {
-	return s.writer.write(ctx, change)
+	return s.writer.write(ctx, turn{}, change)
 }
 
-func (s *sqlite) awaitTurn(ctx context.Context, point commitPoint, clientID string, bytes int64) (leave func(), err error) {
-	return s.turns[point].Take(ctx, clientID, bytes)
+func (s *sqlite) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+	return s.writer.write(ctx, turn, change)
 }
 
 func (s *sqlite) snapshot(ctx context.Context, view func(session) error) error {

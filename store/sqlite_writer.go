@@ -13,8 +13,6 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
-const maxGroup = 128
-
 var errClosed = errors.New("the database is closed")
 
 // groupWriter is SQLite's one writer. Changes that arrive together share a transaction and its sync.
@@ -32,6 +30,8 @@ type groupWriter struct {
 }
 
 type change struct {
+	turn
+	start int64 // see line
 	apply func(session) error
 	err   error
 	done  chan struct{}
@@ -50,8 +50,8 @@ func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
 	return w, nil
 }
 
-func (w *groupWriter) write(ctx context.Context, apply func(session) error) error {
-	c := &change{apply: apply, done: make(chan struct{})}
+func (w *groupWriter) write(ctx context.Context, turn turn, apply func(session) error) error {
+	c := &change{turn: turn, apply: apply, done: make(chan struct{})}
 	select {
 	case w.queue <- c:
 		<-c.done
@@ -65,38 +65,43 @@ func (w *groupWriter) write(ctx context.Context, apply func(session) error) erro
 
 func (w *groupWriter) run() {
 	defer close(w.stopped)
+	var line line
 	for {
-		select {
-		case first := <-w.queue:
-			group := w.gather(first)
-			w.mu.Lock()
-			w.commit(group)
-			w.mu.Unlock()
-			for _, c := range group {
-				close(c.done)
+		if len(line.waiting) == 0 {
+			select {
+			case first := <-w.queue:
+				line.add(first)
+			case <-w.stop:
+				return
 			}
-		case <-w.stop:
-			return
+		}
+		w.gather(&line)
+		group := line.next()
+		w.mu.Lock()
+		start := time.Now()
+		w.commit(group)
+		line.observe(time.Since(start))
+		w.mu.Unlock()
+		for _, c := range group {
+			close(c.done)
 		}
 	}
 }
 
 // gather lets the goroutines that are ready run first, and takes their changes too. It never waits on an idle service.
-func (w *groupWriter) gather(first *change) []*change {
-	group := []*change{first}
-	for yielded := false; len(group) < maxGroup; {
+func (w *groupWriter) gather(line *line) {
+	for yielded := false; ; {
 		select {
 		case next := <-w.queue:
-			group, yielded = append(group, next), false
+			line.add(next)
 		default:
 			if yielded {
-				return group
+				return
 			}
 			runtime.Gosched()
 			yielded = true
 		}
 	}
-	return group
 }
 
 // commit leaves each change's outcome in it. When one fails, each is tried alone, so that it fails alone.

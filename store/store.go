@@ -24,7 +24,18 @@ type Store struct {
 	ids idSource
 }
 
-// Each commit point has its own line, so that a client's new calls do not wait for its finished ones.
+// turn says whose write it is, and how large.
+type turn struct {
+	lane
+	bytes int64
+}
+
+// A client has a lane for each commit point, so that its new calls do not wait for its finished ones.
+type lane struct {
+	point    commitPoint
+	clientID string
+}
+
 type commitPoint int
 
 const (
@@ -38,8 +49,8 @@ type database interface {
 	reader() session
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
-	// awaitTurn keeps one client's writes, of so many bytes, from taking what the other clients need.
-	awaitTurn(ctx context.Context, point commitPoint, clientID string, bytes int64) (leave func(), err error)
+	// writeInTurn is write for a call. It keeps one client's calls from taking what the other clients need.
+	writeInTurn(ctx context.Context, turn turn, change func(session) error) error
 	// snapshot runs view against one consistent state, for as long as it takes.
 	snapshot(ctx context.Context, view func(session) error) error
 	// scrub removes erased content from the database's own logs, where it can.

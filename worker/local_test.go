@@ -142,3 +142,46 @@ func TestLocalCapacityKeepsACoreBusyAndNoMore(t *testing.T) {
 		})
 	}
 }
+
+// queueing is a signer that works on so many seals at a time.
+type queueing struct {
+	timed
+	sessions chan struct{}
+	takes    atomic.Int64
+}
+
+func (q *queueing) Seal(ctx context.Context, file []byte, at time.Time) (signing.Sealed, error) {
+	q.sessions <- struct{}{}
+	defer func() { <-q.sessions }()
+	time.Sleep(time.Duration(q.takes.Load()))
+	return q.timed.Seal(ctx, file, at)
+}
+
+func TestLocalCapacityFollowsWhatTheSignerCanDoAtOnce(t *testing.T) {
+	for sessions, want := range map[int][2]int{1: {2, 5}, 8: {8, 20}, 1000: {maxJobsPerCore, maxJobsPerCore}} {
+		synctest.Test(t, func(t *testing.T) {
+			parts := &queueing{timed: timed{render: 400 * time.Microsecond}, sessions: make(chan struct{}, sessions)}
+			local := NewLocal(parts, parts, 1)
+			for _, takes := range []time.Duration{50 * time.Millisecond, time.Second} { // the second is a signer that has slowed
+				parts.takes.Store(int64(takes))
+				ended, running := make(chan struct{}), 0
+				for range 2000 {
+					for ; running < local.Fleet().Capacity; running++ {
+						go func() {
+							_, err := local.Run(t.Context(), parsedJob)
+							assert.NoError(t, err)
+							ended <- struct{}{}
+						}()
+					}
+					<-ended
+					running--
+				}
+				capacity := local.Fleet().Capacity
+				assert.True(t, want[0] <= capacity && capacity <= want[1], "%d jobs for %d sessions of %s", capacity, sessions, takes)
+				for range running {
+					<-ended
+				}
+			}
+		})
+	}
+}

@@ -34,7 +34,7 @@ func (p *pace) observe(render, seal time.Duration, company float64) {
 	p.render += (render - p.render) / 8
 	p.seal += (seal - p.seal) / 8
 	if company <= minJobsPerCore {
-		p.calmSeal += (seal - p.calmSeal) / 4
+		p.calmSeal = max(seal, p.calmSeal+(seal-p.calmSeal)/4) // under load there may be no second chance to learn of a slower signer
 	}
 	// Twice the jobs that were really served at once, so that a signer that can do more gets to show it.
 	// A lull says nothing about the signer: only a seal that was kept waiting lowers the number.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -20,14 +21,19 @@ const fillLimit = 3 * time.Second
 
 // floods tries single documents, and batches, whose PDFs are stored in one commit that nothing can come between.
 func (e experiments) floods(ctx context.Context) error {
-	medium, err := documents.New("500 events", documents.Events(500), e.Seed)
-	if err != nil {
+	medium, mediumErr := documents.New("500 events", documents.Events(500), e.Seed)
+	self, err := os.Executable()
+	if err := errors.Join(mediumErr, err); err != nil {
+		return err
+	}
+	slow := rig.Setup{Workers: 2, WorkerCommand: []string{self, "slow-worker"}}
+	if err := e.fairness(ctx, contest{slow, " with a 50 ms signer", e.Usual, 20, 10}); err != nil {
 		return err
 	}
 	for _, document := range []*documents.Varier{e.Usual, medium} {
 		for _, batch := range []int{1, 20} {
 			for _, setup := range []rig.Setup{{}, {Workers: 1}} {
-				if err := e.fairness(ctx, setup, document, batch); err != nil {
+				if err := e.fairness(ctx, contest{setup, "", document, batch, 40}); err != nil {
 					return err
 				}
 			}
@@ -36,22 +42,31 @@ func (e experiments) floods(ctx context.Context) error {
 	return nil
 }
 
+// contest is between a quiet client and one that floods, both with the same kind of document.
+type contest struct {
+	setup     rig.Setup
+	remark    string
+	document  *documents.Varier
+	batch     int     // documents in each call of the flood
+	perSecond float64 // the quiet client's calls
+}
+
 // fairness allows a quiet client's p99 under another's flood to be three times its p99 alone, plus one job's time.
-func (e experiments) fairness(ctx context.Context, setup rig.Setup, document *documents.Varier, batch int) error {
-	return e.withCaller(ctx, setup, func(site *rig.Site, quiet *rig.Caller) error {
+func (e experiments) fairness(ctx context.Context, c contest) error {
+	return e.withCaller(ctx, c.setup, func(site *rig.Site, quiet *rig.Caller) error {
 		flooder, err := site.AddCaller(ctx, rig.Unlimited)
 		if err != nil {
 			return err
 		}
-		call := quiet.Issuing(ctx, document)
+		call := quiet.Issuing(ctx, c.document)
 		measure.Saturate(ctx, 1, e.Period/4, call) // loads the fonts
-		alone := measure.AtRate(ctx, 40, 8*e.Period, call)
+		alone := measure.AtRate(ctx, c.perSecond, 8*e.Period, call)
 		var flooded *measure.Run
-		if err := flood(ctx, flooder, document.Batch(0, batch), 8*e.Period, func() { flooded = measure.AtRate(ctx, 40, 8*e.Period, call) }); err != nil {
+		if err := flood(ctx, flooder, c.document.Batch(0, c.batch), 8*e.Period, func() { flooded = measure.AtRate(ctx, c.perSecond, 8*e.Period, call) }); err != nil {
 			return err
 		}
 		const created = http.StatusCreated
-		e.table.AtMost(fmt.Sprintf("p99 in ms while another client floods: %s, %s, %d a call", setup, document.Name, batch),
+		e.table.AtMost(fmt.Sprintf("p99 in ms while another client floods: %s%s, %s, %d a call", c.setup, c.remark, c.document.Name, c.batch),
 			3*alone.PercentileMs(created, 99)+alone.PercentileMs(created, 50), flooded.PercentileMs(created, 99))
 		return errors.Join(alone.Expect(created), flooded.Expect(created))
 	})

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"slices"
+	"sort"
+	"time"
+)
+
+const (
+	// A group ends here, since whoever comes next waits for all of it.
+	groupBytes = 384 << 10
+	// A slow disk needs larger groups: so many bytes take about half as long to write as each millisecond of its sync.
+	groupBytesPerSyncMs = 128 << 10
+	// The rows and indexes of any change are about as much work as this many bytes.
+	changeBytes = 8 << 10
+	// The pages of a group must fit in the writer's cache, or they are written twice.
+	maxGroupBytes = 4 << 20
+)
+
+// line orders the changes that wait for the writer, so that every client gets the same bytes written:
+// start-time fair queueing. A client with nothing waiting goes to the front.
+type line struct {
+	waiting  []*change // by start
+	served   int64     // the start of the last change taken
+	ends     map[lane]int64
+	quickest time.Duration // of the recent commits, which is about the time of a sync
+}
+
+func (l *line) add(c *change) {
+	if l.ends == nil {
+		l.ends = map[lane]int64{}
+	}
+	c.start = max(l.served, l.ends[c.lane])
+	l.ends[c.lane] = c.start + c.weight()
+	place := sort.Search(len(l.waiting), func(n int) bool { return l.waiting[n].start > c.start })
+	l.waiting = slices.Insert(l.waiting, place, c)
+}
+
+// next takes the changes of one transaction. One that is a group by itself goes alone.
+func (l *line) next() []*change {
+	room := min(max(groupBytes, l.quickest.Milliseconds()*groupBytesPerSyncMs), maxGroupBytes)
+	count := 1
+	if room -= l.waiting[0].weight(); l.waiting[0].bytes < groupBytes {
+		for ; count < len(l.waiting) && room > 0 && l.waiting[count].bytes < groupBytes; count++ {
+			room -= l.waiting[count].weight()
+		}
+	}
+	group := slices.Clone(l.waiting[:count])
+	l.served, l.waiting = group[count-1].start, slices.Delete(l.waiting, 0, count)
+	if len(l.waiting) == 0 {
+		clear(l.ends)
+	}
+	return group
+}
+
+// observe lets quickest rise only slowly, so that a large change or a checkpoint is not taken for a slow disk.
+func (l *line) observe(commit time.Duration) {
+	l.quickest = min(commit, l.quickest+l.quickest/16+10*time.Microsecond)
+}
+
+func (c *change) weight() int64 { return c.bytes + changeBytes }
