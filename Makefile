@@ -5,7 +5,8 @@ export GOFLAGS += -trimpath
 export VIDIMUS_TOOLS ?= $(HOME)/.cache/vidimus/tools
 export PATH := $(VIDIMUS_TOOLS)/bin:$(PATH):$(lastword $(sort $(wildcard /usr/lib/postgresql/*/bin))):/usr/sbin
 
-.PHONY: build run demo dist test lint tools
+.PHONY: build run demo dist test lint tools cluster chaos soak
+.PHONY: bench bench-peers bench-scale bench-growth bench-signing bench-docs
 
 build:
 	go build -o bin/vidimus ./cmd/vidimus
@@ -26,7 +27,8 @@ lint:
 	go vet ./...
 	golangci-lint run
 
-.PHONY: cluster chaos bench-growth
+tools:
+	scripts/install-tools
 
 cluster: build
 	@scripts/cluster
@@ -34,26 +36,16 @@ cluster: build
 chaos:
 	go test ./cmd/vidimus -run Chaos -count=1 -v -timeout 1h -chaos -chaos.seed=$(or $(SEED),1)
 
-.PHONY: bench bench-peers bench-scale soak bench-docs
-
 # BENCHFLAGS takes your own documents, and the flags that `go run ./benchmarks COMMAND --help` lists.
-bench: build
-	go run ./benchmarks bench $(BENCHFLAGS)
+bench bench-peers bench-scale soak: build
+	go run ./benchmarks $(@:bench-%=%) $(BENCHFLAGS)
 
 bench-growth:
 	go test ./store -run '^$$' -bench Growth -benchtime 1x -timeout 1h
 
-bench-peers bench-scale soak: build
-	go run ./benchmarks $(@:bench-%=%) $(BENCHFLAGS)
-
-bench-docs:
-	go run ./benchmarks docs
-
-tools:
-	scripts/install-tools
-
-.PHONY: bench-signing
-
 bench-signing:
 	go test ./signing -run '^$$' -bench . -cpu 1
 	go test ./cmd/vidimus -run '^$$' -bench SlowTSA
+
+bench-docs:
+	go run ./benchmarks docs

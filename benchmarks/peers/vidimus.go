@@ -42,27 +42,40 @@ func (o *ours) measureInMemory(ctx context.Context, r *rig.Rig) error {
 	return errors.Join(worldErr, err)
 }
 
+// measureCommand takes the median of five runs, since the disk makes single ones differ by a tenth.
 func (o *ours) measureCommand(ctx context.Context, r *rig.Rig, cores rig.Cores) error {
+	var cpu, wall, size, speedup []float64
+	for range 5 {
+		one, err := renderFiles(ctx, r, cores[:1])
+		if err != nil {
+			return err
+		}
+		cpu, wall, size = append(cpu, one.CPUMs), append(wall, one.WallMs), append(size, one.Bytes)
+		if len(cores) > 1 {
+			two, err := renderFiles(ctx, r, cores[:2])
+			if err != nil {
+				return err
+			}
+			speedup = append(speedup, one.WallMs/two.WallMs)
+		}
+	}
+	o.command = result{measure.Percentile(cpu, 50), measure.Percentile(wall, 50), measure.Percentile(size, 50)}
+	o.twoCoreSpeedup = measure.Percentile(speedup, 50)
+	return nil
+}
+
+func renderFiles(ctx context.Context, r *rig.Rig, cores rig.Cores) (result, error) {
 	count := r.Scaled(5000)
-	one, err := r.RenderFiles(ctx, cores[:1], count)
+	rendered, err := r.RenderFiles(ctx, cores, count)
+	defer os.RemoveAll(rendered.Dir)
 	if err != nil {
-		return err
+		return result{}, err
 	}
-	defer os.RemoveAll(one.Dir)
-	sample, err := os.Stat(one.PDFs[0])
+	sample, err := os.Stat(rendered.PDFs[0])
 	if err != nil {
-		return err
+		return result{}, err
 	}
-	o.command = result{measure.Ms(one.CPU) / float64(count), measure.Ms(one.Wall) / float64(count), float64(sample.Size())}
-	if len(cores) < 2 {
-		return nil
-	}
-	two, err := r.RenderFiles(ctx, cores[:2], count)
-	if err != nil {
-		return err
-	}
-	o.twoCoreSpeedup = one.Wall.Seconds() / two.Wall.Seconds()
-	return os.RemoveAll(two.Dir)
+	return result{measure.Ms(rendered.CPU) / float64(count), measure.Ms(rendered.Wall) / float64(count), float64(sample.Size())}, nil
 }
 
 func (o *ours) measureCalls(ctx context.Context, r *rig.Rig, core rig.Cores) error {

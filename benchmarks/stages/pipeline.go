@@ -3,7 +3,6 @@ package stages
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"strings"
 	"time"
 
@@ -77,7 +76,7 @@ func (p *Pipeline) run(ctx context.Context, source []byte, lap measure.Lap) erro
 		return err
 	}
 	p.last = worker.Result{
-		PDF: sealed.PDF, SHA256: sha256.Sum256(sealed.PDF), Pages: output.Pages, SignedAt: issue.SealedAt,
+		PDF: sealed.PDF, SHA256: sealed.SHA256, Pages: output.Pages, SignedAt: issue.SealedAt,
 		Level: issue.Level, Certificate: sealed.Certificate, Root: sealed.Root,
 	}
 	lap("sign")
