@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"vidimus/evidence"
 	"vidimus/quota"
 	"vidimus/store"
 )
@@ -105,11 +104,7 @@ func (a *attempt) route(ctx context.Context) (*work, error) {
 		return nil, databaseAway(err)
 	}
 
-	body, err := a.ReadBody()
-	if err != nil {
-		return nil, err
-	}
-	fingerprint, err := evidence.Fingerprint(body)
+	fingerprint, err := a.fingerprint(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,9 @@
 package issuer
 
 import (
+	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -58,5 +60,38 @@ func TestAClientSitsOutWhileItsPDFsWaitForTheRecord(t *testing.T) {
 		assert.Empty(t, dealt)
 		stored()
 		assert.NoError(t, <-dealt)
+	})
+}
+
+func TestLargeBodiesWaitForTheirClientsShareOfTheCores(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		front := f.start()
+		large := `{"title": "Large", "summary": "` + strings.Repeat("a", quickToParse) + `"}`
+		f.issue(front, f.call("known", large))
+		giveBack, err := front.parsers.Take(t.Context(), f.client.ID, front.parsers.Allowance)
+		require.NoError(t, err)
+
+		patience, hangUp := context.WithCancel(t.Context())
+		answered := make(chan error, 3)
+		for key, ctx := range map[string]context.Context{"known": t.Context(), "new": t.Context(), "left": patience} {
+			go func() {
+				_, err := front.Issue(ctx, f.call(key, large))
+				answered <- err
+			}()
+		}
+		other := f.call("other", large)
+		other.Client = f.addClient("other")
+		f.issue(front, other)
+		f.issue(front, f.call("small", plain))
+		synctest.Wait()
+		assert.Empty(t, answered)
+
+		hangUp()
+		assert.ErrorIs(t, <-answered, ErrUnavailable)
+		giveBack()
+		assert.NoError(t, <-answered)
+		assert.NoError(t, <-answered)
+		assert.Equal(t, [2]int{4, 3}, f.spent())
+		assert.Zero(t, front.callers.total)
 	})
 }
