@@ -137,7 +137,7 @@ func insertSubmission(ctx context.Context, tx session, clientID string, submissi
 // Reopen accepts a failed call again under its old ids, with the lease, price and expiry now in call.
 // It returns ErrErased if a document of the call has been erased since.
 func (s *Store) Reopen(ctx context.Context, call *Call) error {
-	return s.db.write(ctx, func(tx session) error {
+	return s.db.writeInTurn(ctx, turn{lane: lane{accepting, call.Key.ClientID}}, func(tx session) error {
 		reopened, err := tx.exec(ctx, `
 			UPDATE calls SET status = 'pending', price = $4, expires_at = $5, front_id = $6, lease = $7,
 				takeovers = 0, on_trial = 0, request_id = $8

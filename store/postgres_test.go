@@ -106,23 +106,40 @@ func TestABadURLIsNotQuoted(t *testing.T) {
 
 func TestOneClientsWaitingCommitsLeaveConnectionsForTheOthers(t *testing.T) {
 	t.Parallel()
-	ctx, f := t.Context(), newFixture(t, testenv.Database(t))
+	f := newFixture(t, testenv.Database(t))
 	f.issue("first", noon, "a")
 	var calls []*Call
 	for n := range 2 * postgresConnections {
 		calls = append(calls, f.accept(fmt.Sprint(n), noon, "a"))
 	}
+	f.othersPassWhileLocked("usage_days", calls, func(call *Call) error { return f.Commit(t.Context(), settlement(call, noon)) })
+}
+
+func TestOneClientsWaitingResendsLeaveConnectionsForTheOthers(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, testenv.Database(t))
+	var calls []*Call
+	for n := range 2 * postgresConnections {
+		calls = append(calls, f.accept(fmt.Sprint(n), noon, "a"))
+		require.NoError(t, f.Fail(t.Context(), Settlement{Call: calls[n], At: noon}))
+	}
+	f.othersPassWhileLocked("calls", calls, func(call *Call) error { return f.Reopen(t.Context(), call) })
+}
+
+// othersPassWhileLocked makes each call's write wait for a row of the table, and meanwhile issues another client's call.
+func (f *fixture) othersPassWhileLocked(table string, calls []*Call, write func(*Call) error) {
+	t, ctx := f.t, f.t.Context()
 	outside, err := pgx.Connect(ctx, f.url)
 	require.NoError(t, err)
-	_, err = outside.Exec(ctx, `BEGIN; SELECT * FROM usage_days FOR UPDATE`) // as a front frozen in its commit would
+	_, err = outside.Exec(ctx, `BEGIN; SELECT * FROM `+table+` FOR UPDATE`) // as a front frozen in its commit would
 	require.NoError(t, err)
 
-	var commits sync.WaitGroup
+	var writes sync.WaitGroup
 	for _, call := range calls {
-		commits.Go(func() {
+		writes.Go(func() {
 			err := context.DeadlineExceeded
 			for errors.Is(err, context.DeadlineExceeded) {
-				err = f.Commit(ctx, settlement(call, noon))
+				err = write(call)
 			}
 			assert.NoError(t, err)
 		})
@@ -130,7 +147,7 @@ func TestOneClientsWaitingCommitsLeaveConnectionsForTheOthers(t *testing.T) {
 	require.Eventually(t, func() bool {
 		var waiting int
 		err := outside.QueryRow(ctx, `SELECT COUNT(*) FROM pg_locks JOIN pg_database d ON d.oid = database
-			WHERE datname = current_database() AND relation = 'usage_days'::regclass AND pid <> pg_backend_pid()`).Scan(&waiting)
+			WHERE datname = current_database() AND relation = '`+table+`'::regclass AND pid <> pg_backend_pid()`).Scan(&waiting)
 		return err == nil && waiting >= writesPerClient
 	}, time.Minute, 5*time.Millisecond)
 
@@ -140,7 +157,7 @@ func TestOneClientsWaitingCommitsLeaveConnectionsForTheOthers(t *testing.T) {
 		other.issue("key", noon, "b")
 	}
 	require.NoError(t, outside.Close(ctx))
-	commits.Wait()
+	writes.Wait()
 }
 
 func TestTheServersDefaultsWeakenNeitherDurabilityNorConcurrentCommits(t *testing.T) {

@@ -25,8 +25,6 @@ const FileName = "vidimus.db"
 const (
 	busyTimeout = "busy_timeout(10000)"
 	pageSize    = "page_size(8192)"
-
-// The more writes share a sync, the less each costs; but every other client waits for them.
 )
 
 type sqlite struct {
