@@ -24,7 +24,7 @@ import (
 func TestWebhooks(t *testing.T) {
 	everywhere(t, nil,
 		eachOutcomeIsReportedAndSigned, aWebhookIsRetriedUntilItArrives, aWebhookIsGivenUpAfterADay,
-		aSlowReceiverDelaysNobodyElse)
+		aSlowReceiverDelaysNobodyElse, aFailureIsNotReportedOnceItsCallRunsAgain, removingTheURLDropsItsDeliveries)
 }
 
 // What a receiver can do instead of answering.
@@ -118,6 +118,10 @@ func eachOutcomeIsReportedAndSigned(t testing.TB, w *world) {
 	c.issue("a", referenced("r")).created()
 	c.awaitEmptyOutbox()
 	assert.Empty(t, receiver.received, "a replay reports nothing")
+
+	cached := c.issued(referenced("r"))
+	require.True(t, cached.Cached)
+	assert.Equal(t, cached, receiver.next().Data)
 }
 
 func aWebhookIsRetriedUntilItArrives(t testing.TB, w *world) {
@@ -141,6 +145,8 @@ func aWebhookIsRetriedUntilItArrives(t testing.TB, w *world) {
 func aWebhookIsGivenUpAfterADay(t testing.TB, w *world) {
 	c := w.client(t)
 	receiver := c.listen(500)
+	const series = `vidimus_webhook_attempts_total{result="given_up"}`
+	givenUp := w.measured(t, series)
 	c.issued(plain)
 	receiver.next()
 	await(t, func() bool { return c.dueBy(w.now().Add(5 * time.Second)) })
@@ -152,6 +158,7 @@ func aWebhookIsGivenUpAfterADay(t testing.TB, w *world) {
 	w.pass(t, 10*time.Second)
 	c.awaitEmptyOutbox()
 	assert.Contains(t, w.log.String(), "gave up a webhook")
+	assert.Equal(t, givenUp+1, w.measured(t, series))
 	assert.False(t, strings.Contains(w.log.String(), "hook-with-a-secret"), "the log holds the URL")
 }
 
@@ -163,6 +170,36 @@ func aSlowReceiverDelaysNobodyElse(t testing.TB, w *world) {
 	id := other.issued(plain).ID
 	assert.Equal(t, id, prompt.next().Data.ID)
 	assert.True(t, slow.dueBy(w.now()), "the slow receiver's own are still waiting")
+}
+
+func aFailureIsNotReportedOnceItsCallRunsAgain(t testing.TB, w *world) {
+	c := w.client(t)
+	receiver := c.listen(500)
+	c.jobs().failing.Store(true)
+	c.issue("k", plain).refused(500, "evidence_failed")
+	assert.Equal(t, wire.EventFailed, receiver.next().Type)
+	await(t, func() bool { return c.dueBy(w.now().Add(5 * time.Second)) })
+
+	receiver.status.Store(200)
+	c.jobs().failing.Store(false)
+	c.issue("k", plain).created()
+	assert.Equal(t, wire.EventCompleted, receiver.next().Type)
+	w.pass(t, 5*time.Second)
+	c.awaitEmptyOutbox()
+	assert.Empty(t, receiver.received)
+}
+
+func removingTheURLDropsItsDeliveries(t testing.TB, w *world) {
+	c := w.client(t)
+	receiver := c.listen(500)
+	c.issued(plain)
+	receiver.next()
+	await(t, func() bool { return c.dueBy(w.now().Add(5 * time.Second)) })
+
+	c.set(store.Settings{WebhookURL: new("")})
+	w.pass(t, 5*time.Second)
+	c.awaitEmptyOutbox()
+	assert.Empty(t, receiver.received)
 }
 
 func TestWebhooksAndKeysSurviveARestart(t *testing.T) {
