@@ -50,13 +50,7 @@ func run() int {
 	// The first signal asks for an orderly stop; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	parser := kong.Must(&commands{},
-		kong.Name("vidimus"),
-		kong.Description("Turns the facts of an event into a signed archival PDF."),
-		kong.DefaultEnvars("VIDIMUS"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser := newParser(ctx, &commands{})
 	kongplete.Complete(parser)
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
@@ -73,4 +67,14 @@ func run() int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+func newParser(ctx context.Context, into *commands) *kong.Kong {
+	return kong.Must(into,
+		kong.Name("vidimus"),
+		kong.Description("Turns the facts of an event into a signed archival PDF."),
+		kong.DefaultEnvars("VIDIMUS"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
 }
