@@ -63,7 +63,7 @@ func run() int {
 	}
 	fmt.Fprintln(os.Stderr, "vidimus:", err)
 	if errors.As(err, &usageError{}) {
-		fmt.Fprintln(os.Stderr, "Run 'vidimus --help' for the commands, their flags and examples.")
+		fmt.Fprintln(os.Stderr, "Run 'vidimus --help' for the commands, or 'vidimus COMMAND --help' for flags and examples.")
 		return exitUsage
 	}
 	return exitFailed

@@ -10,7 +10,7 @@ import (
 
 // dataFlag names an embedded installation.
 type dataFlag struct {
-	Data string `default:"./data" placeholder:"DIR" help:"The data folder."`
+	Data string `default:"./data" placeholder:"DIR" help:"The data folder (./data)."`
 }
 
 // mustExist keeps a mistyped folder from quietly becoming a new, empty installation.
