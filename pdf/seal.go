@@ -67,7 +67,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 		badgeText += " · " + c.labels.IssuedOffline
 	}
 	badge := c.Shape(badgeText, &c.theme.badge)
-	badgeWidth := min(badge.Width, c.Width/2)
+	badgeWidth := min(badge.Width, c.Width-emblemRoom)
 
 	r := c.NewRow()
 	var x, badgeX float64
@@ -77,6 +77,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 		x = figure.Width + 10
 	}
 	if logo != nil || c.issue.Brand.Name != "" {
+		badgeWidth = min(badgeWidth, c.Width/2)
 		badgeX = c.Width - badgeWidth - emblemRoom
 	}
 	if name := c.issue.Brand.Name; name != "" {

@@ -53,9 +53,9 @@ func (l *line) next() []*change {
 	return group
 }
 
-// observe lets quickest rise only slowly, so that a large change or a checkpoint is not taken for a slow disk.
+// observe moves quickest in small steps: a checkpoint is not a slow disk, nor is a commit that wrote nothing a fast one.
 func (l *line) observe(commit time.Duration) {
-	l.quickest = min(commit, l.quickest+l.quickest/16+10*time.Microsecond)
+	l.quickest = min(max(commit, l.quickest*3/4), l.quickest+l.quickest/16+10*time.Microsecond)
 }
 
 func (c *change) weight() int64 { return c.bytes + changeBytes }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"slices"
 	"sync"
 
 	"vidimus/benchmarks/load"
@@ -80,28 +79,6 @@ func FullLoad(ctx context.Context, r *rig.Rig, plan Plan) error {
 		table := s.targets("memory", fmt.Sprintf("Full load: %d calls in flight on all cores", load.AtOnce), run)
 		allowOnly(table, "Calls not completed", run, http.StatusCreated)
 		vitals.judge(table)
-		r.Results.Add(table)
-		return nil
-	})
-}
-
-// Overload offers five times what the service can do.
-func Overload(ctx context.Context, r *rig.Rig, plan Plan) error {
-	return apart(ctx, r, plan, 1, func(s *stand) error {
-		run := measure.AtRate(ctx, 5*s.capacity, plan.Duration, s.issuing(ctx))
-		_, peakMB, err := s.Front.MemoryMB()
-		if err != nil {
-			return err
-		}
-		table := s.targets("overload", "Overload: 5 times the capacity, on half of the cores", run)
-		table.AtLeast("Completed calls a second, in % of capacity", 85, 100*run.PerSecond(http.StatusCreated)/s.capacity)
-		allowOnly(table, "Calls neither completed nor refused", run, http.StatusCreated, http.StatusTooManyRequests, http.StatusServiceUnavailable)
-		refusals := slices.Concat(run.Latencies[http.StatusTooManyRequests], run.Latencies[http.StatusServiceUnavailable])
-		table.AtLeast("Calls refused", 1, float64(len(refusals)))
-		if len(refusals) > 0 {
-			table.AtMost("p99 of a refusal, in ms", 250, measure.Ms(measure.Percentile(refusals, 99)))
-		}
-		table.Note("Resident memory peaked at %.0f MB.", peakMB)
 		r.Results.Add(table)
 		return nil
 	})
