@@ -1,19 +1,50 @@
 package issuer
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
-// A caller holds a connection and its memory until it is answered. Past these numbers it would wait long enough
-// that a prompt refusal serves it better.
 const (
-	maxClientCallers = 400
-	maxCallers       = 1000
+	// A caller holds a connection and its memory until it is answered. So many get through a burst or a stall.
+	maxCallers = 1000
+	// When even those are too few, the load is beyond the front, and a long line would only make each call slower
+	// and dearer. It then keeps just enough callers to stay busy, until it has refused none for calmAfter.
+	fewCallers = 100
+	calmAfter  = time.Second
+
+	clientPercent    = 40
+	maxClientCallers = maxCallers * clientPercent / 100
 )
 
 // callers counts this front's new calls from the arrival of their bodies until their answers.
 type callers struct {
+	capacity func() int // of the workers
+
 	mu       sync.Mutex
 	byClient map[string]int
 	total    int
+	few      int // the limit until calmAt
+	calmAt   time.Time
+}
+
+func (c *callers) limit() int {
+	if c.few > 0 && time.Now().Before(c.calmAt) {
+		return c.few
+	}
+	c.few = 0
+	return maxCallers
+}
+
+func (c *callers) swamped() bool {
+	if c.total < c.limit() {
+		return false
+	}
+	if c.few == 0 {
+		c.few = min(fewCallers+2*c.capacity(), maxCallers)
+	}
+	c.calmAt = time.Now().Add(calmAfter)
+	return true
 }
 
 // Swamped reports that this front has all the callers it can take. It is for refusing before any look at the record,
@@ -21,7 +52,7 @@ type callers struct {
 func (i *Issuer) Swamped() bool {
 	i.callers.mu.Lock()
 	defer i.callers.mu.Unlock()
-	return i.callers.total >= maxCallers
+	return i.callers.swamped()
 }
 
 // room says why the client's next call could not enter, if that is so.
@@ -33,9 +64,9 @@ func (c *callers) room(clientID string) error {
 
 func (c *callers) check(clientID string) error {
 	switch {
-	case c.byClient[clientID] >= maxClientCallers:
+	case c.byClient[clientID] >= c.limit()*clientPercent/100:
 		return ErrClientBacklog
-	case c.total >= maxCallers:
+	case c.swamped():
 		return ErrBacklogFull
 	}
 	return nil

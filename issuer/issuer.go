@@ -92,16 +92,17 @@ func Start(config Config) *Issuer {
 	config.KeyLife = cmp.Or(config.KeyLife, DefaultKeyLife)
 	config.Wait = cmp.Or(config.Wait, DefaultWait)
 
+	capacity := func() int { return config.Runner.Fleet().Capacity }
 	i := &Issuer{
 		config:      config,
 		frontID:     rand.Text(),
 		suspectCall: semaphore.NewWeighted(1),
 		suspectJob:  semaphore.NewWeighted(1),
 		workspace:   newWorkspace(),
-		callers:     callers{byClient: map[string]int{}},
+		callers:     callers{capacity: capacity, byClient: map[string]int{}},
 		parsers:     share.Each{Allowance: int64(max(1, runtime.GOMAXPROCS(0)/2))},
 		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
-		turns:       newTurns(func() int { return config.Runner.Fleet().Capacity }),
+		turns:       newTurns(capacity),
 	}
 	i.life, i.stop = context.WithCancel(context.Background())
 	if !config.SoleFront {

@@ -3,10 +3,12 @@ package issuer
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,13 +41,39 @@ func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 		crowd("second", maxClientCallers)
 		assert.False(t, front.Swamped())
 		crowd("third", maxCallers-2*maxClientCallers)
-		assert.True(t, front.Swamped())
 		f.refuse(front, oneMore(), ErrBacklogFull)
+		assert.True(t, front.Swamped())
 
 		release()
 		waiting.Wait()
 		assert.False(t, front.Swamped())
 		f.issue(front, f.call("one more", plain))
+	})
+}
+
+func TestASwampedFrontKeepsFewCallersUntilTheRefusalsStop(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := callers{capacity: func() int { return 50 }, byClient: map[string]int{}}
+		const few = fewCallers + 2*50
+		fill := func(clientID func(n int) string) (entered int) {
+			for c.enter(clientID(entered)) == nil {
+				entered++
+			}
+			for n := range entered {
+				c.leave(clientID(n))
+			}
+			return entered
+		}
+		one := func(int) string { return "flood" }
+		assert.Equal(t, maxCallers, fill(strconv.Itoa))
+		for range 5 {
+			time.Sleep(calmAfter / 2)
+			assert.Equal(t, few, fill(strconv.Itoa))
+		}
+		time.Sleep(calmAfter / 2)
+		assert.Equal(t, few*clientPercent/100, fill(one))
+		time.Sleep(calmAfter / 2)
+		assert.Equal(t, maxClientCallers, fill(one), "one client cannot keep the front swamped")
 	})
 }
 

@@ -61,7 +61,7 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
 	// Every write waits for a checkpoint, so checkpoints are kept short.
 	writePool, err := sqlitePool(path, 1, "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)", "temp_store(MEMORY)",
-		"wal_autocheckpoint(512)", "journal_size_limit(67108864)", "cache_size(-8192)")
+		"wal_autocheckpoint(1024)", "journal_size_limit(67108864)", "cache_size(-8192)")
 	if err != nil {
 		return nil, err
 	}

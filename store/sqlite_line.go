@@ -8,7 +8,7 @@ import (
 
 const (
 	// A group ends here, since whoever comes next waits for all of it.
-	groupBytes = 384 << 10
+	groupBytes = 1 << 20
 	// A slow disk needs larger groups: so many bytes take about half as long to write as each millisecond of its sync.
 	groupBytesPerSyncMs = 128 << 10
 	// The rows and indexes of any change are about as much work as this many bytes.

@@ -46,9 +46,9 @@ func TestASlowDiskGetsLargerGroupsButOneSlowCommitDoesNot(t *testing.T) {
 	var l line
 	l.addMany("shop", 1000, 80<<10)
 	l.observe(time.Second)
-	assert.Len(t, l.next(), 5)
+	assert.Len(t, l.next(), 12)
 	for range 100 {
-		l.observe(10 * time.Millisecond)
+		l.observe(20 * time.Millisecond)
 	}
-	assert.Len(t, l.next(), 15)
+	assert.Len(t, l.next(), 30)
 }

@@ -12,8 +12,8 @@ import (
 // The garbage allowed between collections is as much as the live heap, within these bounds.
 const (
 	leastGarbage = 32 << 20
-	mostGarbage  = 128 << 20
-	leastPercent = 25 // or a huge heap would be collected all the time
+	mostGarbage  = 64 << 20
+	leastPercent = 10 // or a huge heap would be collected all the time
 	// The runtime multiplies this much by GOGC even when less is live.
 	runtimeMinimum = 4 << 20
 	// Large buffers leave holes that the runtime returns to the system only slowly, unless it is near a memory limit.
@@ -57,5 +57,5 @@ func measure() (live, overhead int64) {
 func settingsFor(live, overhead int64) settings {
 	live = max(live, runtimeMinimum)
 	garbage := max(min(max(live, leastGarbage), mostGarbage), live*leastPercent/100)
-	return settings{percent: int(100 * garbage / live), limit: max(leastLimit, overhead+live+garbage)}
+	return settings{percent: max(int(100*garbage/live), leastPercent), limit: max(leastLimit, overhead+live+garbage)}
 }

@@ -10,10 +10,10 @@ import (
 )
 
 func TestThePercentFallsAsTheHeapGrows(t *testing.T) {
-	for live, want := range map[int64]int{0: 800, 16 << 20: 200, 100 << 20: 100, 256 << 20: 50, 8 << 30: 25} {
+	for live, want := range map[int64]int{0: 800, 16 << 20: 200, 50 << 20: 100, 256 << 20: 25, 8 << 30: 10} {
 		got := settingsFor(live, 200<<20)
 		assert.Equal(t, want, got.percent, live)
-		assert.GreaterOrEqual(t, got.limit, 200<<20+live+live/4, "there is always room to work in")
+		assert.GreaterOrEqual(t, got.limit, 200<<20+live+live/10, "there is always room to work in")
 	}
 }
 
@@ -29,7 +29,7 @@ func TestPaceFollowsTheHeapUpAndDown(t *testing.T) {
 		}, time.Minute, time.Millisecond)
 	}
 	Pace()
-	large := make([]byte, 2*leastGarbage)
+	large := make([]byte, leastGarbage*3/2)
 	reaches(100)
 	runtime.KeepAlive(large)
 	reaches(800)
