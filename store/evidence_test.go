@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -123,6 +125,28 @@ func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 		}
 	}
 	assert.Equal(t, kept, found)
+}
+
+func TestErasuresThatShareAScrubAreEachGoneWhenAnswered(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	var erasers sync.WaitGroup
+	for n := range 40 {
+		fact := fmt.Appendf(nil, "<fact %03d>", n)
+		call, submissions := f.draft(strconv.Itoa(n), noon, string(fact))
+		erasers.Go(func() {
+			id := submissions[0].ID
+			assert.NoError(t, f.Accept(t.Context(), call, submissions, noon))
+			assert.NoError(t, f.Commit(t.Context(), Settlement{Call: call, Sealed: []Sealed{sealed(id, fact, noon)}, At: noon}))
+			assert.NoError(t, f.Erase(t.Context(), f.client.ID, id))
+			for _, name := range []string{FileName, FileName + "-wal"} {
+				content, err := os.ReadFile(filepath.Join(f.dir, name))
+				assert.NoError(t, err)
+				assert.False(t, bytes.Contains(content, fact), "%s is in %s", fact, name)
+			}
+		})
+	}
+	erasers.Wait()
 }
 
 func TestIDsRiseAndTellTheirTime(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 )
@@ -21,12 +22,12 @@ type groupWriter struct {
 	stop    chan struct{}
 	stopped chan struct{}
 
-	mu   sync.Mutex // guards the connection and logHoldsErased
+	scrubs scrubs
+
+	mu   sync.Mutex // guards the connection
 	pool *sql.DB
 	conn *sql.Conn
 	tx   *prepared
-	// logHoldsErased starts true, since a crash may have come between an erasure and its scrub.
-	logHoldsErased bool
 }
 
 type change struct {
@@ -44,8 +45,9 @@ func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
 	}
 	w := &groupWriter{
 		queue: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
-		pool: pool, conn: conn, tx: &prepared{on: conn}, logHoldsErased: true,
+		scrubs: scrubs{turn: semaphore.NewWeighted(1)}, pool: pool, conn: conn, tx: &prepared{on: conn},
 	}
+	w.scrubs.asked.Store(1) // a crash may have come between an erasure and its scrub
 	go w.run()
 	return w, nil
 }
@@ -154,40 +156,6 @@ func isFull(err error) bool {
 func hasCode(err error, code int) bool {
 	failure, ok := errors.AsType[*driver.Error](err)
 	return ok && failure.Code() == code
-}
-
-// emptyLog moves the write-ahead log into the database and cuts it to nothing, if it may hold erased facts.
-// A long reader, such as a backup, prevents that; the next sweep then tries again.
-func (w *groupWriter) emptyLog(ctx context.Context, erasedNow bool) error {
-	const tries, pause = 20, 25 * time.Millisecond
-	for try := 1; ; try++ {
-		empty, err := w.tryEmptyLog(ctx, erasedNow)
-		if err != nil || empty || !erasedNow || try == tries {
-			return err
-		}
-		time.Sleep(pause)
-	}
-}
-
-func (w *groupWriter) tryEmptyLog(ctx context.Context, erasedNow bool) (empty bool, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !erasedNow && !w.logHoldsErased {
-		return true, nil
-	}
-	w.logHoldsErased = true
-	// Writes stand still while this waits for readers, so it waits briefly.
-	conn := direct{w.conn}
-	ctx = context.WithoutCancel(ctx)
-	if _, err := conn.exec(ctx, "PRAGMA busy_timeout(25)"); err != nil {
-		return false, err
-	}
-	err = queryOne(ctx, conn, func(row *sql.Rows) error {
-		var logged, moved int64
-		return row.Scan(&w.logHoldsErased, &logged, &moved)
-	}, "PRAGMA wal_checkpoint(TRUNCATE)")
-	_, restoreErr := conn.exec(ctx, "PRAGMA "+busyTimeout)
-	return !w.logHoldsErased, errors.Join(err, restoreErr)
 }
 
 func (w *groupWriter) close() error {

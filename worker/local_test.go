@@ -119,8 +119,8 @@ func TestLocalCapacityKeepsACoreBusyAndNoMore(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				parts := &timed{render: work.render, seal: work.seal}
 				local := NewLocal(parts, parts, 1)
-				_, err := local.Run(t.Context(), parsedJob)
-				require.NoError(t, err)
+				require.Equal(t, minJobsPerCore, local.Fleet().Capacity)
+				keepFull(t, local, 300)
 				require.Equal(t, work.capacity, local.Fleet().Capacity)
 
 				const rounds = 20
@@ -164,24 +164,29 @@ func TestLocalCapacityFollowsWhatTheSignerCanDoAtOnce(t *testing.T) {
 			local := NewLocal(parts, parts, 1)
 			for _, takes := range []time.Duration{50 * time.Millisecond, time.Second} { // the second is a signer that has slowed
 				parts.takes.Store(int64(takes))
-				ended, running := make(chan struct{}), 0
-				for range 2000 {
-					for ; running < local.Fleet().Capacity; running++ {
-						go func() {
-							_, err := local.Run(t.Context(), parsedJob)
-							assert.NoError(t, err)
-							ended <- struct{}{}
-						}()
-					}
-					<-ended
-					running--
-				}
+				keepFull(t, local, 2000)
 				capacity := local.Fleet().Capacity
 				assert.True(t, want[0] <= capacity && capacity <= want[1], "%d jobs for %d sessions of %s", capacity, sessions, takes)
-				for range running {
-					<-ended
-				}
 			}
 		})
+	}
+}
+
+// keepFull runs jobs as a front does, always as many as the worker asks for.
+func keepFull(t *testing.T, local *Local, jobs int) {
+	ended, running := make(chan struct{}), 0
+	for range jobs {
+		for ; running < local.Fleet().Capacity; running++ {
+			go func() {
+				_, err := local.Run(t.Context(), parsedJob)
+				assert.NoError(t, err)
+				ended <- struct{}{}
+			}()
+		}
+		<-ended
+		running--
+	}
+	for range running {
+		<-ended
 	}
 }

@@ -29,7 +29,7 @@ func (p *pace) observe(render, seal time.Duration, company float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.render == 0 {
-		p.render, p.seal, p.calmSeal, p.bearable = render, seal, seal, maxJobsPerCore
+		p.render, p.seal, p.calmSeal, p.bearable = render, seal, seal, minJobsPerCore
 	}
 	p.render += (render - p.render) / 8
 	p.seal += (seal - p.seal) / 8

@@ -22,7 +22,8 @@ import (
 const Unlimited = 1_000_000_000
 
 var (
-	transport  = &http.Transport{MaxIdleConnsPerHost: 8192, WriteBufferSize: 16 << 10}
+	// Connections opened for one hiccup are soon closed, or the service's goroutines for them would pass for a leak.
+	transport  = &http.Transport{MaxIdleConnsPerHost: 8192, IdleConnTimeout: 5 * time.Second, WriteBufferSize: 16 << 10}
 	httpClient = &http.Client{Transport: transport, Timeout: 2 * time.Minute}
 	serial     atomic.Int64
 )
