@@ -110,12 +110,22 @@ func (c *Caller) Issue(ctx context.Context, key string, document []byte) (wire.A
 	return decode[wire.Answer](http.StatusCreated, status, body, err)
 }
 
+// StatusError is an answer with another status than the call needs.
+type StatusError struct {
+	Status int
+	Body   []byte
+}
+
+func (e StatusError) Error() string {
+	return fmt.Sprintf("answered with %d: %s", e.Status, bytes.TrimSpace(e.Body))
+}
+
 func decode[T wire.Token | wire.Answer](expected, status int, body []byte, err error) (value T, _ error) {
 	if err != nil {
 		return value, err
 	}
 	if status != expected {
-		return value, fmt.Errorf("answered with %d: %s", status, body)
+		return value, StatusError{status, body}
 	}
 	return value, json.Unmarshal(body, &value)
 }

@@ -96,7 +96,9 @@ func (s *stand) issuing(ctx context.Context) measure.Call {
 			return caller.Issuing(ctx, s.rig.Usual)()
 		}
 		answer, err := caller.Issue(ctx, rand.Text(), s.rig.Usual.Variation(rig.Fresh()))
-		if err != nil {
+		if refused, ok := errors.AsType[rig.StatusError](err); ok {
+			return refused.Status, nil
+		} else if err != nil {
 			return 0, err
 		}
 		if status, err := caller.Erase(ctx, answer.Results[0].ID); status != http.StatusNoContent {
