@@ -52,6 +52,10 @@ type joined struct {
 	tx session
 }
 
+func (j joined) writeInTurn(ctx context.Context, _ turn, change func(session) error) error {
+	return j.write(ctx, change)
+}
+
 func (j joined) write(_ context.Context, change func(session) error) error { return change(j.tx) }
 
 var growthOperations = []struct {
