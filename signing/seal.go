@@ -48,15 +48,25 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.
 		}
 	}
 	var token *cms.Token
-	signed, err := withRoom(func() (signed []byte, err error) {
-		signed, token, err = s.certify(ctx, by, pdf, digests, at)
-		return signed, err
-	})
+	certify := func() ([]byte, error) {
+		*digests = cms.Digests{}
+		signed, err := withRoom(func() (signed []byte, err error) {
+			signed, token, err = s.certify(ctx, by, pdf, digests, at)
+			return signed, err
+		})
+		if err != nil || !s.level.includes(LevelLT) {
+			return signed, err
+		}
+		return signed, s.gatherFor(ctx, &data, token, by.Given)
+	}
+	signed, err := certify()
+	// A timestamp server's proofs can be fetched only once its token names it, and pyHanko refuses a proof that is
+	// younger than the token. They are cached now, so a second token comes after them.
+	if err == nil && token != nil && data.newest.After(token.Time) && data.newest.Before(time.Now()) {
+		signed, err = certify()
+	}
 	if err != nil || !s.level.includes(LevelLT) {
 		return signed, err
-	}
-	if err := s.gatherFor(ctx, &data, token, by.Given); err != nil {
-		return nil, err
 	}
 	if signed, err = data.appendTo(signed); err != nil || !s.level.includes(LevelLTA) {
 		return signed, err

@@ -15,7 +15,8 @@ import (
 // validationData is what a verifier will need when the authorities' servers are gone. Each item is in DER.
 type validationData struct {
 	certs, responses, lists [][]byte
-	revoked                 error // the first revocation among them
+	revoked                 error     // the first revocation among them
+	newest                  time.Time // when the latest proof was made
 }
 
 // gather adds a certificate's chain, and a proof for each of its certificates that can have one.
@@ -52,6 +53,9 @@ func (v *validationData) prove(ctx context.Context, from *revocation.Authorities
 	}
 	if proof.Revoked && v.revoked == nil {
 		v.revoked = &revocation.RevokedError{Cert: cert, At: proof.RevokedAt}
+	}
+	if proof.ThisUpdate.After(v.newest) {
+		v.newest = proof.ThisUpdate
 	}
 	if proof.IsOCSP {
 		v.responses = append(v.responses, proof.Raw)

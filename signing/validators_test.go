@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/digitorus/timestamp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +19,7 @@ import (
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
 	"vidimus/signing"
+	"vidimus/signing/signingtest"
 )
 
 func render(t testing.TB, sample string, level signing.Level) []byte {
@@ -81,4 +83,12 @@ func extend(t testing.TB, tsa string, sealed []byte) signing.Extended {
 	require.NoError(t, err)
 	require.True(t, bytes.HasPrefix(extended.PDF, sealed), "extending only appends")
 	return extended
+}
+
+func TestAProofYoungerThanTheTimestampGetsASecondTimestamp(t *testing.T) {
+	w := newWorld(t)
+	w.UseOpenSSL(testenv.Program(t, "openssl"), w.dir).Close() // its OCSP responses are dated when they are asked for
+	behind := w.tsa(signingtest.TSAOptions{Alter: func(token *timestamp.Timestamp) { token.Time = token.Time.Add(-5 * time.Second) }})
+	w.requireValid(seal(t, w.open(signing.LevelLT, behind.URL), plainPDF()), signing.LevelLT)
+	assert.EqualValues(t, 1+2, behind.Requests.Load(), "one is asked for at the start")
 }
