@@ -112,18 +112,24 @@ func BenchmarkGrowth(b *testing.B) {
 }
 
 // compareGrowth prints the medians of operations on random rows, with the two sizes taking turns.
+// Each is timed twice: the first may have to read its pages from the disk, and the second finds them in memory.
 func compareGrowth(b *testing.B, name string, sizes [2]grown) {
 	for _, operation := range growthOperations {
-		var took [2][]time.Duration
+		var took [2][2][]time.Duration
 		for range 300 {
 			for n, g := range sizes {
-				start := time.Now()
-				require.NoError(b, operation.run(b.Context(), g, mathrand.N(g.rows)))
-				took[n] = append(took[n], time.Since(start))
+				row := mathrand.N(g.rows)
+				for try := range took {
+					start := time.Now()
+					require.NoError(b, operation.run(b.Context(), g, row))
+					took[try][n] = append(took[try][n], time.Since(start))
+				}
 			}
 		}
-		small, large := median(took[0]), median(took[1])
-		fmt.Printf("%-10s %-9s %8v %8v  %.2fx\n", name, operation.name, small, large, float64(large)/float64(small))
+		for try, label := range []string{"first", "again"} {
+			small, large := median(took[try][0]), median(took[try][1])
+			fmt.Printf("%-10s %-9s %s %8v %8v  %.2fx\n", name, operation.name, label, small, large, float64(large)/float64(small))
+		}
 	}
 }
 

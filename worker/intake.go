@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -56,6 +57,14 @@ func (in *intake) Eval(ctx context.Context, script string, keys []string, args .
 	return reply
 }
 
+// Subscribe denies asynq its channel for cancelling tasks, which nothing here uses. Its listener would panic
+// if the client were closed before it had stopped, as happens when a worker leaves while Redis is silent.
+func (in *intake) Subscribe(ctx context.Context, _ ...string) *redis.PubSub {
+	denied := in.UniversalClient.Subscribe(ctx)
+	_ = denied.Close() // it has no connection yet
+	return denied
+}
+
 func isDequeue(keys []string) bool { return len(keys) > 0 && keys[0] == pendingKey }
 
 func (in *intake) open() bool { return in.serving.Err() == nil && in.server.hasRoom() }
@@ -85,5 +94,10 @@ type queueLog struct{ log *slog.Logger }
 func (l queueLog) Debug(args ...any) { l.log.Debug("asynq", "message", fmt.Sprint(args...)) }
 func (l queueLog) Info(args ...any)  { l.Debug(args...) }
 func (l queueLog) Warn(args ...any)  { l.Debug(args...) }
-func (l queueLog) Error(args ...any) { l.log.Warn("asynq", "message", fmt.Sprint(args...)) }
 func (l queueLog) Fatal(args ...any) { l.Error(args...) }
+
+func (l queueLog) Error(args ...any) {
+	if message := fmt.Sprint(args...); !strings.HasPrefix(message, "cannot subscribe to cancelation") { // see intake.Subscribe
+		l.log.Warn("asynq", "message", message)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -182,4 +183,10 @@ func BenchmarkRemoteEmptyJob(b *testing.B) {
 		require.NoError(b, err)
 		<-runner.started
 	}
+}
+
+func TestAsynqIsDeniedTheListenerThatPanicsOnAClosedClient(t *testing.T) {
+	in := &intake{UniversalClient: connect(t, testenv.Redis(t).URL)}
+	_, err := in.Subscribe(t.Context(), "asynq:cancel").Receive(t.Context())
+	assert.ErrorIs(t, err, redis.ErrClosed)
 }
