@@ -13,8 +13,7 @@ const (
 	fewCallers = 100
 	calmAfter  = time.Second
 
-	clientPercent    = 40
-	maxClientCallers = maxCallers * clientPercent / 100
+	clientPercent = 40
 )
 
 // callers counts this front's new calls from the arrival of their bodies until their answers.

@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const maxClientCallers = maxCallers * clientPercent / 100
+
 func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		front, release := f.start(), f.runner.hold()

@@ -39,12 +39,11 @@ func (l *line) add(c *change) {
 // next takes the changes of one transaction. One that is a group by itself goes alone.
 func (l *line) next() []*change {
 	room := min(max(groupBytes, l.quickest.Milliseconds()*groupBytesPerSyncMs), maxGroupBytes)
-	count := 1
-	if room -= l.waiting[0].weight(); l.waiting[0].bytes < groupBytes {
-		for ; count < len(l.waiting) && room > 0 && l.waiting[count].bytes < groupBytes; count++ {
-			room -= l.waiting[count].weight()
-		}
+	count := 0
+	for ; count < len(l.waiting) && room > 0 && l.waiting[count].bytes < groupBytes; count++ {
+		room -= l.waiting[count].weight()
 	}
+	count = max(count, 1)
 	group := slices.Clone(l.waiting[:count])
 	l.served, l.waiting = group[count-1].start, slices.Delete(l.waiting, 0, count)
 	if len(l.waiting) == 0 {

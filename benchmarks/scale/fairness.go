@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 
@@ -21,12 +20,11 @@ const fillLimit = 3 * time.Second
 
 // floods tries single documents, and batches, whose PDFs are stored in one commit that nothing can come between.
 func (e experiments) floods(ctx context.Context) error {
-	medium, mediumErr := documents.New("500 events", documents.Events(500), e.Seed)
-	self, err := os.Executable()
-	if err := errors.Join(mediumErr, err); err != nil {
+	medium, err := documents.New("500 events", documents.Events(500), e.Seed)
+	if err != nil {
 		return err
 	}
-	slow := rig.Setup{Workers: 2, WorkerCommand: []string{self, "slow-worker"}}
+	slow := rig.Setup{Workers: 2, WorkerCommand: e.slowWorker}
 	if err := e.fairness(ctx, contest{slow, " with a 50 ms signer", e.Usual, 20, 10}); err != nil {
 		return err
 	}

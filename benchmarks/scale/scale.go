@@ -19,7 +19,8 @@ import (
 // experiments each compare two set-ups, and add a verdict.
 type experiments struct {
 	*rig.Rig
-	table *report.Table
+	table      *report.Table
+	slowWorker []string // the command
 }
 
 // Run makes the experiments that only names, or all.
@@ -27,7 +28,11 @@ func Run(ctx context.Context, r *rig.Rig, only []string) error {
 	if !rig.HasRedis() {
 		return errors.New("scaling out needs redis-server, which is not installed")
 	}
-	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each.")}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each."), []string{self, "slow-worker"}}
 	for _, experiment := range []struct {
 		name string
 		run  func(context.Context) error
@@ -46,8 +51,7 @@ func Run(ctx context.Context, r *rig.Rig, only []string) error {
 func (e experiments) moreWorkers(ctx context.Context) error {
 	timeline, timelineErr := documents.New("2,000 events", documents.Events(2000), e.Seed)
 	prose, proseErr := documents.New("20,000 Arabic words", documents.Arabic(20_000), e.Seed)
-	self, err := os.Executable()
-	if err := errors.Join(timelineErr, proseErr, err); err != nil {
+	if err := errors.Join(timelineErr, proseErr); err != nil {
 		return err
 	}
 	if runtime.NumCPU() < 4 {
@@ -58,7 +62,7 @@ func (e experiments) moreWorkers(ctx context.Context) error {
 			return err
 		}
 	}
-	return e.speedup(ctx, crew{", with a signer that takes 50 ms", []string{self, "slow-worker"}, 8, 16}, e.Usual, 7)
+	return e.speedup(ctx, crew{", with a signer that takes 50 ms", e.slowWorker, 8, 16}, e.Usual, 7)
 }
 
 func (e experiments) queueOverhead(ctx context.Context) error {
