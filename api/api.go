@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"vidimus/api/openapi"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
@@ -45,6 +47,8 @@ type api struct {
 	basePath           string // of PublicURL; a proxy in front strips it
 	uploads, downloads *transfer.Budget
 	description        func() ([]byte, error)
+	// A swamped front refuses thousands of calls a second. A line for each would slow it further, and bury the rest.
+	swampedLog rate.Sometimes
 }
 
 // New returns the handler of every route.
@@ -57,6 +61,7 @@ func New(config Config) http.Handler {
 		uploads:     transfer.NewBudget(evidence.MaxRequestBytes),
 		downloads:   transfer.NewBudget(evidence.MaxRequestBytes),
 		description: sync.OnceValues(func() ([]byte, error) { return openapi.Describe(config.PublicURL) }),
+		swampedLog:  rate.Sometimes{Interval: time.Second},
 	}
 	if public, err := url.Parse(config.PublicURL); err == nil {
 		a.basePath = public.EscapedPath()

@@ -17,7 +17,7 @@ func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
 
 func (a *api) issue(x *exchange, batch bool) error {
 	if a.Issuer.Swamped() {
-		return unavailable(issuer.ErrBacklogFull)
+		return unavailable(issuer.ErrSwamped)
 	}
 	client, err := a.authenticate(x)
 	if err != nil {

@@ -1,11 +1,13 @@
 package api
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"time"
 
 	"vidimus/api/wire"
+	"vidimus/issuer"
 )
 
 // statusCallerLeft is recorded, as nginx does, for a request that was cut short by its caller and not by the service.
@@ -37,7 +39,15 @@ func (a *api) record(x *exchange) {
 	if a.Observe != nil {
 		a.Observe(*o)
 	}
+	if errors.Is(o.Cause, issuer.ErrSwamped) {
+		a.swampedLog.Do(func() { a.log(x) })
+	} else {
+		a.log(x)
+	}
+}
 
+func (a *api) log(x *exchange) {
+	o := &x.outcome
 	level := slog.LevelInfo
 	switch {
 	case o.Status == http.StatusInternalServerError:

@@ -69,23 +69,23 @@ func (c scaleCommand) Run(ctx context.Context) error {
 
 type soakCommand struct {
 	Only     []string      `enum:"overload,soak,memory" help:"Run only these parts: ${enum}."`
-	Duration time.Duration `default:"20m" help:"Of the soak. Full load, for the memory, takes half as long, and overload a fortieth."`
-	DiskGB   float64       `name:"disk-gb" default:"38" help:"The most evidence to keep on disk during a run; the rest is erased."`
+	Duration time.Duration `default:"20m" help:"Of the soak. Full load, for the memory, takes half as long, and overload a twentieth."`
+	DiskGB   float64       `name:"disk-gb" help:"The most evidence to keep on disk during a run; the rest is erased. By default, four fifths of what is free."`
 	Clients  int           `default:"16" help:"How many clients share the load."`
 	rigFlags
 }
 
 func (c soakCommand) Run(ctx context.Context) error {
-	if c.Duration <= 0 || c.Duration > 50*time.Minute || c.Clients < 1 || c.DiskGB <= 0 {
+	if c.Duration <= 0 || c.Duration > 50*time.Minute || c.Clients < 1 || c.DiskGB < 0 {
 		return errors.New("--duration, --clients and --disk-gb must be more than 0, and --duration at most 50m, within a token's life")
 	}
-	plan := func(divisor time.Duration) soak.Plan {
-		return soak.Plan{Duration: c.Duration / divisor, DiskGB: c.DiskGB, Clients: c.Clients}
+	plan := func(runDivisor, gaugeDivisor time.Duration) soak.Plan {
+		return soak.Plan{Duration: c.Duration / runDivisor, Gauge: c.Duration / gaugeDivisor, DiskGB: c.DiskGB, Clients: c.Clients}
 	}
 	missed, err := c.measure(c.Only,
-		part{"overload", func(r *rig.Rig) error { return soak.Overload(ctx, r, plan(40)) }},
-		part{"soak", func(r *rig.Rig) error { return soak.Soak(ctx, r, plan(1)) }},
-		part{"memory", func(r *rig.Rig) error { return soak.FullLoad(ctx, r, plan(2)) }},
+		part{"overload", func(r *rig.Rig) error { return soak.Overload(ctx, r, plan(20, 60)) }},
+		part{"soak", func(r *rig.Rig) error { return soak.Soak(ctx, r, plan(1, 10)) }},
+		part{"memory", func(r *rig.Rig) error { return soak.FullLoad(ctx, r, plan(2, 60)) }},
 	)
 	if err == nil && missed {
 		err = errors.New("a target was missed")

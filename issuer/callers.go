@@ -13,7 +13,8 @@ const (
 	fewCallers = 100
 	calmAfter  = time.Second
 
-	clientPercent = 40
+	clientPercent    = 40
+	maxClientCallers = maxCallers * clientPercent / 100
 )
 
 // callers counts this front's new calls from the arrival of their bodies until their answers.
@@ -54,28 +55,26 @@ func (i *Issuer) Swamped() bool {
 	return i.callers.swamped()
 }
 
-// room says why the client's next call could not enter, if that is so.
+// room says why the client's next call should not send its body, if that is so.
 func (c *callers) room(clientID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.check(clientID)
-}
-
-func (c *callers) check(clientID string) error {
 	switch {
 	case c.byClient[clientID] >= c.limit()*clientPercent/100:
 		return ErrClientBacklog
 	case c.swamped():
-		return ErrBacklogFull
+		return ErrSwamped
 	}
 	return nil
 }
 
+// enter admits a call that had room, even if the front is swamped by now: it may have waited to send its body, and a
+// refusal is only cheap and quick before that. One client still cannot take the whole line.
 func (c *callers) enter(clientID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.check(clientID); err != nil {
-		return err
+	if c.byClient[clientID] >= maxClientCallers {
+		return ErrClientBacklog
 	}
 	c.byClient[clientID]++
 	c.total++

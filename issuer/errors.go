@@ -15,6 +15,7 @@ var (
 	ErrUnavailable = errors.New("the service is unavailable")
 
 	ErrBacklogFull  = fmt.Errorf("%w: its backlog is full", ErrUnavailable)
+	ErrSwamped      = fmt.Errorf("%w: too many callers are waiting", ErrUnavailable)
 	ErrNoWorker     = fmt.Errorf("%w: no worker is ready", ErrUnavailable)
 	ErrStopping     = fmt.Errorf("%w: it is stopping", ErrUnavailable)
 	ErrCountersAway = fmt.Errorf("%w: the counters do not answer", ErrUnavailable)

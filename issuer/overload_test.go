@@ -14,8 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const maxClientCallers = maxCallers * clientPercent / 100
-
 func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		front, release := f.start(), f.runner.hold()
@@ -43,7 +41,7 @@ func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 		crowd("second", maxClientCallers)
 		assert.False(t, front.Swamped())
 		crowd("third", maxCallers-2*maxClientCallers)
-		f.refuse(front, oneMore(), ErrBacklogFull)
+		f.refuse(front, oneMore(), ErrSwamped)
 		assert.True(t, front.Swamped())
 
 		release()
@@ -58,8 +56,8 @@ func TestASwampedFrontKeepsFewCallersUntilTheRefusalsStop(t *testing.T) {
 		c := callers{capacity: func() int { return 50 }, byClient: map[string]int{}}
 		const few = fewCallers + 2*50
 		fill := func(clientID func(n int) string) (entered int) {
-			for c.enter(clientID(entered)) == nil {
-				entered++
+			for ; c.room(clientID(entered)) == nil; entered++ {
+				require.NoError(t, c.enter(clientID(entered)))
 			}
 			for n := range entered {
 				c.leave(clientID(n))
@@ -76,6 +74,26 @@ func TestASwampedFrontKeepsFewCallersUntilTheRefusalsStop(t *testing.T) {
 		assert.Equal(t, few*clientPercent/100, fill(one))
 		time.Sleep(calmAfter / 2)
 		assert.Equal(t, maxClientCallers, fill(one), "one client cannot keep the front swamped")
+	})
+}
+
+func TestACallThatHadRoomIsNotRefusedForOthersOnceItsBodyHasCome(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		front := f.start()
+		overtakenBy := func(key string, callers int, clientID func(n int) string) Call {
+			call := f.call(key, plain)
+			call.ReadBody = func() ([]byte, error) {
+				for n := range callers {
+					require.NoError(t, front.callers.enter(clientID(n)))
+				}
+				return []byte(plain), nil
+			}
+			return call
+		}
+		f.refuse(front, overtakenBy("own", maxClientCallers, func(int) string { return f.client.ID }), ErrClientBacklog)
+		f.client = f.addClient("other")
+		f.issue(front, overtakenBy("others", maxCallers, strconv.Itoa))
+		assert.True(t, front.Swamped())
 	})
 }
 
@@ -98,8 +116,8 @@ func TestLargeBodiesWaitForTheirClientsShareOfTheCores(t *testing.T) {
 		front := f.start()
 		large := `{"title": "Large", "summary": "` + strings.Repeat("a", quickToParse) + `"}`
 		f.issue(front, f.call("known", large))
-		giveBack, err := front.parsers.Take(t.Context(), f.client.ID, front.parsers.Allowance)
-		require.NoError(t, err)
+		cores := front.parsers.Of(f.client.ID)
+		require.True(t, cores.TryAcquire(front.parsers.Allowance))
 
 		patience, hangUp := context.WithCancel(t.Context())
 		answered := make(chan error, 3)
@@ -118,7 +136,7 @@ func TestLargeBodiesWaitForTheirClientsShareOfTheCores(t *testing.T) {
 
 		hangUp()
 		assert.ErrorIs(t, <-answered, ErrUnavailable)
-		giveBack()
+		cores.Release(front.parsers.Allowance)
 		assert.NoError(t, <-answered)
 		assert.NoError(t, <-answered)
 		assert.Equal(t, [2]int{4, 3}, f.spent())

@@ -30,7 +30,7 @@ func (s *workspace) enter(ctx context.Context, w *work) (leave func(), err error
 	if size <= largeCall {
 		return func() {}, nil
 	}
-	leaveLine, err := s.line.Take(ctx, w.client.ID, 1)
+	leaveLine, err := s.line.Take(ctx, w.client.ID)
 	if err != nil {
 		return nil, err
 	}

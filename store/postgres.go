@@ -112,7 +112,7 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 func (p *postgres) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
 	waiting, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
-	giveBack, err := p.turns[turn.point].Take(waiting, turn.clientID, 1)
+	giveBack, err := p.turns[turn.point].Take(waiting, turn.clientID)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ var (
 
 // Read returns the request's whole body. The caller releases hold when it is done with it, also after an error.
 func (b *Budget) Read(w http.ResponseWriter, r *http.Request, client string, hold *Hold) (body []byte, err error) {
-	largest := b.large.share
+	largest := b.large.shares.Allowance
 	size := r.ContentLength
 	if size > largest {
 		return nil, ErrTooLarge

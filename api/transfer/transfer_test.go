@@ -41,7 +41,9 @@ func TestAFullBudgetNamesWhoFilledIt(t *testing.T) {
 			hold.Release()
 			hold.Release()
 		}
-		assert.Empty(t, budget.large.clients)
+		for _, client := range []string{"a", "d"} {
+			assert.True(t, budget.large.shares.Of(client).TryAcquire(largest))
+		}
 		assert.True(t, budget.large.pool.TryAcquire(3*largest))
 	})
 }

@@ -33,6 +33,12 @@ func (s *stand) overload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The machine's speed drifts, and the database has grown, so the run is compared with the time on both sides of it.
+	after, err := s.peak(ctx)
+	if err != nil {
+		return err
+	}
+	s.capacity = (s.capacity + after) / 2
 	table := s.targets("overload", "Overload with "+s.rig.Usual.Name+": 5 times the capacity, on half of the cores", run)
 	table.AtLeast("Completed calls a second, in % of capacity", 85, 100*run.PerSecond(http.StatusCreated)/s.capacity)
 	allowOnly(table, "Calls neither completed nor refused", run, http.StatusCreated, http.StatusTooManyRequests, http.StatusServiceUnavailable)

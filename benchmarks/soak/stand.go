@@ -11,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"vidimus/benchmarks/load"
 	"vidimus/benchmarks/measure"
 	"vidimus/benchmarks/report"
 	"vidimus/benchmarks/rig"
@@ -20,6 +19,7 @@ import (
 // Plan is how long a run lasts, and what it may use.
 type Plan struct {
 	Duration time.Duration
+	Gauge    time.Duration // how long it takes to measure the capacity
 	DiskGB   float64
 	Clients  int
 }
@@ -57,33 +57,13 @@ func onCores(ctx context.Context, r *rig.Rig, plan Plan, cores rig.Cores, share 
 			return err
 		}
 	}
-	if err := s.findCapacity(ctx, share); err != nil {
+	if err := s.fitDisk(ctx, share); err != nil {
+		return err
+	}
+	if s.capacity, err = s.peak(ctx); err != nil {
 		return err
 	}
 	return errors.Join(use(s), ctx.Err())
-}
-
-// findCapacity also decides how much has to be erased for the run to fit its disk. Erasing is work, so the
-// capacity is then found again with it.
-func (s *stand) findCapacity(ctx context.Context, share float64) error {
-	calls := 0
-	saturate := func(period time.Duration) error {
-		run := measure.Saturate(ctx, load.AtOnce, period, s.issuing(ctx))
-		s.capacity, calls = run.PerSecond(http.StatusCreated), calls+len(run.Latencies[http.StatusCreated])
-		return run.Expect(http.StatusCreated)
-	}
-	if err := errors.Join(saturate(s.rig.Period), saturate(5*s.rig.Period)); err != nil {
-		return err
-	}
-	stored, err := s.DataGB()
-	if err != nil {
-		return err
-	}
-	needed := stored / float64(calls) * share * s.capacity * s.plan.Duration.Seconds()
-	if s.erased = max(0, 1-s.plan.DiskGB/needed); s.erased == 0 {
-		return nil
-	}
-	return saturate(5 * s.rig.Period)
 }
 
 func (s *stand) anyCaller() *rig.Caller { return s.callers[mathrand.IntN(len(s.callers))] }

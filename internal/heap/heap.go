@@ -56,6 +56,6 @@ func measure() (live, overhead int64) {
 
 func settingsFor(live, overhead int64) settings {
 	live = max(live, runtimeMinimum)
-	garbage := max(min(max(live, leastGarbage), mostGarbage), live*leastPercent/100)
-	return settings{percent: max(int(100*garbage/live), leastPercent), limit: max(leastLimit, overhead+live+garbage)}
+	percent := max(100*min(max(live, leastGarbage), mostGarbage)/live, leastPercent)
+	return settings{percent: int(percent), limit: max(leastLimit, overhead+live+live*percent/100)}
 }

@@ -15,15 +15,20 @@ type Each struct {
 	clients   sync.Map // client id → *semaphore.Weighted
 }
 
-// Take waits until the client has the amount to spare. An amount beyond the allowance takes all of it.
-func (e *Each) Take(ctx context.Context, clientID string, amount int64) (giveBack func(), err error) {
-	known, ok := e.clients.Load(clientID)
+// Of returns the client's allowance.
+func (e *Each) Of(clientID string) *semaphore.Weighted {
+	own, ok := e.clients.Load(clientID)
 	if !ok {
-		known, _ = e.clients.LoadOrStore(clientID, semaphore.NewWeighted(e.Allowance))
+		own, _ = e.clients.LoadOrStore(clientID, semaphore.NewWeighted(e.Allowance))
 	}
-	own, amount := known.(*semaphore.Weighted), min(amount, e.Allowance)
-	if err := own.Acquire(ctx, amount); err != nil {
+	return own.(*semaphore.Weighted)
+}
+
+// Take waits until the client has one unit to spare.
+func (e *Each) Take(ctx context.Context, clientID string) (giveBack func(), err error) {
+	own := e.Of(clientID)
+	if err := own.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	return func() { own.Release(amount) }, nil
+	return func() { own.Release(1) }, nil
 }

@@ -11,20 +11,21 @@ import (
 
 func TestAClientWaitsOnlyForItself(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		each := Each{Allowance: 10}
-		take := func(client string, amount int64) (func(), error) {
+		each := Each{Allowance: 2}
+		take := func(client string) (func(), error) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()
-			return each.Take(ctx, client, amount)
+			return each.Take(ctx, client)
 		}
-		giveBack, err := take("busy", 1000)
-		require.NoError(t, err, "more than the allowance could otherwise never be had")
-		_, err = take("busy", 1)
+		require.True(t, each.Of("busy").TryAcquire(1))
+		giveBack, err := take("busy")
+		require.NoError(t, err)
+		_, err = take("busy")
 		require.ErrorIs(t, err, context.DeadlineExceeded)
-		_, err = take("other", 10)
+		_, err = take("other")
 		require.NoError(t, err)
 		giveBack()
-		_, err = take("busy", 10)
+		_, err = take("busy")
 		require.NoError(t, err)
 	})
 }
