@@ -69,7 +69,7 @@ func (c scaleCommand) Run(ctx context.Context) error {
 
 type soakCommand struct {
 	Only     []string      `enum:"overload,soak,memory" help:"Run only these parts: ${enum}."`
-	Duration time.Duration `default:"20m" help:"Of the soak. Full load, for the memory, takes half as long, and overload a twentieth."`
+	Duration time.Duration `default:"20m" help:"Of the soak. Full load, for the memory, takes half as long, and overload a tenth."`
 	DiskGB   float64       `name:"disk-gb" help:"The most evidence to keep on disk during a run; the rest is erased. By default, four fifths of what is free."`
 	Clients  int           `default:"16" help:"How many clients share the load."`
 	rigFlags
@@ -83,7 +83,7 @@ func (c soakCommand) Run(ctx context.Context) error {
 		return soak.Plan{Duration: c.Duration / runDivisor, Gauge: c.Duration / gaugeDivisor, DiskGB: c.DiskGB, Clients: c.Clients}
 	}
 	missed, err := c.measure(c.Only,
-		part{"overload", func(r *rig.Rig) error { return soak.Overload(ctx, r, plan(20, 60)) }},
+		part{"overload", func(r *rig.Rig) error { return soak.Overload(ctx, r, plan(10, 60)) }},
 		part{"soak", func(r *rig.Rig) error { return soak.Soak(ctx, r, plan(1, 10)) }},
 		part{"memory", func(r *rig.Rig) error { return soak.FullLoad(ctx, r, plan(2, 60)) }},
 	)

@@ -10,7 +10,7 @@ const (
 	maxCallers = 1000
 	// When even those are too few, the load is beyond the front, and a long line would only make each call slower
 	// and dearer. It then keeps just enough callers to stay busy, until it has refused none for calmAfter.
-	fewCallers = 100
+	fewCallers = 64
 	calmAfter  = time.Second
 
 	clientPercent    = 40
@@ -36,8 +36,8 @@ func (c *callers) limit() int {
 	return maxCallers
 }
 
-func (c *callers) swamped() bool {
-	if c.total < c.limit() {
+func (c *callers) swamped(coming int) bool {
+	if c.total+coming < c.limit() {
 		return false
 	}
 	if c.few == 0 {
@@ -47,12 +47,12 @@ func (c *callers) swamped() bool {
 	return true
 }
 
-// Swamped reports that this front has all the callers it can take. It is for refusing before any look at the record,
-// which would cost as much again as the refusal, and slow down the calls that are under way.
-func (i *Issuer) Swamped() bool {
+// Swamped reports that this front has all the callers it can take, with those coming, who wait to send their bodies.
+// It is for refusing before any look at the record, which would cost as much again as the refusal.
+func (i *Issuer) Swamped(coming int) bool {
 	i.callers.mu.Lock()
 	defer i.callers.mu.Unlock()
-	return i.callers.swamped()
+	return i.callers.swamped(coming)
 }
 
 // room says why the client's next call should not send its body, if that is so.
@@ -62,7 +62,7 @@ func (c *callers) room(clientID string) error {
 	switch {
 	case c.byClient[clientID] >= c.limit()*clientPercent/100:
 		return ErrClientBacklog
-	case c.swamped():
+	case c.swamped(0):
 		return ErrSwamped
 	}
 	return nil

@@ -39,15 +39,16 @@ func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 		f.refuse(front, oneMore(), ErrClientBacklog)
 		assert.Equal(t, [2]int{maxClientCallers, maxClientCallers}, f.spent())
 		crowd("second", maxClientCallers)
-		assert.False(t, front.Swamped())
+		assert.False(t, front.Swamped(0))
 		crowd("third", maxCallers-2*maxClientCallers)
 		f.refuse(front, oneMore(), ErrSwamped)
-		assert.True(t, front.Swamped())
+		assert.True(t, front.Swamped(0))
 
 		release()
 		waiting.Wait()
-		assert.False(t, front.Swamped())
+		assert.False(t, front.Swamped(0))
 		f.issue(front, f.call("one more", plain))
+		assert.True(t, front.Swamped(maxCallers), "uploads that wait for memory are callers too")
 	})
 }
 
@@ -93,7 +94,7 @@ func TestACallThatHadRoomIsNotRefusedForOthersOnceItsBodyHasCome(t *testing.T) {
 		f.refuse(front, overtakenBy("own", maxClientCallers, func(int) string { return f.client.ID }), ErrClientBacklog)
 		f.client = f.addClient("other")
 		f.issue(front, overtakenBy("others", maxCallers, strconv.Itoa))
-		assert.True(t, front.Swamped())
+		assert.True(t, front.Swamped(0))
 	})
 }
 

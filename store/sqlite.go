@@ -24,7 +24,7 @@ const FileName = "vidimus.db"
 
 const (
 	busyTimeout = "busy_timeout(10000)"
-	pageSize    = "page_size(8192)"
+	pageBytes   = 8 << 10
 )
 
 type sqlite struct {
@@ -59,9 +59,8 @@ func openSQLite(ctx context.Context, dataDir string) (*sqlite, error) {
 	}
 	// FULL syncs the log at each commit, and macOS needs fullfsync for a sync to reach the disk.
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
-	// Every write waits for a checkpoint, so checkpoints are kept short.
 	writePool, err := sqlitePool(path, 1, "synchronous(FULL)", "fullfsync(1)", "secure_delete(1)", "temp_store(MEMORY)",
-		"wal_autocheckpoint(1024)", "journal_size_limit(67108864)", "cache_size(-8192)")
+		"journal_size_limit(67108864)", "cache_size(-8192)")
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +98,7 @@ func prepareSQLite(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, pool.Close()) }()
-	if _, err := pool.ExecContext(ctx, "PRAGMA "+pageSize); err != nil {
+	if _, err := pool.ExecContext(ctx, fmt.Sprintf("PRAGMA page_size(%d)", pageBytes)); err != nil {
 		return err
 	}
 	if err := migrate(ctx, pool, goose.DialectSQLite3, strings.NewReplacer()); err != nil {

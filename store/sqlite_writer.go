@@ -24,10 +24,11 @@ type groupWriter struct {
 
 	scrubs scrubs
 
-	mu   sync.Mutex // guards the connection
-	pool *sql.DB
-	conn *sql.Conn
-	tx   *prepared
+	mu       sync.Mutex // guards the connection
+	pool     *sql.DB
+	conn     *sql.Conn
+	tx       *prepared
+	logBytes int64 // see limitLog
 }
 
 type change struct {
@@ -80,6 +81,7 @@ func (w *groupWriter) run() {
 		w.gather(&line)
 		group := line.next()
 		w.mu.Lock()
+		w.limitLog(line.logBytes())
 		start := time.Now()
 		w.commit(group)
 		line.observe(time.Since(start))
@@ -103,6 +105,16 @@ func (w *groupWriter) gather(line *line) {
 			runtime.Gosched()
 			yielded = true
 		}
+	}
+}
+
+// limitLog has SQLite make its checkpoints at that size. If that fails, the size stays as it was.
+func (w *groupWriter) limitLog(bytes int64) {
+	if bytes == w.logBytes {
+		return
+	}
+	if _, err := w.conn.ExecContext(context.Background(), fmt.Sprintf("PRAGMA wal_autocheckpoint(%d)", bytes/pageBytes)); err == nil {
+		w.logBytes = bytes
 	}
 }
 

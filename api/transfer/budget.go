@@ -42,6 +42,9 @@ func NewBudget(largest int64) *Budget {
 	}
 }
 
+// Waiting counts the small bodies that other clients' keep waiting.
+func (b *Budget) Waiting() int { return int(b.small.waiting.Load()) }
+
 // Reserve waits until the client may hold size bytes.
 func (b *Budget) Reserve(ctx context.Context, client string, size int64) (Hold, error) {
 	switch {

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -88,6 +89,14 @@ func Saturate(ctx context.Context, atOnce int, period time.Duration, call Call) 
 	lanes.Wait()
 	run.Elapsed = time.Since(start)
 	return run
+}
+
+// Add makes another run part of this one.
+func (r *Run) Add(other *Run) {
+	r.Elapsed, r.Err = r.Elapsed+other.Elapsed, cmp.Or(r.Err, other.Err)
+	for status, calls := range other.Latencies {
+		r.Latencies[status] = append(r.Latencies[status], calls...)
+	}
 }
 
 // Expect returns an error unless there were calls, and all were answered with one of these statuses.

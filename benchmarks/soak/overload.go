@@ -4,10 +4,16 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"time"
 
 	"vidimus/benchmarks/documents"
 	"vidimus/benchmarks/measure"
 	"vidimus/benchmarks/rig"
+)
+
+const (
+	overloadTurns = 3
+	calmingDown   = 2 * time.Second // a swamped service keeps its line short for a second more
 )
 
 // Overload offers five times what the service can do. Refusals take their part of the core, so the dearer the
@@ -27,18 +33,24 @@ func Overload(ctx context.Context, r *rig.Rig, plan Plan) error {
 	return nil
 }
 
+// overload takes turns with measuring the capacity, since the machine's speed drifts and the database grows.
+// Each turn starts on a calm service, and so includes the filling of its line.
 func (s *stand) overload(ctx context.Context) error {
-	run := measure.AtRate(ctx, 5*s.capacity, s.plan.Duration, s.issuing(ctx))
+	run, capacities := &measure.Run{Latencies: map[int][]time.Duration{}}, s.capacity
+	for turn := range overloadTurns {
+		run.Add(measure.AtRate(ctx, 5*s.capacity, s.plan.Duration/overloadTurns, s.issuing(ctx)))
+		time.Sleep(calmingDown)
+		after, err := s.peak(ctx)
+		if err != nil {
+			return err
+		}
+		capacities += after
+		s.capacity = capacities / float64(turn+2)
+	}
 	_, peakMB, err := s.Front.MemoryMB()
 	if err != nil {
 		return err
 	}
-	// The machine's speed drifts, and the database has grown, so the run is compared with the time on both sides of it.
-	after, err := s.peak(ctx)
-	if err != nil {
-		return err
-	}
-	s.capacity = (s.capacity + after) / 2
 	table := s.targets("overload", "Overload with "+s.rig.Usual.Name+": 5 times the capacity, on half of the cores", run)
 	table.AtLeast("Completed calls a second, in % of capacity", 85, 100*run.PerSecond(http.StatusCreated)/s.capacity)
 	allowOnly(table, "Calls neither completed nor refused", run, http.StatusCreated, http.StatusTooManyRequests, http.StatusServiceUnavailable)
