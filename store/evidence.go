@@ -118,31 +118,3 @@ func (s *Store) Cached(ctx context.Context, clientID string, fingerprint [32]byt
 		WHERE client_id = $1 AND fingerprint = $2 AND status = 'completed' ORDER BY id DESC LIMIT 1`, clientID, fingerprint[:])
 	return entry, err
 }
-
-// Erase removes the PDF, the facts and the reference for good; the digest and the charge stay.
-// Erasing twice is harmless. It returns ErrNotFound or ErrPending.
-func (s *Store) Erase(ctx context.Context, clientID, id string) error {
-	if _, err := s.Evidence(ctx, clientID, id); err != nil {
-		return err
-	}
-	err := s.db.write(ctx, func(tx session) error {
-		erased, err := tx.exec(ctx, `
-			UPDATE evidence SET status = 'erased', reference_digest = NULL, fingerprint = NULL, edition = NULL
-			WHERE id = $1 AND status <> 'pending'`, id)
-		if err != nil {
-			return err
-		}
-		if erased == 0 {
-			return ErrPending
-		}
-		if _, err := tx.exec(ctx, `UPDATE submissions SET reference = NULL, document = NULL WHERE evidence_id = $1`, id); err != nil {
-			return err
-		}
-		_, err = tx.exec(ctx, `UPDATE pdfs SET warnings = NULL, content = NULL WHERE evidence_id = $1`, id)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return s.db.scrub(ctx, true)
-}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -147,6 +148,25 @@ func TestErasuresThatShareAScrubAreEachGoneWhenAnswered(t *testing.T) {
 		})
 	}
 	erasers.Wait()
+}
+
+type turnRecorder struct {
+	database
+	last turn
+}
+
+func (r *turnRecorder) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+	r.last = turn
+	return r.database.writeInTurn(ctx, turn, change)
+}
+
+func TestAnErasureTakesItsClientsTurnByTheSizeOfItsPDF(t *testing.T) {
+	f := newFixture(t, "")
+	id := f.issue("key", noon, "order").Items[0].ID
+	recorder := &turnRecorder{database: f.db}
+	f.db = recorder
+	require.NoError(t, f.Erase(t.Context(), f.client.ID, id))
+	assert.Equal(t, turn{lane{erasing, f.client.ID}, f.evidence(id).Size}, recorder.last)
 }
 
 func TestIDsRiseAndTellTheirTime(t *testing.T) {

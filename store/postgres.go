@@ -34,7 +34,7 @@ var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLA
 
 type postgres struct {
 	pool  *sql.DB
-	turns [2]share.Each // of connections, by commitPoint
+	turns [writeKinds]share.Each // of connections
 }
 
 func openPostgres(ctx context.Context, url string) (*postgres, error) {
@@ -54,7 +54,11 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	if err := migratePostgres(ctx, pool); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	return &postgres{pool: pool, turns: [2]share.Each{{Allowance: writesPerClient}, {Allowance: writesPerClient}}}, nil
+	p := &postgres{pool: pool}
+	for kind := range p.turns {
+		p.turns[kind].Allowance = writesPerClient
+	}
+	return p, nil
 }
 
 // requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
@@ -112,7 +116,7 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 func (p *postgres) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
 	waiting, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
-	giveBack, err := p.turns[turn.point].Take(waiting, turn.clientID)
+	giveBack, err := p.turns[turn.kind].Take(waiting, turn.clientID)
 	if err != nil {
 		return err
 	}

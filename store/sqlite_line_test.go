@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func (l *line) addMany(clientID string, count int, bytes int64) {
@@ -51,4 +52,31 @@ func TestASlowDiskGetsLargerGroupsButOneSlowCommitDoesNot(t *testing.T) {
 		l.observe(20 * time.Millisecond)
 	}
 	assert.Len(t, l.next(), 30)
+}
+
+func TestManyClientsGetLargerGroupsAndALongerLogButOneDoesNot(t *testing.T) {
+	var l line
+	l.addMany("flood", 1000, 80<<10)
+	assert.Len(t, l.next(), 12)
+	assert.EqualValues(t, 8<<20, l.logBytes())
+
+	for _, clientID := range []string{"a", "b", "c", "d", "e"} {
+		l.addMany(clientID, 10, 80<<10)
+	}
+	assert.Len(t, l.next(), 47)
+	assert.EqualValues(t, 32<<20, l.logBytes())
+
+	for range 20 {
+		l.next()
+	}
+	assert.EqualValues(t, 8<<20, l.logBytes(), "the crowd has gone")
+}
+
+func TestTheLogIsWrittenBackAtTheSizeThatTheLineAsksFor(t *testing.T) {
+	f := newFixture(t, "")
+	require.NoError(t, f.db.write(t.Context(), func(tx session) error {
+		pages, err := queryValue[int64](t.Context(), tx, "PRAGMA wal_autocheckpoint")
+		assert.EqualValues(t, 8<<20, pages*pageBytes)
+		return err
+	}))
 }

@@ -30,17 +30,19 @@ type turn struct {
 	bytes int64
 }
 
-// A client has a lane for each commit point, so that its new calls do not wait for its finished ones.
+// A client has a lane for each kind of write, so that its new calls do not wait for its finished ones.
 type lane struct {
-	point    commitPoint
+	kind     writeKind
 	clientID string
 }
 
-type commitPoint int
+type writeKind int
 
 const (
-	accepting commitPoint = iota
+	accepting writeKind = iota
 	committing
+	erasing
+	writeKinds
 )
 
 // database is what differs between SQLite and PostgreSQL.
@@ -49,7 +51,7 @@ type database interface {
 	reader() session
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
-	// writeInTurn is write for a call. It keeps one client's calls from taking what the other clients need.
+	// writeInTurn is write for a client. It keeps one client from taking what the others need.
 	writeInTurn(ctx context.Context, turn turn, change func(session) error) error
 	// snapshot runs view against one consistent state, for as long as it takes.
 	snapshot(ctx context.Context, view func(session) error) error
