@@ -32,12 +32,17 @@ func aSwampedFrontStartsNothingUntilCallersLeave(t testing.TB, w *world) {
 	flood.spends(cost{}, func() { flood.announce("more", 1<<20).limited("backlog") })
 	w.crowd(patience, t, &waiting, 400)
 	w.crowd(patience, t, &waiting, 200)
+	start := time.Now()
 	c.spends(cost{}, func() {
 		c.announce("k", 1<<20).refused(503, "realtime_route_unavailable")
 		c.batch("k", []string{plain}).refused(503, "realtime_route_unavailable")
 		c.issue("old", plain).refused(503, "realtime_route_unavailable")
 		c.issue("k", plain, "Authorization", "").refused(503, "realtime_route_unavailable")
 	})
+	lines := strings.Count(w.log.String(), "too many callers")
+	assert.True(t, 1 <= lines && lines <= 1+int(time.Since(start).Seconds()), "%d lines are not one a second", lines)
+	assert.EqualValues(t, 3, w.measured(t,
+		`vidimus_requests_total{code="realtime_route_unavailable",method="POST",route="/api/v1/evidence",status="503"}`))
 	c.get(old.URL).is(200)
 	c.logIn()
 

@@ -48,6 +48,25 @@ func TestAFullBudgetNamesWhoFilledIt(t *testing.T) {
 	})
 }
 
+func TestOnlyBodiesThatWaitForOtherClientsCountAsWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		budget := NewBudget(largest)
+		for n := range 32 {
+			reserve(t, budget, string(rune('a'+n%4)), SmallBytes)
+		}
+		for _, client := range []string{"a", "b", "newcomer"} {
+			go func() {
+				_, err := budget.Reserve(t.Context(), client, SmallBytes)
+				assert.Error(t, err)
+			}()
+		}
+		synctest.Wait()
+		assert.Equal(t, 1, budget.Waiting())
+		time.Sleep(maxWait + time.Second)
+		assert.Zero(t, budget.Waiting())
+	})
+}
+
 func TestAFloodDelaysAnotherClientByOneTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		budget := NewBudget(largest)

@@ -16,33 +16,30 @@ import (
 	"vidimus/internal/testenv"
 )
 
+var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+
 // front is `vidimus serve` as a process.
 type front struct {
 	*testenv.Process
-	t   *testing.T
+	t   testing.TB
 	url string
 }
 
-func startFront(t *testing.T, args ...string) *front {
+func startFront(t testing.TB, args ...string) *front {
 	return startFrontUnder(t, nil, args...)
 }
 
 // startFrontUnder puts the words of launcher before the command.
-func startFrontUnder(t *testing.T, launcher []string, args ...string) *front {
+func startFrontUnder(t testing.TB, launcher []string, args ...string) *front {
 	t.Helper()
 	address := "127.0.0.1:" + testenv.FreePort(t)
 	f := &front{t: t, url: "http://" + address}
-	f.Process = testenv.Serve(t, func() error {
-		response, err := http.Get(f.url + "/healthz")
-		if err != nil {
-			return err
-		}
-		return response.Body.Close()
-	}, append(append(launcher, "vidimus", "serve", "--listen", address), args...)...)
+	f.Process = testenv.Serve(t, func() error { return probe(f.url + "/healthz") },
+		append(append(launcher, "vidimus", "serve", "--listen", address), args...)...)
 	return f
 }
 
-func addClient(t *testing.T, data string) (client clientView) {
+func addClient(t testing.TB, data string) (client clientView) {
 	t.Helper()
 	output := mustRun(t, "client", "add", "shop", "--data", data, "--json", "--standard", "1000000", "--evidence", "1000000")
 	require.NoError(t, json.Unmarshal(output, &client))
@@ -78,7 +75,7 @@ func (c apiCaller) try(method, path string, body []byte, headers ...string) (rep
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := httpClient.Do(request)
 	if err != nil {
 		return reply{}, err
 	}
@@ -108,7 +105,7 @@ func (c apiCaller) totals() wire.Totals {
 	return decode[wire.Usage](c.t, c.get(wire.PathUsage), http.StatusOK).Totals
 }
 
-func decode[T wire.Answer | wire.Usage | wire.Page | wire.Result](t *testing.T, answer reply, status int) (value T) {
+func decode[T wire.Answer | wire.Usage | wire.Page | wire.Result](t testing.TB, answer reply, status int) (value T) {
 	t.Helper()
 	require.Equal(t, status, answer.status, "%s", answer.body)
 	require.NoError(t, json.Unmarshal(answer.body, &value))

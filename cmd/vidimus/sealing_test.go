@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/x509"
-	"encoding/json/v2"
-	"io"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -51,47 +47,26 @@ func TestSigningTranscripts(t *testing.T) {
 	})
 }
 
-// sealingFront is a `vidimus serve` with one client.
-type sealingFront struct {
-	*testenv.Process
-	url, token string
-	client     *http.Client
-}
+// sealingFront is a front that is ready to seal, with one client.
+type sealingFront struct{ apiCaller }
 
 func startSealingFront(t testing.TB, flags ...string) *sealingFront {
-	address, data := "127.0.0.1:"+testenv.FreePort(t), filepath.Join(t.TempDir(), "data")
-	f := &sealingFront{url: "http://" + address, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}}
-	f.Process = testenv.Serve(t, f.ready, append([]string{"vidimus", "serve", "--listen", address, "--data", data}, flags...)...)
-	var credentials map[string]any
-	require.NoError(t, json.Unmarshal(mustRun(t, "client", "add", "archive", "--data", data, "--json", "--standard=1000000", "--evidence=1000000"), &credentials))
-	response, err := http.PostForm(f.url+wire.PathToken, url.Values{
-		"grant_type": {"client_credentials"}, "client_id": {credentials["client_id"].(string)}, "client_secret": {credentials["client_secret"].(string)},
-	})
-	require.NoError(t, err)
-	defer response.Body.Close()
-	var token wire.Token
-	require.NoError(t, json.UnmarshalRead(response.Body, &token))
-	f.token = token.AccessToken
+	data := filepath.Join(t.TempDir(), "data")
+	f := &sealingFront{startFront(t, append(flags, "--data", data)...).as(addClient(t, data))}
+	require.Eventually(t, func() bool { return f.ready() == nil }, time.Minute, 5*time.Millisecond)
 	return f
 }
 
 func (f *sealingFront) ready() error { return probe(f.url + "/readyz") }
 
-// issue returns the status 0 when no answer came.
-func (f *sealingFront) issue(document []byte) (status int, pdf []byte) {
-	request, _ := http.NewRequest(http.MethodPost, f.url+wire.PathEvidence, bytes.NewReader(document))
-	request.Header = http.Header{
-		"Authorization": {"Bearer " + f.token}, wire.HeaderIdempotencyKey: {rand.Text()}, "Accept": {"application/pdf"}, "Cache-Control": {"no-cache"},
-	}
-	response, err := f.client.Do(request)
+// seal returns the status 0 when no answer came.
+func (f *sealingFront) seal(document []byte) (status int, pdf []byte) {
+	answer, err := f.try(http.MethodPost, wire.PathEvidence, document,
+		"Idempotency-Key: "+rand.Text(), "Accept: application/pdf", "Cache-Control: no-cache")
 	if err != nil {
 		return 0, []byte(err.Error())
 	}
-	defer response.Body.Close()
-	if pdf, err = io.ReadAll(response.Body); err != nil {
-		return 0, []byte(err.Error())
-	}
-	return response.StatusCode, pdf
+	return answer.status, answer.body
 }
 
 // hangUp sends SIGHUP, and reports whether the identity was taken.
@@ -119,7 +94,7 @@ func TestSIGHUPRotatesTheIdentityWithoutLosingACall(t *testing.T) {
 	for range 4 {
 		callers.Go(func() {
 			for !stop.Load() {
-				status, pdf := front.issue(receipt)
+				status, pdf := front.seal(receipt)
 				report := verify.New(authority.Root.Chain, nil).Verify(pdf, time.Now())
 				if !assert.True(t, status == http.StatusCreated && report.Valid && report.Level == signing.LevelLTA, "%d %s", status, report.Words("")) {
 					return
@@ -135,7 +110,7 @@ func TestSIGHUPRotatesTheIdentityWithoutLosingACall(t *testing.T) {
 	}
 	authority.NewSigner(nil, func(cert *x509.Certificate) { cert.NotAfter = time.Now().Add(-time.Hour) }).Write(dir)
 	require.False(t, front.hangUp(t))
-	status, _ := front.issue(receipt)
+	status, _ := front.seal(receipt)
 	require.Equal(t, http.StatusCreated, status, "the last good identity stays")
 }
 
@@ -169,13 +144,13 @@ func TestACertificateThatLapsesTurnsReadinessOff(t *testing.T) {
 			_, logged, _ := strings.Cut(front.Log(), "sealing has stopped")
 			require.Contains(t, logged, cause)
 			require.ErrorContains(t, front.ready(), "503")
-			status, _ := front.issue(receipt)
+			status, _ := front.seal(receipt)
 			require.Equal(t, http.StatusServiceUnavailable, status)
 
 			authority.NewSigner(nil).Write(dir)
 			require.True(t, front.hangUp(t))
 			require.NoError(t, front.ready())
-			status, _ = front.issue(receipt)
+			status, _ = front.seal(receipt)
 			require.Equal(t, http.StatusCreated, status)
 		})
 	}
@@ -196,7 +171,7 @@ func BenchmarkSlowTSA(b *testing.B) {
 	for range 128 {
 		callers.Go(func() {
 			for !stop.Load() {
-				if status, answer := front.issue(document); !assert.Equal(b, http.StatusCreated, status, "%.300s", answer) {
+				if status, answer := front.seal(document); !assert.Equal(b, http.StatusCreated, status, "%.300s", answer) {
 					return
 				}
 				done.Add(1)
