@@ -16,7 +16,7 @@ func (a *api) issueOne(x *exchange) error   { return a.issue(x, false) }
 func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
 
 func (a *api) issue(x *exchange, batch bool) error {
-	if a.Issuer.Swamped(a.uploads.Waiting()) {
+	if a.Issuer.Swamped(a.uploads.Ahead(x.r.ContentLength)) {
 		return unavailable(issuer.ErrSwamped)
 	}
 	client, err := a.authenticate(x)

@@ -36,8 +36,17 @@ func (c *callers) limit() int {
 	return maxCallers
 }
 
+// withinShares leaves out what a client holds beyond its share of a line that has shrunk, so that it cannot fill it alone.
+func (c *callers) withinShares(limit int) (count int) {
+	for _, own := range c.byClient {
+		count += min(own, limit*clientPercent/100)
+	}
+	return count
+}
+
 func (c *callers) swamped(coming int) bool {
-	if c.total+coming < c.limit() {
+	limit := c.limit()
+	if c.total+coming < limit || c.withinShares(limit)+coming < limit {
 		return false
 	}
 	if c.few == 0 {
@@ -47,7 +56,7 @@ func (c *callers) swamped(coming int) bool {
 	return true
 }
 
-// Swamped reports that this front has all the callers it can take, with those coming, who wait to send their bodies.
+// Swamped reports that this front has all the callers it can take, with those coming, who wait ahead to send their bodies.
 // It is for refusing before any look at the record, which would cost as much again as the refusal.
 func (i *Issuer) Swamped(coming int) bool {
 	i.callers.mu.Lock()
@@ -69,12 +78,15 @@ func (c *callers) room(clientID string) error {
 }
 
 // enter admits a call that had room, even if the front is swamped by now: it may have waited to send its body, and a
-// refusal is only cheap and quick before that. One client still cannot take the whole line.
+// refusal is only cheap and quick before that. The limits here just bound the memory.
 func (c *callers) enter(clientID string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.byClient[clientID] >= maxClientCallers {
+	switch {
+	case c.byClient[clientID] >= maxClientCallers:
 		return ErrClientBacklog
+	case c.total >= 2*maxCallers:
+		return ErrSwamped
 	}
 	c.byClient[clientID]++
 	c.total++
@@ -84,6 +96,8 @@ func (c *callers) enter(clientID string) error {
 func (c *callers) leave(clientID string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.byClient[clientID]--
+	if c.byClient[clientID]--; c.byClient[clientID] == 0 {
+		delete(c.byClient, clientID)
+	}
 	c.total--
 }

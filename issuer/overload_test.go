@@ -98,6 +98,35 @@ func TestACallThatHadRoomIsNotRefusedForOthersOnceItsBodyHasCome(t *testing.T) {
 	})
 }
 
+func TestLateBodiesNeitherShutOutOtherClientsNorGrowWithoutBound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := callers{capacity: func() int { return 1 }, byClient: map[string]int{}}
+		require.True(t, c.swamped(maxCallers))
+		for range maxClientCallers {
+			require.NoError(t, c.enter("bulk"))
+		}
+		assert.ErrorIs(t, c.room("bulk"), ErrClientBacklog)
+		assert.NoError(t, c.room("quiet"))
+
+		for n := c.total; n < 2*maxCallers; n++ {
+			require.NoError(t, c.enter(strconv.Itoa(n)))
+		}
+		assert.ErrorIs(t, c.enter("quiet"), ErrSwamped)
+	})
+}
+
+func TestACallIsRefusedIfTheDiskFilledWhileItsBodyCame(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		front, call := f.start(), f.call("key", plain)
+		call.ReadBody = func() ([]byte, error) {
+			front.backlog.stall(&work{})
+			return []byte(plain), nil
+		}
+		f.refuse(front, call, ErrDatabaseAway)
+		assert.Zero(t, f.spent())
+	})
+}
+
 func TestAClientSitsOutWhileItsPDFsWaitForTheRecord(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		turns := newTurns(func() int { return 2 })

@@ -48,7 +48,7 @@ func (a *attempt) parse(ctx context.Context) (*evidence.Batch, error) {
 		return nil, err
 	}
 	defer giveBack()
-	if err := a.backlog.room(a.Client.ID); err != nil { // it may have filled while the body came or waited
+	if err := a.mayStart(); err != nil { // the backlog or the disk may have filled while the body came or waited
 		return nil, err
 	}
 	defer a.observe(StageParse, time.Now())

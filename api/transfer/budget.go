@@ -42,8 +42,13 @@ func NewBudget(largest int64) *Budget {
 	}
 }
 
-// Waiting counts the small bodies that other clients' keep waiting.
-func (b *Budget) Waiting() int { return int(b.small.waiting.Load()) }
+// Ahead counts the small bodies that one of that size would have to queue behind, whoever sent it.
+func (b *Budget) Ahead(size int64) int {
+	if size <= freeBytes || size > SmallBytes {
+		return 0
+	}
+	return int(b.small.waiting.Load())
+}
 
 // Reserve waits until the client may hold size bytes.
 func (b *Budget) Reserve(ctx context.Context, client string, size int64) (Hold, error) {

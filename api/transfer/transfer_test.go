@@ -48,7 +48,7 @@ func TestAFullBudgetNamesWhoFilledIt(t *testing.T) {
 	})
 }
 
-func TestOnlyBodiesThatWaitForOtherClientsCountAsWaiting(t *testing.T) {
+func TestOnlyBodiesThatWaitForOtherClientsAreAheadOfANewcomer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		budget := NewBudget(largest)
 		for n := range 32 {
@@ -61,9 +61,10 @@ func TestOnlyBodiesThatWaitForOtherClientsCountAsWaiting(t *testing.T) {
 			}()
 		}
 		synctest.Wait()
-		assert.Equal(t, 1, budget.Waiting())
+		assert.Equal(t, 1, budget.Ahead(SmallBytes))
+		assert.Zero(t, budget.Ahead(freeBytes), "it waits for nothing")
 		time.Sleep(maxWait + time.Second)
-		assert.Zero(t, budget.Waiting())
+		assert.Zero(t, budget.Ahead(SmallBytes))
 	})
 }
 

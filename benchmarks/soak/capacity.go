@@ -28,8 +28,8 @@ func (s *stand) saturate(ctx context.Context, atOnce int, period time.Duration) 
 	return run.PerSecond(http.StatusCreated), len(run.Latencies[http.StatusCreated]), run.Expect(http.StatusCreated)
 }
 
-// fitDisk warms the service up, and decides how much must be erased for a run at that share of its capacity to fit the disk.
-func (s *stand) fitDisk(ctx context.Context, share float64) error {
+// fitDisk warms the service up, and decides how much must be erased for so long a time at its capacity to fit the disk.
+func (s *stand) fitDisk(ctx context.Context, busy time.Duration) error {
 	if s.plan.DiskGB == 0 {
 		var disk unix.Statfs_t
 		if err := unix.Statfs(s.Data, &disk); err != nil {
@@ -42,7 +42,7 @@ func (s *stand) fitDisk(ctx context.Context, share float64) error {
 		return err
 	}
 	stored, err := s.DataGB()
-	needed := stored / float64(calls) * perSecond * (share*s.plan.Duration.Seconds() + s.plan.Gauge.Seconds())
+	needed := stored / float64(calls) * perSecond * busy.Seconds()
 	s.erased = max(0, 1-s.plan.DiskGB/needed)
 	return err
 }

@@ -26,7 +26,7 @@ func Overload(ctx context.Context, r *rig.Rig, plan Plan) error {
 	for _, document := range []*documents.Varier{r.Usual, longer} {
 		with := *r
 		with.Usual = document
-		if err := apart(ctx, &with, plan, 1, func(s *stand) error { return s.overload(ctx) }); err != nil {
+		if err := apart(ctx, &with, plan, plan.Duration+overloadTurns*plan.Gauge, func(s *stand) error { return s.overload(ctx) }); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"time"
 
 	"vidimus/benchmarks/load"
 	"vidimus/benchmarks/measure"
@@ -22,7 +23,7 @@ const (
 
 // Soak mixes good calls with all that a public service meets.
 func Soak(ctx context.Context, r *rig.Rig, plan Plan) error {
-	return apart(ctx, r, plan, soakShare, func(s *stand) error {
+	return apart(ctx, r, plan, time.Duration(soakShare*float64(plan.Duration)), func(s *stand) error {
 		greedy, err := s.AddCaller(ctx, greedyLimit)
 		if err != nil {
 			return err
@@ -70,7 +71,7 @@ func (s *stand) audit(ctx context.Context, table *report.Table) {
 
 // FullLoad watches the memory of a service that is never idle.
 func FullLoad(ctx context.Context, r *rig.Rig, plan Plan) error {
-	return onCores(ctx, r, plan, nil, 1, func(s *stand) error {
+	return onCores(ctx, r, plan, nil, plan.Duration, func(s *stand) error {
 		var run *measure.Run
 		vitals, err := s.watched(ctx, func(ctx context.Context) { run = measure.Saturate(ctx, load.AtOnce, plan.Duration, s.issuing(ctx)) })
 		if err != nil {

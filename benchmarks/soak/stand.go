@@ -35,17 +35,17 @@ type stand struct {
 }
 
 // apart runs use with the service on half of the cores, so that its callers do not take from its capacity.
-func apart(ctx context.Context, r *rig.Rig, plan Plan, share float64, use func(*stand) error) error {
+func apart(ctx context.Context, r *rig.Rig, plan Plan, busy time.Duration, use func(*stand) error) error {
 	cores, err := rig.AllowedCores()
 	if err != nil {
 		return err
 	}
 	service, callers := cores.Split(len(cores) / 2)
-	return callers.Confine(ctx, func() error { return onCores(ctx, r, plan, service, share, use) })
+	return callers.Confine(ctx, func() error { return onCores(ctx, r, plan, service, busy, use) })
 }
 
-// onCores runs use on a new service, which is to work at that share of its capacity.
-func onCores(ctx context.Context, r *rig.Rig, plan Plan, cores rig.Cores, share float64, use func(*stand) error) error {
+// onCores runs use on a new service, which is to do as much as it can in the busy time.
+func onCores(ctx context.Context, r *rig.Rig, plan Plan, cores rig.Cores, busy time.Duration, use func(*stand) error) error {
 	site, err := r.Start(ctx, rig.Setup{Cores: cores})
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func onCores(ctx context.Context, r *rig.Rig, plan Plan, cores rig.Cores, share 
 			return err
 		}
 	}
-	if err := s.fitDisk(ctx, share); err != nil {
+	if err := s.fitDisk(ctx, plan.Gauge+busy); err != nil {
 		return err
 	}
 	if s.capacity, err = s.peak(ctx); err != nil {

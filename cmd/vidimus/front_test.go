@@ -5,6 +5,7 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -34,8 +35,13 @@ func startFrontUnder(t testing.TB, launcher []string, args ...string) *front {
 	t.Helper()
 	address := "127.0.0.1:" + testenv.FreePort(t)
 	f := &front{t: t, url: "http://" + address}
-	f.Process = testenv.Serve(t, func() error { return probe(f.url + "/healthz") },
-		append(append(launcher, "vidimus", "serve", "--listen", address), args...)...)
+	f.Process = testenv.Serve(t, func() error {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	}, append(append(launcher, "vidimus", "serve", "--listen", address), args...)...)
 	return f
 }
 
