@@ -6,8 +6,12 @@ import (
 )
 
 const (
-	// A caller holds a connection and its memory until it is answered. So many get through a burst or a stall.
+	// A caller holds a connection and its memory until it is answered. So many get through a burst.
 	maxCallers = 1000
+	// When the front slows down under a load that it has been carrying, as when its disk stalls, it will catch up.
+	// Refusing would help nobody, so the line may grow longer.
+	maxCallersInAStall = 4000
+	usualLoad          = 1.25 // arrivals for each answer
 	// When even those are too few, the load is beyond the front, and a long line would only make each call slower
 	// and dearer. It then keeps just enough callers to stay busy, until it has refused none for calmAfter.
 	fewCallers = 64
@@ -26,6 +30,20 @@ type callers struct {
 	total    int
 	few      int // the limit until calmAt
 	calmAt   time.Time
+
+	arrivals, answers rate
+}
+
+func newCallers(capacity func() int) *callers {
+	return &callers{capacity: capacity, byClient: map[string]int{}, arrivals: rate{span: 3 * time.Second}, answers: rate{span: 30 * time.Second}}
+}
+
+// longest is how far the line may grow before the front is swamped.
+func (c *callers) longest(coming int) int {
+	if c.arrivals.with(coming) < usualLoad*c.answers.with(0) {
+		return maxCallersInAStall
+	}
+	return maxCallers
 }
 
 func (c *callers) limit() int {
@@ -50,6 +68,9 @@ func (c *callers) swamped(coming int) bool {
 		return false
 	}
 	if c.few == 0 {
+		if c.total+coming < c.longest(coming) {
+			return false
+		}
 		c.few = min(fewCallers+2*c.capacity(), maxCallers)
 	}
 	c.calmAt = time.Now().Add(calmAfter)
@@ -85,11 +106,12 @@ func (c *callers) enter(clientID string) error {
 	switch {
 	case c.byClient[clientID] >= maxClientCallers:
 		return ErrClientBacklog
-	case c.total >= 2*maxCallers:
+	case c.total >= c.longest(0)+maxCallers:
 		return ErrSwamped
 	}
 	c.byClient[clientID]++
 	c.total++
+	c.arrivals.count()
 	return nil
 }
 
@@ -100,4 +122,5 @@ func (c *callers) leave(clientID string) {
 		delete(c.byClient, clientID)
 	}
 	c.total--
+	c.answers.count()
 }

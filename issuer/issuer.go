@@ -64,7 +64,7 @@ type Issuer struct {
 	config    Config
 	frontID   string
 	gates     gates
-	callers   callers
+	callers   *callers
 	parsers   share.Each // of cores
 	backlog   *backlog
 	turns     *turns
@@ -99,7 +99,7 @@ func Start(config Config) *Issuer {
 		suspectCall: semaphore.NewWeighted(1),
 		suspectJob:  semaphore.NewWeighted(1),
 		workspace:   newWorkspace(),
-		callers:     callers{capacity: capacity, byClient: map[string]int{}},
+		callers:     newCallers(capacity),
 		parsers:     share.Each{Allowance: int64(max(1, runtime.GOMAXPROCS(0)/2))},
 		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
 		turns:       newTurns(capacity),

@@ -54,7 +54,7 @@ func TestWaitingCallersAreCappedForEachClientAndOverall(t *testing.T) {
 
 func TestASwampedFrontKeepsFewCallersUntilTheRefusalsStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := callers{capacity: func() int { return 50 }, byClient: map[string]int{}}
+		c := newCallers(func() int { return 50 })
 		const few = fewCallers + 2*50
 		fill := func(clientID func(n int) string) (entered int) {
 			for ; c.room(clientID(entered)) == nil; entered++ {
@@ -76,6 +76,35 @@ func TestASwampedFrontKeepsFewCallersUntilTheRefusalsStop(t *testing.T) {
 		time.Sleep(calmAfter / 2)
 		assert.Equal(t, maxClientCallers, fill(one), "one client cannot keep the front swamped")
 	})
+}
+
+func TestTheLineGrowsLongerInAStallThanUnderOverload(t *testing.T) {
+	const usualGap = time.Millisecond
+	// heldAtRefusal carries the usual load for a while, and then answers nobody.
+	heldAtRefusal := func(pause, gap time.Duration) (held int) {
+		synctest.Test(t, func(t *testing.T) {
+			c := newCallers(func() int { return 2 })
+			for range 2 * time.Minute / usualGap {
+				require.NoError(t, c.enter("shop"))
+				time.Sleep(usualGap)
+				c.leave("shop")
+			}
+			time.Sleep(pause)
+			for range pause / usualGap {
+				require.NoError(t, c.room("late"))
+				require.NoError(t, c.enter(strconv.Itoa(c.total)))
+			}
+			for c.room("next") == nil {
+				require.NoError(t, c.enter(strconv.Itoa(c.total)))
+				time.Sleep(gap)
+			}
+			held = c.total
+		})
+		return held
+	}
+	assert.Equal(t, maxCallersInAStall, heldAtRefusal(0, usualGap))
+	assert.Equal(t, maxCallersInAStall, heldAtRefusal(1500*time.Millisecond, usualGap), "the whole process stood still")
+	assert.InDelta(t, maxCallers, heldAtRefusal(0, usualGap/5), maxCallers/4)
 }
 
 func TestACallThatHadRoomIsNotRefusedForOthersOnceItsBodyHasCome(t *testing.T) {
@@ -100,7 +129,7 @@ func TestACallThatHadRoomIsNotRefusedForOthersOnceItsBodyHasCome(t *testing.T) {
 
 func TestLateBodiesNeitherShutOutOtherClientsNorGrowWithoutBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := callers{capacity: func() int { return 1 }, byClient: map[string]int{}}
+		c := newCallers(func() int { return 1 })
 		require.True(t, c.swamped(maxCallers))
 		for range maxClientCallers {
 			require.NoError(t, c.enter("bulk"))
