@@ -84,7 +84,7 @@ func (c soakCommand) Run(ctx context.Context) error {
 	}
 	missed, err := c.measure(c.Only,
 		part{"overload", func(r *rig.Rig) error { return soak.Overload(ctx, r, plan(10, 60)) }},
-		part{"soak", func(r *rig.Rig) error { return soak.Soak(ctx, r, plan(1, 10)) }},
+		part{"soak", func(r *rig.Rig) error { return soak.Soak(ctx, r, plan(1, 120)) }},
 		part{"memory", func(r *rig.Rig) error { return soak.FullLoad(ctx, r, plan(2, 60)) }},
 	)
 	if err == nil && missed {
