@@ -42,9 +42,21 @@ func NewBudget(largest int64) *Budget {
 	}
 }
 
+// laneFor returns nil for a body that waits for nothing.
+func (b *Budget) laneFor(size int64) *lane {
+	switch {
+	case size <= freeBytes:
+		return nil
+	case size <= SmallBytes:
+		return &b.small
+	default:
+		return &b.large
+	}
+}
+
 // Ahead counts the small bodies that one of that size would have to queue behind, whoever sent it.
 func (b *Budget) Ahead(size int64) int {
-	if size <= freeBytes || size > SmallBytes {
+	if b.laneFor(size) != &b.small {
 		return 0
 	}
 	return int(b.small.waiting.Load())
@@ -52,12 +64,9 @@ func (b *Budget) Ahead(size int64) int {
 
 // Reserve waits until the client may hold size bytes.
 func (b *Budget) Reserve(ctx context.Context, client string, size int64) (Hold, error) {
-	switch {
-	case size <= freeBytes:
+	l := b.laneFor(size)
+	if l == nil {
 		return Hold{}, nil
-	case size <= SmallBytes:
-		return b.small.reserve(ctx, client, size)
-	default:
-		return b.large.reserve(ctx, client, min(size, b.large.shares.Allowance))
 	}
+	return l.reserve(ctx, client, min(size, l.shares.Allowance))
 }
