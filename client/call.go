@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"time"
 
 	"vidimus/api/wire"
 )
@@ -105,13 +104,4 @@ func (c *Client) exchange(request *http.Request, read func(http.Header, []byte) 
 		return newError(response, body.Bytes())
 	}
 	return read(response.Header, body.Bytes())
-}
-
-func sleep(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

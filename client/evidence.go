@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"vidimus/api/wire"
+	"vidimus/internal/backoff"
 )
 
 // Get returns the result of one piece of evidence as it stands.
@@ -35,7 +36,7 @@ func (c *Client) Wait(ctx context.Context, id string) (Result, error) {
 		if err != nil || result.Status != wire.Pending {
 			return result, err
 		}
-		if err := sleep(ctx, min(backoff(polls), longestPause)); err != nil {
+		if err := backoff.Sleep(ctx, min(retries.Delay(polls), longestPause)); err != nil {
 			return result, fmt.Errorf("vidimus: %w: %w", ErrPending, err)
 		}
 	}

@@ -4,11 +4,11 @@ package webhook
 import (
 	"context"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
 
+	"vidimus/internal/backoff"
 	"vidimus/store"
 )
 
@@ -21,10 +21,10 @@ const (
 	// If a front dies in the middle of an attempt, another repeats it after this long.
 	claimTime = 2 * attemptTimeout
 
-	firstDelay   = 5 * time.Second
-	longestDelay = time.Hour
-	retryPeriod  = 24 * time.Hour
+	retryPeriod = 24 * time.Hour
 )
+
+var retries = backoff.Policy{First: 5 * time.Second, Max: time.Hour}
 
 // Result is how an attempt ended.
 type Result string
@@ -136,11 +136,5 @@ func (s *sender) attempt(ctx context.Context, client *store.Client, delivery *st
 	}
 	s.Observe(Retrying)
 	log.Warn("a webhook was not received; will try again")
-	return s.Store.PostponeDelivery(ctx, delivery.ID, s.Now().Add(backoff(delivery.Attempts)))
-}
-
-// backoff doubles with each attempt. Its jitter spreads out the deliveries that one outage held up.
-func backoff(attempts int) time.Duration {
-	delay := min(firstDelay<<min(attempts-1, 16), longestDelay)
-	return delay - rand.N(delay/4)
+	return s.Store.PostponeDelivery(ctx, delivery.ID, s.Now().Add(retries.Delay(delivery.Attempts)))
 }
