@@ -3,6 +3,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -31,6 +32,7 @@ type Config struct {
 	Issuer *issuer.Issuer
 	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is away.
 	Counters quota.Counters
+	Roots    func(context.Context) ([][]byte, error) // for /ca.pem, in DER
 	Now      func() time.Time
 	Log      *slog.Logger
 

@@ -138,7 +138,7 @@ func digestUpload(x *exchange) ([]byte, error) {
 }
 
 func (a *api) roots(x *exchange) error {
-	roots, err := a.Issuer.Roots(x.r.Context())
+	roots, err := a.Roots(x.r.Context())
 	if err != nil {
 		return stored(err)
 	}

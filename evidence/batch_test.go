@@ -16,7 +16,7 @@ func TestADocumentIsTheSameInABatch(t *testing.T) {
 		samples = append(samples, string(testenv.Sample(t, name)))
 	}
 	body := []byte("\ufeff" + batchOf(samples...))
-	batch, err := evidence.ParseBatch(body)
+	batch, err := evidence.ReadBatch(body)
 	require.NoError(t, err)
 
 	require.Len(t, batch.Documents, len(samples))
@@ -27,7 +27,7 @@ func TestADocumentIsTheSameInABatch(t *testing.T) {
 }
 
 func TestRowsCountForEachDocumentOfABatch(t *testing.T) {
-	_, err := evidence.ParseBatch([]byte(batchOf(repeated(titled(tableOf(1, evidence.MaxRows/2+1)), 2))))
+	_, err := evidence.ReadBatch([]byte(batchOf(repeated(titled(tableOf(1, evidence.MaxRows/2+1)), 2))))
 	assert.NoError(t, err)
 }
 
@@ -38,7 +38,7 @@ func TestBatchRefusals(t *testing.T) {
 		batchOf():         {"/documents"},
 		batchOf(`{"title":"T"}`, `{}`, `null`, titled(`"facts":[7]`)): {"/documents/1/title", "/documents/2", "/documents/3/facts/0"},
 	} {
-		batch, err := evidence.ParseBatch([]byte(body))
+		batch, err := evidence.ReadBatch([]byte(body))
 		assert.Nil(t, batch)
 		var got []string
 		for _, fault := range faultsOf(t, err) {

@@ -30,12 +30,14 @@ type Document struct {
 	Source      []byte // the bytes as sent, from { to }: parsing them gives this document again
 	JSON        []byte // evidence.json: the values as written, with "sha256" in the place of each "content"
 	Fingerprint Digest
+	Cost        time.Duration // an estimate of the time that drawing it takes
 }
 
 // Batch is a list of documents that are issued together or not at all.
 type Batch struct {
 	Documents   []*Document
 	Fingerprint Digest
+	images      []pendingImage
 }
 
 // Paper is the size of the pages.

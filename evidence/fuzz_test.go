@@ -39,7 +39,7 @@ func FuzzParse(f *testing.F) {
 		require.True(t, jsontext.Value(doc.JSON).IsValid(), string(doc.JSON))
 		require.Equal(t, fingerprint(t, string(body)), doc.Fingerprint)
 
-		batch, err := evidence.ParseBatch([]byte(batchOf(string(doc.Source))))
+		batch, err := evidence.ReadBatch([]byte(batchOf(string(doc.Source))))
 		require.NoError(t, err)
 		require.Equal(t, doc, batch.Documents[0])
 	})

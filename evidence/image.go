@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"context"
 	"encoding/json/jsontext"
+	"time"
 
 	"vidimus/evidence/picture"
 )
@@ -16,6 +18,7 @@ type sentImage struct {
 type pendingImage struct {
 	at      jsontext.Pointer
 	content []byte
+	pixels  int
 }
 
 var imageContentShape = shape[content]{schema: contentShape.schema, read: func(p *parser, into *content) {
@@ -70,17 +73,32 @@ func (p *parser) measureImage(image content) {
 		p.imageCounts = map[Digest]bool{}
 	}
 	p.imageCounts[image.digest] = true
-	p.images = append(p.images, pendingImage{at: p.pointer(), content: image.bytes})
+	p.images = append(p.images, pendingImage{at: p.pointer(), content: image.bytes, pixels: pixels})
 }
 
-// checkImages comes last because it is the one costly check: a request past a limit is refused without it.
-func (p *parser) checkImages() {
-	for _, image := range p.images {
-		if p.stopped {
-			return
+// ImageCost estimates how long CheckImages takes, from the images' headers.
+func (b *Batch) ImageCost() (cost time.Duration) {
+	for _, image := range b.images {
+		cost += time.Duration(image.pixels) * costPerPixel
+	}
+	return cost
+}
+
+// CheckImages decodes the images, which is the one costly check. It fails with an *InvalidError, or when ctx ends.
+func (b *Batch) CheckImages(ctx context.Context) error {
+	var faults []Fault
+	for _, image := range b.images {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if err := picture.Check(image.content); err != nil {
-			p.faultAt(image.at, err.Error())
+			if faults = append(faults, Fault{Pointer: string(image.at), Detail: err.Error()}); len(faults) == MaxFaults {
+				break
+			}
 		}
 	}
+	if faults != nil {
+		return &InvalidError{Faults: faults}
+	}
+	return nil
 }

@@ -53,7 +53,7 @@ func TestAtTheLimits(t *testing.T) {
 	assert.Len(t, parse(t, titled(tableOf(evidence.MaxColumns, 1))).Sections[0].Table.Columns, evidence.MaxColumns)
 	assert.True(t, parse(t, nested(evidence.MaxDepth)).HasData)
 
-	batch, err := evidence.ParseBatch([]byte(batchOf(repeated(nested(evidence.MaxDepth), evidence.MaxBatchDocuments))))
+	batch, err := evidence.ReadBatch([]byte(batchOf(repeated(nested(evidence.MaxDepth), evidence.MaxBatchDocuments))))
 	require.NoError(t, err)
 	assert.Len(t, batch.Documents, evidence.MaxBatchDocuments)
 }
@@ -104,7 +104,7 @@ func TestPastALimit(t *testing.T) {
 			body := []byte(c.body())
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			_, err := evidence.ParseBatch(body)
+			_, err := evidence.ReadBatch(body)
 			runtime.ReadMemStats(&after)
 
 			faults := faultsOf(t, err)
@@ -126,7 +126,7 @@ func TestManyCommasAreNoCells(t *testing.T) {
 
 func TestDepthCountsFromTheDocument(t *testing.T) {
 	assert.Contains(t, refuse(t, nested(evidence.MaxDepth+1))[0].Detail, "limit of 64")
-	_, err := evidence.ParseBatch([]byte(batchOf(nested(evidence.MaxDepth + 1))))
+	_, err := evidence.ReadBatch([]byte(batchOf(nested(evidence.MaxDepth + 1))))
 	assert.Contains(t, faultsOf(t, err)[0].Detail, "limit of 64")
 	_, err = evidence.Fingerprint([]byte(nested(1_000_000)))
 	assert.Contains(t, faultsOf(t, err)[0].Detail, "limit of 64")
@@ -146,7 +146,7 @@ func BenchmarkPastALimit(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			body := []byte(c.body())
 			for b.Loop() {
-				if _, err := evidence.ParseBatch(body); err == nil {
+				if _, err := evidence.ReadBatch(body); err == nil {
 					b.Fatal("accepted")
 				}
 			}

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -10,38 +11,50 @@ import (
 	"golang.org/x/text/language"
 )
 
-// Parse reads one document. It fails with a *SyntaxError or an *InvalidError.
+// Parse reads one document and checks its images. It fails with a *SyntaxError or an *InvalidError.
 // The document's Source is a part of body, which must not be changed afterwards.
 func Parse(body []byte) (*Document, error) {
-	return parse(body, MaxDepth, documentShape)
-}
-
-// ParseBatch reads {"documents": […]} as Parse reads one document. The pointers of its faults start at the batch.
-func ParseBatch(body []byte) (*Batch, error) {
-	batch, err := parse(body, MaxDepth+batchDepth, batchShape)
+	request, err := Read(body)
+	if err == nil {
+		err = request.CheckImages(context.Background())
+	}
 	if err != nil {
 		return nil, err
 	}
+	return request.Documents[0], nil
+}
+
+// Read is Parse without decoding any image, which is left to [Batch.CheckImages]. It returns a batch of one.
+func Read(body []byte) (*Batch, error) {
+	doc, images, err := parse(body, MaxDepth, documentShape)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{Documents: []*Document{doc}, Fingerprint: doc.Fingerprint, images: images}, nil
+}
+
+// ReadBatch reads {"documents": […]} as Read reads one document. The pointers of its faults start at the batch.
+func ReadBatch(body []byte) (*Batch, error) {
+	batch, images, err := parse(body, MaxDepth+batchDepth, batchShape)
+	if err != nil {
+		return nil, err
+	}
+	batch.images = images
 	return &batch, nil
 }
 
 // batchDepth is how many levels a batch puts around its documents.
 const batchDepth = 2
 
-func parse[T any](body []byte, maxDepth int, s shape[T]) (T, error) {
-	var value, none T
+func parse[T any](body []byte, maxDepth int, s shape[T]) (value T, images []pendingImage, err error) {
 	if err := checkCellCount(body, maxDepth, s); err != nil {
-		return none, err
+		return value, nil, err
 	}
 	p := newParser(body, maxDepth)
 	defer p.release()
 	p.next()
 	s.read(p, &value)
-	p.checkImages()
-	if err := p.finish(); err != nil {
-		return none, err
-	}
-	return value, nil
+	return value, p.images, p.finish()
 }
 
 // checkCellCount reads a body that may have too many cells once without keeping them, since by the time that the
@@ -138,13 +151,14 @@ func asDocument(members shape[Document]) shape[*Document] {
 	return shape[*Document]{schema: members.schema, read: func(p *parser, into **Document) {
 		doc := &Document{Language: language.English, Zone: time.UTC, Paper: A4}
 		*into = doc
-		outer, start := len(p.json), p.offset()-1
+		outer, start, earlier := len(p.json), p.offset()-1, p.tallied()
 		p.rows, p.imageCounts = 0, nil
 		members.read(p, doc)
 		if !p.stopped && len(p.faults) == 0 {
 			doc.Source = p.body[start:p.offset():p.offset()]
 			doc.JSON = bytes.Clone(p.json[outer:])
 			doc.Fingerprint = p.meaning.digest()
+			doc.Cost = costOfBytes(doc) + p.tallied() - earlier
 		}
 		p.json = p.json[:outer]
 	}}

@@ -101,7 +101,7 @@ func TestEveryMemberIsRead(t *testing.T) {
 			},
 		}}},
 		HasData: true,
-		Zone:    doc.Zone, Source: doc.Source, JSON: doc.JSON, Fingerprint: doc.Fingerprint,
+		Zone:    doc.Zone, Source: doc.Source, JSON: doc.JSON, Fingerprint: doc.Fingerprint, Cost: doc.Cost,
 	}, doc)
 }
 

@@ -18,7 +18,7 @@ import (
 func facts(t *testing.T, body string) evidence.Document {
 	t.Helper()
 	doc := *parse(t, body)
-	doc.Source, doc.JSON, doc.Fingerprint = nil, nil, evidence.Digest{}
+	doc.Source, doc.JSON, doc.Fingerprint, doc.Cost = nil, nil, evidence.Digest{}, 0
 	return doc
 }
 

@@ -37,7 +37,7 @@ func (a *attempt) acceptNew(ctx context.Context) (*work, error) {
 			call.Load.Documents++
 			call.Load.Bytes += int64(len(document.Source))
 		}
-		call.Items = append(call.Items, store.Item{ID: results[n].ID, Cached: results[n].Cached})
+		call.Items = append(call.Items, store.Item{ID: results[n].ID, Cached: results[n].Cached, Cost: document.Cost})
 	}
 	w := &work{call: call, accepted: results, parsed: batch.Documents}
 	return a.accept(ctx, w, func(ctx context.Context) error { return a.config.Record.Accept(ctx, &w.call, submissions, now) })
@@ -79,7 +79,7 @@ func (a *attempt) acceptAgain(ctx context.Context, failed store.Call, results []
 			results[n].Status = store.Pending
 		}
 	}
-	failed.Takeovers, failed.OnTrial = 0, false
+	failed.Takeovers, failed.Quarantined = 0, false
 	w := &work{call: failed, accepted: results}
 	return a.accept(ctx, w, func(ctx context.Context) error { return a.config.Record.Reopen(ctx, &w.call) })
 }

@@ -27,7 +27,7 @@ func (a *attempt) fromCache(ctx context.Context, document *evidence.Document) (R
 		return Result{}, err
 	}
 	sameEdition := func(seal worker.Seal) bool {
-		return bytes.Equal(entry.Edition, a.edition(&a.Client, seal.Certificate, seal.Level))
+		return bytes.Equal(entry.RenderConfigHash, a.edition(&a.Client, seal.Certificate, seal.Level))
 	}
 	if a.config.Now().Sub(entry.CompletedAt) >= a.config.CacheLife || !slices.ContainsFunc(a.Fleet().Seals, sameEdition) {
 		return Result{}, nil

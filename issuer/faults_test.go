@@ -57,10 +57,6 @@ func (f *fault) Fail(ctx context.Context, settlement store.Settlement) error {
 	return f.apply("fail", func() error { return f.Store.Fail(ctx, settlement) })
 }
 
-func (f *fault) AddRoot(ctx context.Context, root []byte) error {
-	return f.apply("root", func() error { return f.Store.AddRoot(ctx, root) })
-}
-
 func (f *fault) TakeOver(ctx context.Context, from store.Unfinished, frontID, lease string) (call store.Call, err error) {
 	return call, f.apply("takeover", func() (err error) {
 		call, err = f.Store.TakeOver(ctx, from, frontID, lease)
@@ -79,8 +75,8 @@ func (f *fault) Dismiss(ctx context.Context, front store.Front) error {
 	return f.apply("dismiss", func() error { return f.Store.Dismiss(ctx, front) })
 }
 
-func (f *fault) MarkOnTrial(ctx context.Context, call *store.Call) error {
-	return f.apply("trial", func() error { return f.Store.MarkOnTrial(ctx, call) })
+func (f *fault) Quarantine(ctx context.Context, call *store.Call) error {
+	return f.apply("trial", func() error { return f.Store.Quarantine(ctx, call) })
 }
 
 func TestEachWriteOfATakeoverFailedBothWaysEndsInOneCharge(t *testing.T) {
@@ -113,7 +109,7 @@ func TestEachWriteOfATakeoverFailedBothWaysEndsInOneCharge(t *testing.T) {
 
 // One call lives through every write: it is accepted, fails, is reopened, loses its front, is taken over and committed.
 func TestEachWriteFailedBothWaysEndsInOnePDFAndOneCharge(t *testing.T) {
-	for _, write := range []string{"accept", "fail", "reopen", "takeover", "root", "commit"} {
+	for _, write := range []string{"accept", "fail", "reopen", "takeover", "commit"} {
 		for _, stored := range []bool{false, true} {
 			for _, times := range []int32{1, 3} {
 				t.Run(fmt.Sprintf("%s/stored=%t/%dx", write, stored, times), func(t *testing.T) {

@@ -69,7 +69,6 @@ type Issuer struct {
 	backlog   *backlog
 	turns     *turns
 	workspace *workspace
-	roots     sync.Map // the roots known to be recorded, by their DER
 	// Work that shared two crashes runs one at a time, so that the third finds the culprit alone.
 	suspectCall, suspectJob *semaphore.Weighted
 

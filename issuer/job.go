@@ -14,10 +14,10 @@ import (
 const jobTimeout = 5 * time.Minute
 
 // sealInTurn makes one try at an item's PDF. Its document and logo are loaded only once it is its turn.
-func (i *Issuer) sealInTurn(ctx context.Context, w *work, item int) (store.Sealed, error) {
+func (i *Issuer) sealInTurn(ctx context.Context, w *work, item int) (store.SealedPDF, error) {
 	start := time.Now()
 	if err := i.turns.take(ctx, w.client.ID); err != nil {
-		return store.Sealed{}, err
+		return store.SealedPDF{}, err
 	}
 	defer i.turns.giveBack(w.client.ID)
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
@@ -25,23 +25,23 @@ func (i *Issuer) sealInTurn(ctx context.Context, w *work, item int) (store.Seale
 
 	job, client, err := i.job(ctx, w, item)
 	if err != nil {
-		return store.Sealed{}, err
+		return store.SealedPDF{}, err
 	}
 	result, err := i.config.Runner.Run(ctx, job)
 	if err != nil {
-		return store.Sealed{}, err
+		return store.SealedPDF{}, err
 	}
 	i.config.Observe(StageQueue, max(0, time.Since(start)-result.RenderTime-result.SignTime))
 	i.config.Observe(StageRender, result.RenderTime)
 	i.config.Observe(StageSign, result.SignTime)
 
-	return store.Sealed{
-		ID: job.ID, PDF: result.PDF, Edition: i.edition(&client, result.Certificate, result.Level),
+	return store.SealedPDF{
+		ID: job.ID, PDF: result.PDF, RenderConfigHash: i.edition(&client, result.Certificate, result.Level),
 		Seal: store.Seal{
 			SHA256: result.SHA256[:], Size: int64(len(result.PDF)), Pages: result.Pages,
 			SignedAt: result.SignedAt.UTC().Truncate(time.Microsecond), Level: result.Level, Warnings: result.Warnings,
 		},
-	}, i.recordRoot(ctx, result.Root)
+	}, nil
 }
 
 // job also returns the client whose brand it carries.
@@ -54,7 +54,7 @@ func (i *Issuer) job(ctx context.Context, w *work, item int) (job worker.Job, cl
 		}
 	}
 	job = worker.Job{
-		ID: w.call.Items[item].ID, RequestID: w.call.RequestID, Client: client.Name,
+		ID: w.call.Items[item].ID, RequestID: w.call.RequestID, Client: client.Name, Cost: w.call.Items[item].Cost,
 		Brand: pdf.Brand{Name: client.DisplayName, Logo: logo, Color: client.Color},
 	}
 	if i.config.PublicURL != "" {

@@ -52,12 +52,13 @@ func (a *attempt) parse(ctx context.Context) (*evidence.Batch, error) {
 		return nil, err
 	}
 	defer a.observe(StageParse, time.Now())
+	read := evidence.Read
 	if a.Batch {
-		return evidence.ParseBatch(body)
+		read = evidence.ReadBatch
 	}
-	document, err := evidence.Parse(body)
+	batch, err := read(body)
 	if err != nil {
 		return nil, err
 	}
-	return &evidence.Batch{Documents: []*evidence.Document{document}, Fingerprint: document.Fingerprint}, nil
+	return batch, batch.CheckImages(ctx)
 }

@@ -15,8 +15,6 @@ type Record interface {
 	Evidence(ctx context.Context, clientID, id string) (store.Evidence, error)
 	Cached(ctx context.Context, clientID string, fingerprint [32]byte) (store.CacheEntry, error)
 	ClientWithLogo(ctx context.Context, id string) (store.Client, []byte, error)
-	AddRoot(ctx context.Context, certificate []byte) error
-	Roots(ctx context.Context) ([][]byte, error)
 	Sweep(ctx context.Context, now time.Time) error
 }
 
@@ -35,5 +33,5 @@ type leaseRecord interface {
 	Leave(ctx context.Context, frontID string) error
 	Backlog(ctx context.Context) ([]store.Unfinished, error)
 	TakeOver(ctx context.Context, from store.Unfinished, frontID, lease string) (store.Call, error)
-	MarkOnTrial(ctx context.Context, call *store.Call) error
+	Quarantine(ctx context.Context, call *store.Call) error
 }

@@ -107,8 +107,8 @@ func (i *Issuer) isSuspect(call *store.Call) bool {
 }
 
 func (i *Issuer) beginTrial(w *work) error {
-	if w.call.OnTrial {
+	if w.call.Quarantined {
 		return errCrashesFronts
 	}
-	return i.retry(i.life, w, func() error { return i.config.Record.MarkOnTrial(i.life, &w.call) })
+	return i.retry(i.life, w, func() error { return i.config.Record.Quarantine(i.life, &w.call) })
 }

@@ -51,7 +51,7 @@ func (i *Issuer) finish(w *work) {
 	}
 }
 
-func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
+func (i *Issuer) sealAll(w *work) ([]store.SealedPDF, error) {
 	if i.isSuspect(&w.call) {
 		if err := i.suspectCall.Acquire(i.life, 1); err != nil {
 			return nil, err
@@ -61,13 +61,13 @@ func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 			return nil, err
 		}
 	}
-	sealed := make([]store.Sealed, 0, w.call.Load.Documents)
+	sealed := make([]store.SealedPDF, 0, w.call.Load.Documents)
 	group, ctx := errgroup.WithContext(i.life)
 	for n, item := range w.call.Items {
 		if item.Cached {
 			continue
 		}
-		sealed = append(sealed, store.Sealed{})
+		sealed = append(sealed, store.SealedPDF{})
 		result := &sealed[len(sealed)-1]
 		group.Go(func() error {
 			return i.retry(ctx, w, func() (err error) {
@@ -79,14 +79,14 @@ func (i *Issuer) sealAll(w *work) ([]store.Sealed, error) {
 	return sealed, group.Wait()
 }
 
-func (i *Issuer) commit(w *work, sealed []store.Sealed) error {
+func (i *Issuer) commit(w *work, sealed []store.SealedPDF) error {
 	defer i.observe(StageCommit, time.Now())
 	defer i.turns.store(w.client.ID, store.SizeOf(sealed))()
 	return i.settle(w, sealed, i.config.Record.Commit)
 }
 
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
-func (i *Issuer) settle(w *work, sealed []store.Sealed, write func(context.Context, store.Settlement) error) error {
+func (i *Issuer) settle(w *work, sealed []store.SealedPDF, write func(context.Context, store.Settlement) error) error {
 	return i.retry(i.life, w, func() error {
 		now := i.config.Now()
 		// A key's life starts anew. Otherwise a slow call could use it up, and its caller's next resend would be charged again.
@@ -99,7 +99,7 @@ func (i *Issuer) settle(w *work, sealed []store.Sealed, write func(context.Conte
 	})
 }
 
-func completed(accepted []Result, sealed []store.Sealed) []Result {
+func completed(accepted []Result, sealed []store.SealedPDF) []Result {
 	results := slices.Clone(accepted)
 	for n := range results {
 		if !results[n].Cached {

@@ -78,6 +78,7 @@ func (s *Service) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	runner := &rootRecorder{Runner: fleet.runner, store: s.Store}
 	observer := metrics.New()
 	s.background(func(ctx context.Context) error {
 		webhook.Run(ctx, webhook.Config{Store: s.Store, Now: config.Now, Log: config.Log, Observe: observer.ObserveWebhook})
@@ -85,7 +86,7 @@ func (s *Service) start(ctx context.Context) error {
 	})
 
 	calls := issuer.Start(issuer.Config{
-		Record: s.Store, Runner: fleet.runner, Counters: fleet.counters, Lenient: fleet.lenient,
+		Record: s.Store, Runner: runner, Counters: fleet.counters, Lenient: fleet.lenient,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
 		SoleFront: config.Database == "", InProcess: config.Runner != nil,
@@ -112,25 +113,10 @@ func (s *Service) start(ctx context.Context) error {
 		return err
 	}
 	s.URL, err = s.listen(config.Listen, api.New(api.Config{
-		Store: s.Store, Issuer: calls, Counters: fleet.lenient, Now: config.Now, Log: config.Log,
+		Store: s.Store, Issuer: calls, Roots: runner.roots, Counters: fleet.lenient, Now: config.Now, Log: config.Log,
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
 		Observe: observer.ObserveRequest,
 	}), secure)
-	return err
-}
-
-func (s *Service) openStore(ctx context.Context) (err error) {
-	if s.Store, err = store.Open(ctx, s.config.DataDir, s.config.Database); err != nil {
-		return err
-	}
-	s.onStop(s.Store.Close)
-	if s.config.Database != "" {
-		return nil
-	}
-	release, err := store.Occupy(s.config.DataDir)
-	if err == nil {
-		s.onStop(release)
-	}
 	return err
 }
 

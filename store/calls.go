@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	jsonv1 "encoding/json"
 	"encoding/json/v2"
 	"time"
 )
@@ -35,14 +36,17 @@ type Call struct {
 	// Lease names the one attempt that may commit the call, and FrontID the front that makes it.
 	FrontID, Lease string
 	Takeovers      int  // how many fronts died holding it
-	OnTrial        bool // see MarkOnTrial
+	Quarantined    bool // see Quarantine
 }
 
 // Item is one document of a call.
 type Item struct {
-	ID     string `json:"id"`
-	Cached bool   `json:"cached,omitzero"`
+	ID     string        `json:"id"`
+	Cached bool          `json:"cached,omitzero"`
+	Cost   time.Duration `json:"cost,omitzero"` // the estimate for drawing it
 }
+
+var itemsFormat = jsonv1.FormatDurationAsNano(true)
 
 // Load is an amount of unfinished work.
 type Load struct {
@@ -66,13 +70,13 @@ const callColumns = `client_id, key_digest, id, batch, fingerprint, status, pric
 func (c *Call) scan(row *sql.Rows) error {
 	var key, fingerprint, items []byte
 	err := row.Scan(&c.Key.ClientID, &key, &c.ID, &c.Batch, &fingerprint, &c.Status, &c.Price, (*moment)(&c.ExpiresAt),
-		&c.FrontID, &c.Lease, &c.Takeovers, &c.OnTrial, &c.Load.Documents, &c.Load.Bytes, &c.RequestID, &items)
+		&c.FrontID, &c.Lease, &c.Takeovers, &c.Quarantined, &c.Load.Documents, &c.Load.Bytes, &c.RequestID, &items)
 	if err != nil {
 		return err
 	}
 	copy(c.Key.Digest[:], key)
 	copy(c.Fingerprint[:], fingerprint)
-	return json.Unmarshal(items, &c.Items)
+	return json.Unmarshal(items, &c.Items, itemsFormat)
 }
 
 // CallByKey returns the call that a key is bound to, or ErrNotFound. A key never expires while its call is pending.
@@ -87,7 +91,7 @@ func (s *Store) CallByKey(ctx context.Context, key Key, now time.Time) (call Cal
 // Accept is the first commit point. Before it a crash leaves nothing; after it the key is bound, the
 // documents are safe, and some front will finish the call.
 func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission, now time.Time) error {
-	items, err := json.Marshal(call.Items)
+	items, err := json.Marshal(call.Items, itemsFormat)
 	if err != nil {
 		return err
 	}

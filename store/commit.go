@@ -9,16 +9,16 @@ import (
 // ErrLeaseLost means that the call is settled already, or belongs to a later attempt.
 const ErrLeaseLost = refusal("the call's lease is no longer held")
 
-// Sealed is a finished PDF and what is recorded about it.
-type Sealed struct {
+// SealedPDF is a finished PDF and what is recorded about it.
+type SealedPDF struct {
 	Seal
-	ID      string
-	PDF     []byte
-	Edition []byte // all besides the document that decided the PDF's look and seal; see Cached
+	ID               string
+	PDF              []byte
+	RenderConfigHash []byte // all besides the document that decided the PDF's look and seal; see Cached
 }
 
 // SizeOf returns the bytes of the PDFs together.
-func SizeOf(sealed []Sealed) (bytes int64) {
+func SizeOf(sealed []SealedPDF) (bytes int64) {
 	for i := range sealed {
 		bytes += int64(len(sealed[i].PDF))
 	}
@@ -28,8 +28,8 @@ func SizeOf(sealed []Sealed) (bytes int64) {
 // Settlement ends a pending call, and keeps its key until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
-	Sealed []Sealed // one for each item that is not cached; none for a failure
-	Notify bool     // the client has a webhook
+	Sealed []SealedPDF // one for each item that is not cached; none for a failure
+	Notify bool        // the client has a webhook
 	At     time.Time
 }
 
@@ -68,7 +68,7 @@ func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Statu
 	})
 }
 
-func storeSealed(ctx context.Context, tx session, sealed *Sealed, price int64, at time.Time) (err error) {
+func storeSealed(ctx context.Context, tx session, sealed *SealedPDF, price int64, at time.Time) (err error) {
 	var warnings []byte
 	if len(sealed.Warnings) > 0 {
 		if warnings, err = json.Marshal(sealed.Warnings); err != nil {
@@ -79,7 +79,7 @@ func storeSealed(ctx context.Context, tx session, sealed *Sealed, price int64, a
 		UPDATE evidence SET status = 'completed', edition = $2, completed_at = $3, price = $4, sha256 = $5, size = $6,
 			pages = $7, signed_at = $8, level = $9
 		WHERE id = $1`,
-		sealed.ID, sealed.Edition, at.UnixMicro(), price, sealed.SHA256, sealed.Size,
+		sealed.ID, sealed.RenderConfigHash, at.UnixMicro(), price, sealed.SHA256, sealed.Size,
 		sealed.Pages, sealed.SignedAt.UnixMicro(), sealed.Level)
 	if err != nil {
 		return err

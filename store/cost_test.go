@@ -37,8 +37,8 @@ func BenchmarkCall(b *testing.B) {
 						_, err = f.Cached(ctx, f.client.ID, submissions[0].Fingerprint)
 						assert.ErrorIs(b, err, ErrNotFound)
 						assert.NoError(b, f.Accept(ctx, call, submissions, noon))
-						done := Sealed{ID: submissions[0].ID, PDF: pdf, Seal: Seal{SHA256: digest(call.ID), SignedAt: noon}}
-						assert.NoError(b, f.Commit(ctx, Settlement{Call: call, Sealed: []Sealed{done}, At: noon}))
+						done := SealedPDF{ID: submissions[0].ID, PDF: pdf, Seal: Seal{SHA256: digest(call.ID), SignedAt: noon}}
+						assert.NoError(b, f.Commit(ctx, Settlement{Call: call, Sealed: []SealedPDF{done}, At: noon}))
 					}
 				})
 			}

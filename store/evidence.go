@@ -105,15 +105,15 @@ func (s *Store) PDF(ctx context.Context, id string) ([]byte, error) {
 
 // CacheEntry is the latest completed evidence of some document.
 type CacheEntry struct {
-	ID          string
-	Edition     []byte
-	CompletedAt time.Time
+	ID               string
+	RenderConfigHash []byte
+	CompletedAt      time.Time
 }
 
 // Cached finds a client's latest completed evidence of the document with that fingerprint, or returns ErrNotFound.
 func (s *Store) Cached(ctx context.Context, clientID string, fingerprint [32]byte) (entry CacheEntry, err error) {
 	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error {
-		return row.Scan(&entry.ID, &entry.Edition, (*moment)(&entry.CompletedAt))
+		return row.Scan(&entry.ID, &entry.RenderConfigHash, (*moment)(&entry.CompletedAt))
 	}, `SELECT id, edition, completed_at FROM evidence
 		WHERE client_id = $1 AND fingerprint = $2 AND status = 'completed' ORDER BY id DESC LIMIT 1`, clientID, fingerprint[:])
 	return entry, err

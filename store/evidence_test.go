@@ -103,7 +103,7 @@ func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 		}
 		for _, n := range slices.Sorted(slices.Values(round)) {
 			pdf := sealed(calls[n].Items[0].ID, fact(n, 3000), noon)
-			require.NoError(t, f.Commit(ctx, Settlement{Call: calls[n], Sealed: []Sealed{pdf}, At: noon, Notify: true}))
+			require.NoError(t, f.Commit(ctx, Settlement{Call: calls[n], Sealed: []SealedPDF{pdf}, At: noon, Notify: true}))
 		}
 	}
 	kept := map[string]bool{}
@@ -138,7 +138,7 @@ func TestErasuresThatShareAScrubAreEachGoneWhenAnswered(t *testing.T) {
 		erasers.Go(func() {
 			id := submissions[0].ID
 			assert.NoError(t, f.Accept(t.Context(), call, submissions, noon))
-			assert.NoError(t, f.Commit(t.Context(), Settlement{Call: call, Sealed: []Sealed{sealed(id, fact, noon)}, At: noon}))
+			assert.NoError(t, f.Commit(t.Context(), Settlement{Call: call, Sealed: []SealedPDF{sealed(id, fact, noon)}, At: noon}))
 			assert.NoError(t, f.Erase(t.Context(), f.client.ID, id))
 			for _, name := range []string{FileName, FileName + "-wal"} {
 				content, err := os.ReadFile(filepath.Join(f.dir, name))

@@ -80,8 +80,8 @@ func settlement(call *Call, at time.Time) Settlement {
 	return s
 }
 
-func sealed(id string, pdf []byte, at time.Time) Sealed {
-	return Sealed{ID: id, PDF: pdf, Edition: []byte("edition"), Seal: Seal{
+func sealed(id string, pdf []byte, at time.Time) SealedPDF {
+	return SealedPDF{ID: id, PDF: pdf, RenderConfigHash: []byte("edition"), Seal: Seal{
 		SHA256: digest(pdf), Size: int64(len(pdf)), Pages: 1, SignedAt: at, Level: "B-B", Warnings: []string{"a warning"},
 	}}
 }

@@ -74,8 +74,8 @@ func (s *Store) TakeOver(ctx context.Context, from Unfinished, frontID, lease st
 	return call, err
 }
 
-// MarkOnTrial notes that a call is about to run by itself, so that a crash now can be laid at its door.
-func (s *Store) MarkOnTrial(ctx context.Context, call *Call) error {
+// Quarantine notes that a call is about to run by itself, so that a crash now can be laid at its door.
+func (s *Store) Quarantine(ctx context.Context, call *Call) error {
 	return s.db.write(ctx, func(tx session) error { return updateLeased(ctx, tx, call, `on_trial = 1`) })
 }
 

@@ -2,15 +2,16 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/evidence"
 	"vidimus/pdf"
 	"vidimus/signing"
@@ -32,19 +33,22 @@ const bufferSize = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
+// jobsPerCore keeps a core drawing while other jobs travel, or wait for a timestamp or their commit.
+// With a timestamp server that takes 100 ms, a core can seal 640 documents a second.
+const jobsPerCore = 64
+
 // Local runs each job on its caller's goroutine. A job holds a core while it is drawn, but not while it is sealed,
-// which may be a long wait for a timestamp server or an HSM.
+// which may be a long wait for a timestamp server or an HSM. Clients take turns at the cores.
 type Local struct {
 	renderer Renderer
 	sealer   Sealer
-	cores    chan struct{}
-	inFlight atomic.Int32
-	pace     pace
+	cores    *admission.Scheduler
+	capacity int
 }
 
-// NewLocal returns a runner that draws at most cores documents at a time.
+// NewLocal returns a runner that draws on so many cores.
 func NewLocal(renderer Renderer, sealer Sealer, cores int) *Local {
-	return &Local{renderer: renderer, sealer: sealer, cores: make(chan struct{}, max(1, cores))}
+	return &Local{renderer: renderer, sealer: sealer, cores: admission.NewScheduler(cores, 1), capacity: cores * jobsPerCore}
 }
 
 // Fleet implements [Runner].
@@ -55,7 +59,7 @@ func (l *Local) Fleet() Fleet {
 		TSAFailures: status.TSAFailures,
 	}
 	if status.Err == nil {
-		fleet.Capacity = cap(l.cores) * l.pace.jobsPerCore()
+		fleet.Capacity = l.capacity
 	}
 	return fleet
 }
@@ -82,8 +86,6 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	if status.Err != nil {
 		return fmt.Errorf("cannot seal: %w", status.Err)
 	}
-	company := float64(l.inFlight.Add(1)) / float64(cap(l.cores))
-	defer l.inFlight.Add(-1)
 	buffer := buffers.Get().(*[bufferSize]byte)
 	result, err := l.render(ctx, buffer[:0], job, status.Level)
 	if err != nil {
@@ -99,7 +101,6 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 		return fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
 	}
 	result.SignTime = time.Since(start)
-	l.pace.observe(result.RenderTime, result.SignTime, company)
 
 	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
 	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
@@ -109,21 +110,19 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 }
 
 func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level) (Result, error) {
-	select {
-	case l.cores <- struct{}{}:
-		defer func() { <-l.cores }()
-	case <-ctx.Done():
-	}
-	if err := ctx.Err(); err != nil {
+	core, err := l.cores.Acquire(ctx, job.Client, job.Cost)
+	defer core.Release()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Result{}, err
 	}
 	start := time.Now()
 	doc := job.Document
 	if doc == nil {
-		var err error
-		if doc, err = evidence.Parse(job.Source); err != nil { // its message may quote the document
+		request, err := evidence.Read(job.Source) // the front has checked its images
+		if err != nil {                           // its message may quote the document
 			return Result{}, fmt.Errorf("%w: it is not valid for this version of Vidimus", ErrUnfit)
 		}
+		doc = request.Documents[0]
 	}
 	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
 	output, err := l.renderer.Render(dst, doc, pdf.Issue{

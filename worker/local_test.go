@@ -105,28 +105,19 @@ func TestLocalErrorsSayWhetherToRetry(t *testing.T) {
 	assert.NoError(t, run(), "the panics gave their core back")
 }
 
-func TestLocalCapacityKeepsACoreBusyAndNoMore(t *testing.T) {
-	for _, work := range []struct {
-		render, seal time.Duration
-		capacity     int
-	}{
-		{300 * time.Millisecond, 20 * time.Millisecond, 2},
-		{400 * time.Microsecond, 200 * time.Microsecond, 7},
-		{5 * time.Millisecond, 100 * time.Millisecond, 22},
-		{400 * time.Microsecond, 100 * time.Millisecond, maxJobsPerCore},
+func TestLocalCapacityKeepsACoreBusy(t *testing.T) {
+	for _, parts := range []*timed{
+		{render: 300 * time.Millisecond, seal: 20 * time.Millisecond},
+		{render: 400 * time.Microsecond, seal: 200 * time.Microsecond},
+		{render: 5 * time.Millisecond, seal: 100 * time.Millisecond},
+		{render: 400 * time.Microsecond, seal: 100 * time.Millisecond},
 	} {
-		t.Run(fmt.Sprint(work), func(t *testing.T) {
+		t.Run(fmt.Sprint(parts.render, parts.seal), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				parts := &timed{render: work.render, seal: work.seal}
-				local := NewLocal(parts, parts, 1)
-				require.Equal(t, minJobsPerCore, local.Fleet().Capacity)
-				keepFull(t, local, 300)
-				require.Equal(t, work.capacity, local.Fleet().Capacity)
-
 				const rounds = 20
-				start := time.Now()
+				local, start := NewLocal(parts, parts, 1), time.Now()
 				var callers sync.WaitGroup
-				for range work.capacity {
+				for range local.Fleet().Capacity {
 					callers.Go(func() {
 						for range rounds {
 							_, err := local.Run(t.Context(), parsedJob)
@@ -135,58 +126,29 @@ func TestLocalCapacityKeepsACoreBusyAndNoMore(t *testing.T) {
 					})
 				}
 				callers.Wait()
-				perSecond := float64(rounds*work.capacity) / time.Since(start).Seconds() // on the bubble's fake clock
-				assert.Greater(t, perSecond, 0.9*min(1/work.render.Seconds(), 640))
-				assert.False(t, parts.crowded.Load(), "one core drew two documents at once")
+				perSecond := float64(rounds*local.Fleet().Capacity) / time.Since(start).Seconds() // on the bubble's fake clock
+				assert.Greater(t, perSecond, 0.9*min(1/parts.render.Seconds(), 640))
+				assert.False(t, parts.crowded.Load(), "one client had two documents drawn at once on one core")
 			})
 		})
 	}
 }
 
-// queueing is a signer that works on so many seals at a time.
-type queueing struct {
-	timed
-	sessions chan struct{}
-	takes    atomic.Int64
-}
-
-func (q *queueing) Seal(ctx context.Context, file []byte, at time.Time) (signing.Sealed, error) {
-	q.sessions <- struct{}{}
-	defer func() { <-q.sessions }()
-	time.Sleep(time.Duration(q.takes.Load()))
-	return q.timed.Seal(ctx, file, at)
-}
-
-func TestLocalCapacityFollowsWhatTheSignerCanDoAtOnce(t *testing.T) {
-	for sessions, want := range map[int][2]int{1: {2, 5}, 8: {8, 20}, 1000: {maxJobsPerCore, maxJobsPerCore}} {
-		synctest.Test(t, func(t *testing.T) {
-			parts := &queueing{timed: timed{render: 400 * time.Microsecond}, sessions: make(chan struct{}, sessions)}
-			local := NewLocal(parts, parts, 1)
-			for _, takes := range []time.Duration{50 * time.Millisecond, time.Second} { // the second is a signer that has slowed
-				parts.takes.Store(int64(takes))
-				keepFull(t, local, 2000)
-				capacity := local.Fleet().Capacity
-				assert.True(t, want[0] <= capacity && capacity <= want[1], "%d jobs for %d sessions of %s", capacity, sessions, takes)
-			}
-		})
-	}
-}
-
-// keepFull runs jobs as a front does, always as many as the worker asks for.
-func keepFull(t *testing.T, local *Local, jobs int) {
-	ended, running := make(chan struct{}), 0
-	for range jobs {
-		for ; running < local.Fleet().Capacity; running++ {
-			go func() {
-				_, err := local.Run(t.Context(), parsedJob)
-				assert.NoError(t, err)
-				ended <- struct{}{}
-			}()
+func TestLocalDrawsAShortJobWhileLongOnesHoldEveryCore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		parts := &timed{render: time.Second}
+		local := NewLocal(parts, parts, 1)
+		var long []<-chan error
+		for _, client := range []string{"bank", "bank", "insurer", "notary"} {
+			long = append(long, runInBackground(t.Context(), local, Job{Client: client, Cost: time.Minute, Document: parsedJob.Document}))
 		}
-		<-ended
-		running--
-	}
-	for range running {
-		<-ended
-	}
+		synctest.Wait()
+		start := time.Now()
+		_, err := local.Run(t.Context(), parsedJob)
+		require.NoError(t, err)
+		assert.Equal(t, parts.render, time.Since(start))
+		for _, outcome := range long {
+			assert.NoError(t, <-outcome)
+		}
+	})
 }

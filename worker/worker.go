@@ -36,6 +36,7 @@ type Job struct {
 	Brand     pdf.Brand
 	VerifyURL string
 	Offline   bool
+	Cost      time.Duration      // an estimate of the time that drawing it takes
 	Source    []byte             // the document as it was sent
 	Document  *evidence.Document // optional: Source, already parsed
 }
@@ -64,8 +65,7 @@ type Seal struct {
 
 // Fleet describes the living workers. Its slices are shared: do not change them.
 type Fleet struct {
-	// Capacity is how many jobs in flight keep the workers busy; more would only queue.
-	// It follows the work, and is 0 when no worker is alive or none can seal.
+	// Capacity is how many jobs in flight keep the workers busy. It is 0 when no worker is alive or none can seal.
 	Capacity    int
 	Seals       []Seal
 	TSAFailures uint64 // never falls

@@ -68,7 +68,7 @@ func TestADocumentAsPeopleWriteItStaysValid(t *testing.T) {
 		"checks": [{"name": "Age", "Result": "PASSED"}], "events": [{"at": "2026-01-02 03:04:05+01", "action": "Sent"}]}`), 1)
 	assert.Regexp(t, `^[a-z]{3}é "[a-z]" \\$`, parse(t, v.Variation(1)).Title)
 
-	batch, err := evidence.ParseBatch(v.Batch(0, 3))
+	batch, err := evidence.ReadBatch(v.Batch(0, 3))
 	require.NoError(t, err)
 	assert.Len(t, batch.Documents, 3)
 }

@@ -2,18 +2,12 @@ package picture
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
 	"io"
-
-	"golang.org/x/sync/semaphore"
 )
-
-// decodedPixels bounds the pixels that the whole process holds decoded, however many requests arrive together.
-var decodedPixels = semaphore.NewWeighted(MaxPixels)
 
 // encoded is a file that must be decoded whole before it can be drawn.
 type encoded struct {
@@ -45,11 +39,6 @@ func (e *encoded) prepare() (picture Picture, err error) {
 }
 
 func (e *encoded) withPixels(use func(image.Image) error) error {
-	pixels := int64(e.canvas.X * e.canvas.Y)
-	if err := decodedPixels.Acquire(context.Background(), pixels); err != nil {
-		return err
-	}
-	defer decodedPixels.Release(pixels)
 	frame, err := e.decode(bytes.NewReader(e.content))
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errCutOff

@@ -1,0 +1,25 @@
+package evidence
+
+import "time"
+
+// What each part of a request takes of a core, roughly. The estimates only order and share out work.
+const (
+	parseCostPerByte  = 10 * time.Nanosecond
+	costPerDocument   = time.Millisecond
+	costPerByte       = 20 * time.Nanosecond  // of the body, which is mostly files and images where it is large
+	costPerTextByte   = 100 * time.Nanosecond // of evidence.json, which is what is drawn
+	costPerCellOrLine = 3 * time.Microsecond
+	costPerPixel      = 10 * time.Nanosecond
+)
+
+// ParseCost estimates how long [Read] or [Fingerprint] takes for the body.
+func ParseCost(body []byte) time.Duration { return time.Duration(len(body)) * parseCostPerByte }
+
+// tallied is the cost of drawing what has been counted of the request so far.
+func (p *parser) tallied() time.Duration {
+	return time.Duration(p.requestRows+p.requestCells+p.requestLines)*costPerCellOrLine + time.Duration(p.requestPixels)*costPerPixel
+}
+
+func costOfBytes(doc *Document) time.Duration {
+	return costPerDocument + time.Duration(len(doc.Source))*costPerByte + time.Duration(len(doc.JSON))*costPerTextByte
+}
