@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -43,6 +44,10 @@ var auditRules = []struct{ finding, query string }{
 func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err error) {
 	var total int64
 	err = s.db.snapshot(ctx, func(db session) error {
+		// Even a first start makes a client, so these tables were never in use.
+		if clients, err := queryValue[int64](ctx, db, `SELECT COUNT(*) FROM clients`); err != nil || clients == 0 {
+			return cmp.Or(err, fmt.Errorf("%w in this database, only its empty tables", ErrNoInstallation))
+		}
 		for _, rule := range auditRules {
 			subjects, err := queryAll(ctx, db, scanValue[string], rule.query)
 			if err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -10,40 +11,47 @@ import (
 	"vidimus/internal/durable"
 )
 
-// Backup writes a consistent copy of dataDir's database into the folder target, while a service may be writing.
-// The copy gets its name last, so a backup that was cut short cannot be taken for a whole one.
-func Backup(ctx context.Context, dataDir, target string, progress Progress) (err error) {
-	source, err := filepath.Abs(filepath.Join(dataDir, FileName))
-	if err != nil {
-		return err
+// Backup copies a data folder's database and identity into a new or empty folder, while a service may be writing.
+// The database's copy is begun first and named last, so a backup that was cut short cannot be taken for a whole
+// one, nor for a new installation.
+func (s *Store) Backup(ctx context.Context, folder string, progress Progress) error {
+	source, ok := s.db.(*sqlite)
+	if !ok {
+		return errors.New("the source is not a data folder")
 	}
-	pool, err := sqlitePool(source, 1)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, pool.Close()) }()
-	total, err := queryValue[int64](ctx, direct{pool},
+	total, err := queryValue[int64](ctx, direct{source.readPool},
 		`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`)
 	if err != nil {
 		return err
 	}
-	partial, err := filepath.Abs(filepath.Join(target, FileName+".partial"))
-	if err != nil {
+	if folder, err = filepath.Abs(folder); err != nil {
 		return err
 	}
-	if err := durable.WriteFile(partial, nil, 0o600); err != nil {
+	if err := makeEmptyPrivateFolder(folder); err != nil {
 		return err
 	}
-
+	partial := dataDir(folder).path(partialName)
 	copied := make(chan error, 1)
-	go func() {
-		_, err := pool.ExecContext(ctx, `VACUUM INTO $1`, partial)
-		copied <- err
-	}()
-	if err := errors.Join(watchSize(partial, total, progress, copied), durable.Sync(partial)); err != nil {
-		return errors.Join(err, os.Remove(partial))
+	go func() { copied <- copyDatabase(ctx, direct{source.readPool}, partial) }()
+	if err := watchSize(partial, total, progress, copied); err != nil {
+		return err
 	}
-	return errors.Join(os.Rename(partial, filepath.Join(target, FileName)), durable.Sync(target))
+	if err := errors.Join(source.checkUnchanged(), copyIdentity(string(source.dir), folder)); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(partial, dataDir(folder).path(FileName)), durable.Sync(folder))
+}
+
+// copyDatabase writes a consistent copy to path, or nothing.
+func copyDatabase(ctx context.Context, from session, path string) error {
+	if err := durable.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	_, err := from.exec(ctx, `VACUUM INTO $1`, path)
+	if err = errors.Join(err, durable.Sync(path)); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
 }
 
 func watchSize(path string, total int64, progress Progress, copied <-chan error) error {
@@ -58,4 +66,38 @@ func watchSize(path string, total int64, progress Progress, copied <-chan error)
 			}
 		}
 	}
+}
+
+func makeEmptyPrivateFolder(path string) error {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
+		return fmt.Errorf("%s is not empty: name a new folder, so that no earlier backup is lost", path)
+	}
+	return errors.Join(os.Chmod(path, 0o700), durable.Sync(filepath.Dir(filepath.Clean(path))))
+}
+
+func copyIdentity(from, to string) error {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".pem" {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(from, entry.Name()))
+		if err != nil {
+			return err
+		}
+		if err := durable.WriteFile(filepath.Join(to, entry.Name()), content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -55,7 +55,7 @@ func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
 
 func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
 	call := settlement.Call
-	return s.db.writeInTurn(ctx, turn{lane{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
+	return s.writeInTurn(ctx, turn{lane{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
 		if err := updateLeased(ctx, tx, call, `status = $4, expires_at = $5`, string(outcome), call.ExpiresAt.UnixMicro()); err != nil {
 			return err
 		}

@@ -5,13 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"vidimus/internal/share"
 )
@@ -25,61 +22,18 @@ const (
 	postgresTimeout = 5 * time.Second
 	// A statement gets a further second for each such amount of bytes that it sends.
 	postgresBytesPerSecond = 4 << 20
-	migrationLock          = 0x766964696d7573 // "vidimus"
 	postgresDiskFull       = "53100"
 )
-
-// Ids must sort by their bytes, whatever the server's locale.
-var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
 
 type postgres struct {
 	pool  *sql.DB
 	turns [writeKinds]share.Each // of connections
 }
 
-func openPostgres(ctx context.Context, url string) (*postgres, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
-		// The parser's message may quote a mistyped password.
-		return nil, errors.New("the URL is not of the form postgres://user:password@host:5432/name?sslmode=…")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = postgresTimeout
-	}
-	// A front that freezes inside a transaction would otherwise keep its locks, and nobody could take over its calls.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(requireDurableCommits))
-	pool.SetMaxOpenConns(postgresConnections)
-	pool.SetMaxIdleConns(postgresConnections)
-	if err := migratePostgres(ctx, pool); err != nil {
-		return nil, errors.Join(err, pool.Close())
-	}
-	p := &postgres{pool: pool}
-	for kind := range p.turns {
-		p.turns[kind].Allowance = writesPerClient
-	}
-	return p, nil
-}
-
 // requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
 func requireDurableCommits(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
 	return err
-}
-
-// migratePostgres locks before goose so much as looks for its table, which concurrent first starts would each create.
-func migratePostgres(ctx context.Context, pool *sql.DB) error {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
-		return err
-	}
-	err = migrate(ctx, pool, goose.DialectPostgres, postgresTypes)
-	_, unlockErr := conn.ExecContext(ctx, `SELECT pg_advisory_unlock($1)`, migrationLock)
-	return errors.Join(err, unlockErr)
 }
 
 func (p *postgres) reader() session { return timed{direct{p.pool}} }

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -19,14 +21,37 @@ var tables = []string{
 	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots",
 }
 
+var errNeedsUpgrade = errors.New("it has an older format, which this vidimus must upgrade")
+
+func migrationNames() []string {
+	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // fails only on a bad pattern
+	return names
+}
+
+func latestFormat() int64 { return int64(len(migrationNames())) }
+
+// storedFormat returns how many migrations have been applied, and changes nothing. countTables counts the tables named $1.
+func storedFormat(ctx context.Context, db session, countTables string) (int64, error) {
+	if versioned, err := queryValue[int64](ctx, db, countTables, goose.DefaultTablename); err != nil || versioned == 0 {
+		return 0, err
+	}
+	format, err := queryValue[int64](ctx, db, `SELECT COALESCE(MAX(version_id), 0) FROM `+goose.DefaultTablename)
+	if err != nil || format == 0 {
+		return 0, err
+	}
+	if ours, err := queryValue[int64](ctx, db, countTables, "usage_days"); err != nil || ours == 0 {
+		return 0, cmp.Or(err, errors.New("it holds another program's tables: give vidimus a database of its own"))
+	}
+	if format > latestFormat() {
+		return 0, fmt.Errorf("it has format %d and this vidimus knows only up to %d: use the newer vidimus that wrote it", format, latestFormat())
+	}
+	return format, nil
+}
+
 // migrate applies the missing migrations, each in one transaction. The caller keeps other processes out.
 func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, adapt *strings.Replacer) error {
-	names, err := fs.Glob(migrationFiles, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
 	var migrations []*goose.Migration
-	for i, name := range names {
+	for i, name := range migrationNames() {
 		migrations = append(migrations, goose.NewGoMigration(int64(i+1), &goose.GoFunc{
 			RunTx: func(ctx context.Context, tx *sql.Tx) error {
 				script, err := migrationFiles.ReadFile(name)
@@ -42,13 +67,6 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, adapt *st
 		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
-	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("it has format %d and this vidimus knows only up to %d: use the newer vidimus that wrote it", stored, known)
 	}
 	_, err = provider.Up(ctx)
 	return err

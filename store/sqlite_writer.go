@@ -25,7 +25,6 @@ type groupWriter struct {
 	scrubs scrubs
 
 	mu       sync.Mutex // guards the connection
-	pool     *sql.DB
 	conn     *sql.Conn
 	tx       *prepared
 	logBytes int64 // see limitLog
@@ -46,7 +45,7 @@ func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
 	}
 	w := &groupWriter{
 		queue: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
-		scrubs: scrubs{turn: semaphore.NewWeighted(1)}, pool: pool, conn: conn, tx: &prepared{on: conn},
+		scrubs: scrubs{turn: semaphore.NewWeighted(1)}, conn: conn, tx: &prepared{on: conn},
 	}
 	w.scrubs.asked.Store(1) // a crash may have come between an erasure and its scrub
 	go w.run()
@@ -175,5 +174,5 @@ func (w *groupWriter) close() error {
 	<-w.stopped
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return errors.Join(w.tx.close(), w.conn.Close(), w.pool.Close())
+	return errors.Join(w.tx.close(), w.conn.Close())
 }

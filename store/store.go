@@ -4,9 +4,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
-	"fmt"
+	"sync/atomic"
 )
 
 var (
@@ -20,8 +19,9 @@ var (
 
 // Store is safe for concurrent use. A write is on the disk when its method returns.
 type Store struct {
-	db  database
-	ids idSource
+	db   database
+	ids  idSource
+	full atomic.Pointer[failedWrite] // the latest
 }
 
 // turn says whose write it is, and how large.
@@ -60,28 +60,12 @@ type database interface {
 	close() error
 }
 
-// Open opens PostgreSQL if url is given, and otherwise the SQLite database in dataDir, which it creates
-// if need be. It brings the schema up to date.
-func Open(ctx context.Context, dataDir, url string) (*Store, error) {
-	var db database
-	var err error
-	if url != "" {
-		db, err = openPostgres(ctx, url)
-	} else {
-		db, err = openSQLite(ctx, dataDir)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("open the database: %w", err)
-	}
-	return &Store{db: db}, nil
-}
-
 // Close waits for the writes under way.
 func (s *Store) Close() error { return s.db.close() }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	return s.db.reader().query(ctx, func(*sql.Rows) error { return nil }, `SELECT 1 FROM clients LIMIT 1`)
+// writeInTurn is a client's write.
+func (s *Store) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+	return s.noteFull(s.db.writeInTurn(ctx, turn, change))
 }
 
 // writeOne runs one statement as a transaction of its own, and returns how many rows it changed.

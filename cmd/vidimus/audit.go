@@ -20,21 +20,23 @@ Examples:
 }
 
 func (c auditCommand) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(record *store.Store) error {
+	var audit store.Audit
+	err := c.open(ctx, store.Read, func(record *store.Store) (err error) {
 		bar := newProgressBar("Checking")
-		audit, err := record.Audit(ctx, bar.show)
-		bar.finish()
-		for _, finding := range audit.Findings {
-			fmt.Println(finding)
-		}
-		if err != nil {
-			return fmt.Errorf("the audit could not finish: %w", err)
-		}
-		checked := fmt.Sprintf("PDFs checked: %d. Charges checked: %d.", audit.PDFs, audit.Charges)
-		if len(audit.Findings) > 0 {
-			return fmt.Errorf("%s Faults: %d", checked, len(audit.Findings))
-		}
-		fmt.Println(checked, "All is in order.")
-		return nil
+		defer bar.finish()
+		audit, err = record.Audit(ctx, bar.show)
+		return err
 	})
+	for _, finding := range audit.Findings {
+		fmt.Println(finding)
+	}
+	if err != nil {
+		return fmt.Errorf("the audit could not finish: %w", err)
+	}
+	checked := fmt.Sprintf("PDFs checked: %d. Charges checked: %d.", audit.PDFs, audit.Charges)
+	if len(audit.Findings) > 0 {
+		return fmt.Errorf("%s Faults: %d", checked, len(audit.Findings))
+	}
+	fmt.Println(checked, "All is in order.")
+	return nil
 }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
-	"vidimus/internal/durable"
 	"vidimus/store"
 )
 
@@ -30,54 +27,14 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if c.Database != "" {
 		return usageError{errors.New("back up PostgreSQL with its own tool: pg_dump --format=custom --file=vidimus.dump URL")}
 	}
-	if err := c.mustExist(); err != nil {
-		return err
-	}
-	if err := makeEmptyPrivateFolder(c.Path); err != nil {
-		return err
-	}
-	if err := copyIdentity(c.Data, c.Path); err != nil {
-		return err
-	}
-	bar := newProgressBar("Copying")
-	err := store.Backup(ctx, c.Data, c.Path, bar.show)
-	bar.finish()
+	err := c.open(ctx, store.Read, func(record *store.Store) error {
+		bar := newProgressBar("Copying")
+		defer bar.finish()
+		return record.Backup(ctx, c.Path, bar.show)
+	})
 	if err == nil {
 		fmt.Printf("Backed up to %s. Check it with: vidimus audit --data %[1]s\n", c.Path)
 	}
 	return err
 }
 
-func makeEmptyPrivateFolder(path string) error {
-	if err := os.MkdirAll(path, 0o700); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return err
-	}
-	if len(entries) > 0 {
-		return fmt.Errorf("%s is not empty: name a new folder, so that no earlier backup is lost", path)
-	}
-	return errors.Join(os.Chmod(path, 0o700), durable.Sync(filepath.Dir(filepath.Clean(path))))
-}
-
-func copyIdentity(from, to string) error {
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".pem" {
-			continue
-		}
-		content, err := os.ReadFile(filepath.Join(from, entry.Name()))
-		if err != nil {
-			return err
-		}
-		if err := durable.WriteFile(filepath.Join(to, entry.Name()), content, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}

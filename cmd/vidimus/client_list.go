@@ -25,7 +25,7 @@ type clientUsage struct {
 }
 
 func (c clientList) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(record *store.Store) error {
+	return c.open(ctx, store.Read, func(record *store.Store) error {
 		clients, err := record.Clients(ctx)
 		if err != nil {
 			return err

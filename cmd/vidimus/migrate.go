@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"vidimus/store"
@@ -22,17 +21,8 @@ Examples:
 	vidimus migrate --data ./data --database postgres://vidimus@db.example/vidimus`
 }
 
-func (c migrateCommand) Run(ctx context.Context) (err error) {
-	if err := c.mustExist(); err != nil {
-		return err
-	}
-	release, err := store.Occupy(c.Data)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, release()) }()
-
-	return storeFlags{dataFlag: c.dataFlag}.with(ctx, func(from *store.Store) error {
+func (c migrateCommand) Run(ctx context.Context) error {
+	return storeFlags{dataFlag: c.dataFlag}.open(ctx, store.Move, func(from *store.Store) error {
 		return storeFlags{Database: c.Database}.with(ctx, func(to *store.Store) error {
 			bar := newProgressBar("Moving")
 			rows, err := store.Transfer(ctx, from, to, bar.show)

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+const (
+	migrationLock = 0x766964696d7573 // "vidimus"
+	// A living front beats each second.
+	silenceBeforeMigration = 3 * time.Second
+)
+
+// Ids must sort by their bytes, whatever the server's locale.
+var postgresTypes = strings.NewReplacer(" BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`, " WITHOUT ROWID", "")
+
+func openPostgres(ctx context.Context, access Access, url string) (*postgres, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message may quote a mistyped password.
+		return nil, errors.New("the URL is not of the form postgres://user:password@host:5432/name?sslmode=…")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = postgresTimeout
+	}
+	// A front that freezes inside a transaction would otherwise keep its locks, and nobody could take over its calls.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
+	p := &postgres{pool: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(requireDurableCommits))}
+	p.pool.SetMaxOpenConns(postgresConnections)
+	p.pool.SetMaxIdleConns(postgresConnections)
+	for kind := range p.turns {
+		p.turns[kind].Allowance = writesPerClient
+	}
+	format, err := postgresFormat(ctx, p.reader())
+	if err == nil && format == 0 && !access.creates() {
+		err = fmt.Errorf("%w in the PostgreSQL database %q", ErrNoInstallation, config.Database)
+	}
+	if err == nil && format < latestFormat() && access != Read {
+		err = p.upgrade(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.close())
+	}
+	return p, nil
+}
+
+func postgresFormat(ctx context.Context, db session) (int64, error) {
+	return storedFormat(ctx, db, `SELECT COUNT(to_regclass($1))`)
+}
+
+// upgrade locks before goose so much as looks for its table, which concurrent first starts would each create.
+func (p *postgres) upgrade(ctx context.Context) error {
+	lock, err := p.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Rollback() }() // it wrote nothing
+	if _, err := lock.ExecContext(ctx, fmt.Sprintf("%s; SELECT pg_advisory_xact_lock(%d)", allowLongTransaction, migrationLock)); err != nil {
+		return err
+	}
+	format, err := postgresFormat(ctx, p.reader())
+	if err != nil || format == latestFormat() {
+		return err
+	}
+	if format > 0 {
+		if err := requireNoFront(ctx, p.reader()); err != nil {
+			return err
+		}
+	}
+	return migrate(ctx, p.pool, goose.DialectPostgres, postgresTypes)
+}
+
+// requireNoFront watches the beats, since a front that died leaves its row. A living one would go on by the old
+// schema's rules, and could not be started again.
+func requireNoFront(ctx context.Context, db session) error {
+	const selectBeats = `SELECT id || ' ' || beat FROM fronts`
+	before, err := queryAll(ctx, db, scanValue[string], selectBeats)
+	if err != nil || len(before) == 0 {
+		return err
+	}
+	time.Sleep(silenceBeforeMigration)
+	after, err := queryAll(ctx, db, scanValue[string], selectBeats)
+	if slices.ContainsFunc(after, func(beat string) bool { return !slices.Contains(before, beat) }) {
+		return fmt.Errorf("%w: another vidimus is serving from it: stop every front first", errNeedsUpgrade)
+	}
+	return err
+}
