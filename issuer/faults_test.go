@@ -334,3 +334,35 @@ func TestAFrontThatLostItsLeaseAnswersWithThePriceThatWasCharged(t *testing.T) {
 		assert.EqualValues(t, 5, f.charged())
 	})
 }
+
+func TestASuspectWhoseCommitIsSlowIsNotBlamedForTheNextOne(t *testing.T) {
+	inBubble(t, func(t *testing.T, f *fixture) {
+		inProcess := func(c *Config) { c.InProcess = true }
+		front := f.start(inProcess)
+		f.runner.hold()
+		calls := []Answer{f.issue(front, f.async("one", plain)), f.issue(front, f.async("other", plain))}
+		crash(front)
+		crash(f.start(inProcess))
+
+		// Whichever runs first is innocent, and its commit is held up. The second kills the service.
+		var innocent atomic.Pointer[string]
+		f.runner.set(func(ctx context.Context, job worker.Job) error {
+			if !innocent.CompareAndSwap(nil, &job.ID) && *innocent.Load() != job.ID {
+				<-ctx.Done()
+			}
+			return ctx.Err()
+		})
+		record := &fault{Store: f.store, write: "commit"}
+		record.times.Store(3)
+		runs := f.runner.runs.Load()
+		front = f.start(inProcess, func(c *Config) { c.Record = record })
+		for f.runner.runs.Load() < runs+2 {
+			time.Sleep(time.Millisecond)
+		}
+		crash(front)
+		f.start(inProcess)
+		for _, call := range calls {
+			assert.Equal(t, call.Results[0].ID == *innocent.Load(), f.status(call) == store.Completed)
+		}
+	})
+}

@@ -35,7 +35,18 @@ func (i *Issuer) finish(w *work) {
 	}
 	defer leave()
 
-	sealed, err := i.sealAll(w)
+	if i.isSuspect(&w.call) {
+		if i.suspectCall.Acquire(i.life, 1) != nil {
+			return
+		}
+		// Until it is settled the call stays marked, and would be blamed for the next suspect's crash.
+		defer i.suspectCall.Release(1)
+		err = i.beginTrial(w)
+	}
+	var sealed []store.SealedPDF
+	if err == nil {
+		sealed, err = i.sealAll(w)
+	}
 	w.parsed = nil
 	if err == nil {
 		err = i.commit(w, sealed)
@@ -52,15 +63,6 @@ func (i *Issuer) finish(w *work) {
 }
 
 func (i *Issuer) sealAll(w *work) ([]store.SealedPDF, error) {
-	if i.isSuspect(&w.call) {
-		if err := i.suspectCall.Acquire(i.life, 1); err != nil {
-			return nil, err
-		}
-		defer i.suspectCall.Release(1)
-		if err := i.beginTrial(w); err != nil {
-			return nil, err
-		}
-	}
 	sealed := make([]store.SealedPDF, 0, w.call.Load.Documents)
 	group, ctx := errgroup.WithContext(i.life)
 	for n, item := range w.call.Items {
