@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 
@@ -28,14 +29,19 @@ func (a *api) authenticate(x *exchange) (*store.Client, error) {
 	})(x)
 }
 
-// byClient makes handle need a token and cost one unit of the standard counter.
-func (a *api) byClient(handle func(*exchange, *store.Client) error) handler {
+// byClient makes handle need a token and cost one unit of the standard counter. It takes those parameters, and no body.
+func (a *api) byClient(handle func(*exchange, *store.Client) error, parameters ...string) handler {
 	return func(x *exchange) error {
 		client, err := a.authenticate(x)
 		if err != nil {
 			return err
 		}
-		return a.countStandard(x, client, func(x *exchange) error { return handle(x, client) })
+		return a.countStandard(x, client, func(x *exchange) error {
+			if err := cmp.Or(x.readQuery(parameters...), x.refuseBody()); err != nil {
+				return err
+			}
+			return handle(x, client)
+		})
 	}
 }
 

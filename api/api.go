@@ -85,11 +85,11 @@ func (a *api) routes() map[string]methods {
 		wire.PathToken:    {post: a.byAddress(quota.Token, a.token)},
 		wire.PathMetadata: {get: a.serverMetadata},
 
-		wire.PathEvidence:               {post: a.issueOne, get: a.byClient(a.list)},
+		wire.PathEvidence:               {post: a.issueOne, get: a.byClient(a.list, "limit", "cursor", "reference", "since", "until")},
 		wire.PathBatch:                  {post: a.issueBatch},
 		wire.PathEvidence + "/{id}":     {get: a.byClient(a.result), http.MethodDelete: a.byClient(a.erase)},
 		wire.PathEvidence + "/{id}/pdf": {get: a.byClient(a.download)},
-		wire.PathUsage:                  {get: a.byClient(a.usage)},
+		wire.PathUsage:                  {get: a.byClient(a.usage, "since", "until")},
 
 		"/{$}":         {get: a.home},
 		"/verify":      {get: a.public(a.welcome), post: a.public(a.checkFile)},

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -24,6 +25,7 @@ import (
 type exchange struct {
 	w       http.ResponseWriter
 	r       *http.Request
+	query   url.Values     // see readQuery
 	limits  quota.Decision // for the RateLimit headers
 	outcome Outcome
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -24,7 +25,7 @@ func (a *api) issue(x *exchange, batch bool) error {
 		return err
 	}
 	key, err := idempotencyKey(x.r.Header)
-	if err != nil {
+	if err = cmp.Or(x.readQuery(), err); err != nil {
 		return a.countStandard(x, client, func(*exchange) error { return err })
 	}
 

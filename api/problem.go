@@ -52,6 +52,10 @@ func refusalFor(err error) *refusal {
 	if known, ok := errors.AsType[*refusal](err); ok {
 		return known
 	}
+	if erased, ok := errors.AsType[*issuer.ErasedInBatchError](err); ok {
+		return refuse(wire.CodeErased, fmt.Sprintf("This batch failed and was not charged, and /documents/%d has been erased since. "+
+			"Leave out what was erased, and send the rest under a new key.", erased.Position))
+	}
 	switch {
 	case errors.Is(err, issuer.ErrRateLimited):
 		return refuse(wire.CodeRateLimited, "")

@@ -18,7 +18,7 @@ import (
 )
 
 func TestErasure(t *testing.T) {
-	everywhere(t, nil, erasureKeepsTheDigestAndTheCharge, erasureLeavesNoFactBehind)
+	everywhere(t, nil, erasureKeepsTheDigestAndTheCharge, erasureLeavesNoFactBehind, aFailedBatchDoesNotBringAnErasedDocumentBack)
 }
 
 func erasureKeepsTheDigestAndTheCharge(t testing.TB, w *world) {
@@ -36,10 +36,23 @@ func erasureKeepsTheDigestAndTheCharge(t testing.TB, w *world) {
 	assert.Empty(t, c.list("reference=r").Items)
 	c.get(erased.URL).refused(410, "erased")
 	c.get(erased.URL, "If-None-Match", `"`+erased.SHA256+`"`).refused(410, "erased")
-	c.spends(cost{1, 0, 0}, func() { c.batch("batch", documents).refused(410, "erased") })
+	c.spends(cost{1, 0, 0}, func() {
+		assert.Equal(t, wire.Answer{Replayed: true, Charged: 2, Results: []wire.Result{erased, results[1]}}, c.batch("batch", documents).created())
+	})
 	c.issue("cached", referenced("r"), asPDF...).refused(410, "erased")
 	c.get(results[1].URL).is(200)
 	assert.EqualValues(t, 3, c.usage().Charged)
+}
+
+func aFailedBatchDoesNotBringAnErasedDocumentBack(t testing.TB, w *world) {
+	c := w.client(t)
+	c.jobs().failing.Store(true)
+	documents := []string{plain, referenced("r")}
+	c.erase(c.batch("batch", documents).refused(500, "evidence_failed").IDs[1]).is(204)
+	c.jobs().failing.Store(false)
+	c.spends(cost{1, 0, 0}, func() {
+		assert.Contains(t, c.batch("batch", documents).refused(410, "erased").Detail, "/documents/1 has been erased")
+	})
 }
 
 func erasureLeavesNoFactBehind(t testing.TB, w *world) {

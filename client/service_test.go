@@ -214,5 +214,5 @@ func TestTheServerIsNotImported(t *testing.T) {
 	imports, err := exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", ".").Output()
 	require.NoError(t, err)
 	assert.ElementsMatch(t, strings.Fields(string(imports)),
-		[]string{"vidimus/client", "vidimus/api/wire", "github.com/standard-webhooks/standard-webhooks/libraries/go"})
+		[]string{"vidimus/client", "vidimus/api/wire", "vidimus/internal/backoff", "github.com/standard-webhooks/standard-webhooks/libraries/go"})
 }

@@ -133,8 +133,13 @@ func (i *Issuer) storedResults(ctx context.Context, call *store.Call) ([]Result,
 		if err != nil {
 			return nil, databaseAway(err)
 		}
-		if stored.Status == store.Erased && call.Status != store.Pending {
+		// A completed batch is still answered, or its caller would send the erased facts again and pay twice for the rest.
+		switch {
+		case stored.Status != store.Erased || call.Status == store.Pending:
+		case !call.Batch:
 			return nil, store.ErrErased
+		case call.Status == store.Failed:
+			return nil, &ErasedInBatchError{Position: n}
 		}
 		results[n] = Result{Evidence: stored, Cached: item.Cached}
 	}

@@ -3,6 +3,8 @@ package issuer
 import (
 	"errors"
 	"fmt"
+
+	"vidimus/store"
 )
 
 // Refusals. They start nothing and spend nothing.
@@ -41,6 +43,15 @@ type BatchLimitError struct{ Documents, Limit int }
 func (e *BatchLimitError) Error() string {
 	return fmt.Sprintf("the batch has %d documents, and the client's limit is %d a minute", e.Documents, e.Limit)
 }
+
+// ErasedInBatchError means that a failed batch cannot run again, since one of its documents has been erased.
+type ErasedInBatchError struct{ Position int }
+
+func (e *ErasedInBatchError) Error() string {
+	return fmt.Sprintf("document %d of the failed batch has been erased", e.Position)
+}
+
+func (e *ErasedInBatchError) Unwrap() error { return store.ErrErased }
 
 func databaseAway(err error) error { return fmt.Errorf("%w: %w", ErrDatabaseAway, err) }
 

@@ -22,10 +22,20 @@ type Usage struct {
 }
 
 // Usage returns all that a client has been charged.
-func (s *Store) Usage(ctx context.Context, clientID string) (usage Usage, err error) {
+func (s *Store) Usage(ctx context.Context, clientID string) (Usage, error) {
+	return s.UsageBetween(ctx, clientID, time.Time{}, time.Time{})
+}
+
+// UsageBetween returns what a client was charged from one UTC midnight up to another. A zero time sets no bound.
+func (s *Store) UsageBetween(ctx context.Context, clientID string, since, until time.Time) (usage Usage, err error) {
+	first, last := since.UTC().Format(time.DateOnly), "9999-12-31"
+	if !until.IsZero() {
+		last = until.UTC().AddDate(0, 0, -1).Format(time.DateOnly)
+	}
 	usage.Days, err = queryAll(ctx, s.db.reader(), func(day *Day, row *sql.Rows) error {
 		return row.Scan(&day.Date, &day.Documents, &day.Cached, &day.Charged)
-	}, `SELECT day, documents, cached, charged FROM usage_days WHERE client_id = $1 ORDER BY day DESC`, clientID)
+	}, `SELECT day, documents, cached, charged FROM usage_days
+		WHERE client_id = $1 AND day BETWEEN $2 AND $3 ORDER BY day DESC`, clientID, first, last)
 	for _, day := range usage.Days {
 		usage.Total.Documents += day.Documents
 		usage.Total.Cached += day.Cached

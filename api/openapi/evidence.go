@@ -41,6 +41,10 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 		}},
 		wire.PathUsage: {Get: &huma.Operation{
 			OperationID: "getUsage", Summary: "Read limits and charges",
+			Parameters: []*huma.Param{
+				parameter("query", "since", "Only the charges from this date on (UTC)."),
+				parameter("query", "until", "Only the charges up to the end of this date (UTC)."),
+			},
 			Responses: d.authenticated(responses{"200": answer("The client's usage.", body(d, mediaJSON, exampleUsage()))}),
 		}},
 	}
@@ -90,7 +94,7 @@ func (d describer) list() *huma.Operation {
 		},
 		Responses: d.authenticated(responses{
 			"200": answer("One page.", body(d, mediaJSON, wire.Page{Items: []wire.Result{exampleResult()}})),
-		}, wire.CodeInvalidParameter),
+		}),
 	}
 }
 

@@ -34,7 +34,7 @@ var Kinds = []Kind{
 	{CodeConflict, http.StatusConflict, "idempotency-conflict", "Idempotency conflict",
 		"This key is bound to another body or route. Use a new key for a new call."},
 	{CodeErased, http.StatusGone, "erased", "Erased",
-		"This evidence has been erased. To have a new PDF, send the document under a new key."},
+		"This evidence has been erased. Sending its document under a new key would store the facts again, and be charged."},
 	{CodePrecondition, http.StatusPreconditionFailed, "precondition-failed", "Precondition failed",
 		"The file's ETag is not the one in If-Match. Fetch the file without the condition."},
 	{CodeTooLarge, http.StatusRequestEntityTooLarge, "too-large", "Request too large",

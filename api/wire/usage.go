@@ -5,7 +5,7 @@ type Usage struct {
 	Limits Limits `json:"limits"`
 	Price  int64  `json:"price" doc:"The charge for one document."`
 	Totals
-	Days []Day `json:"days" nullable:"false" doc:"The days with any charge, newest first. They add up to the totals."`
+	Days []Day `json:"days" nullable:"false" doc:"The period's days with any charge, newest first. They add up to the totals."`
 }
 
 // Limits are a client's counters in the current window.
