@@ -2,21 +2,19 @@ package archive
 
 import (
 	"bytes"
-	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
+	"vidimus/internal/filename"
 	"vidimus/pdf/object"
 )
 
 // Attachment is a file that travels inside the PDF.
 type Attachment struct {
-	Name        string // any text; see fileNames
+	Name        string // any text; see package filename
 	MediaType   string
 	Description string
 	Source      bool // the pages were made from it
@@ -32,9 +30,9 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 	}
 	w := &f.objects
 	entries := make([]entry, len(attachments))
-	taken := fileNames{}
+	taken := filename.Set{}
 	for i, attachment := range attachments {
-		name := taken.claim(attachment.Name)
+		name := taken.Add(attachment.Name)
 		entries[i] = entry{name, object.AppendText(nil, name), f.writeAttachment(name, attachment, at)}
 	}
 
@@ -83,33 +81,4 @@ func subtype(mediaType string) string {
 		essence = "application/octet-stream"
 	}
 	return strings.Replace(essence, "/", "#2F", 1)
-}
-
-// fileNames counts the claims on each name, whatever its case.
-type fileNames map[string]int
-
-// claim returns a name like the one wanted that is safe to save under and that no earlier file has.
-func (taken fileNames) claim(wanted string) string {
-	const maxStem, maxExtension = 55, 7 // characters; at four bytes each, a file system still takes them
-	safe := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`/\:*?"<>|`, r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return '_'
-		}
-		return r
-	}, wanted)
-	if safe = strings.TrimRight(safe, ". "); safe == "" {
-		safe = "_"
-	}
-	extension := path.Ext(safe)
-	stem := strings.TrimSuffix(safe, extension)
-	if len(safe) > 4*maxStem {
-		stem, extension = object.Clip(stem, maxStem), object.Clip(extension, maxExtension)
-	}
-	name := stem + extension
-	for key := strings.ToLower(name); taken[strings.ToLower(name)] > 0; {
-		taken[key]++
-		name = stem + " (" + strconv.Itoa(taken[key]) + ")" + extension
-	}
-	taken[strings.ToLower(name)] = 1
-	return name
 }

@@ -8,18 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
 
+	"vidimus/internal/filename"
 	"vidimus/signing/internal/pdffile"
 )
 
 const (
 	maxTreeNodes = 1 << 20
-	// maxNameBytes leaves room for a number and an extension within the 255 bytes that file systems allow.
-	maxNameBytes      = 200
-	maxExtensionBytes = 16
-	factsName         = "evidence.json"
+	factsName    = "evidence.json"
 )
 
 type attachment struct {
@@ -46,9 +42,9 @@ func (r Report) Extract(dir string) ([]string, error) {
 	}
 	defer root.Close()
 	var written []string
-	taken := names{}
+	taken := filename.Set{}
 	for _, a := range attachments {
-		name := taken.claim(a.name)
+		name := taken.Add(a.name)
 		if err := writeNew(root, name, a.content); err != nil {
 			return written, err
 		}
@@ -77,35 +73,6 @@ func attachmentsOf(file *pdffile.File) ([]attachment, error) {
 		}
 	}
 	return append(facts, others...), file.Err()
-}
-
-// names hands out file names that differ even where case does not count.
-type names map[string]int
-
-func (taken names) claim(wanted string) string {
-	name := strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r == '/' || r == '\\' {
-			return '_'
-		}
-		return r
-	}, wanted)
-	// A leading dot would hide the file, or make it a tool's configuration.
-	if name == "" || name[0] == '.' {
-		name = "_" + name
-	}
-	extension := filepath.Ext(name)
-	if len(extension) > maxExtensionBytes {
-		extension = ""
-	}
-	stem := strings.TrimSuffix(name, extension)
-	stem = strings.ToValidUTF8(stem[:min(len(stem), maxNameBytes)], "")
-	name = stem + extension
-	for first := strings.ToLower(name); taken[strings.ToLower(name)] > 0; {
-		taken[first]++
-		name = fmt.Sprintf("%s (%d)%s", stem, taken[first], extension)
-	}
-	taken[strings.ToLower(name)] = 1
-	return name
 }
 
 // writeNew accepts a file that is there already only if it is the same.
