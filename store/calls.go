@@ -9,7 +9,7 @@ import (
 )
 
 // ErrKeyTaken means that another attempt bound the key first.
-const ErrKeyTaken = refusal("the idempotency key is bound already")
+const ErrKeyTaken = conflict("the idempotency key is bound already")
 
 // Key names a call: an idempotency key within its client.
 type Key struct {
@@ -95,7 +95,7 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 	if err != nil {
 		return err
 	}
-	return s.writeInTurn(ctx, turn{lane{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
+	return s.writeFor(ctx, clientWrite{flow{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
 		bound, err := tx.exec(ctx, `
 			INSERT INTO calls (`+callColumns+`) VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7, $8, $9, 0, 0, $10, $11, $12, $13)
 			ON CONFLICT (client_id, key_digest) DO UPDATE SET id = $3, batch = $4, fingerprint = $5, status = 'pending',
@@ -141,7 +141,7 @@ func insertSubmission(ctx context.Context, tx session, clientID string, submissi
 // Reopen accepts a failed call again under its old ids, with the lease, price and expiry now in call.
 // It returns ErrErased if a document of the call has been erased since.
 func (s *Store) Reopen(ctx context.Context, call *Call) error {
-	return s.writeInTurn(ctx, turn{lane: lane{accepting, call.Key.ClientID}}, func(tx session) error {
+	return s.writeFor(ctx, clientWrite{flow: flow{accepting, call.Key.ClientID}}, func(tx session) error {
 		reopened, err := tx.exec(ctx, `
 			UPDATE calls SET status = 'pending', price = $4, expires_at = $5, front_id = $6, lease = $7,
 				takeovers = 0, on_trial = 0, request_id = $8

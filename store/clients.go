@@ -19,7 +19,7 @@ const (
 )
 
 // ErrNameTaken means that a client of that name exists.
-const ErrNameTaken = refusal("a client of that name exists")
+const ErrNameTaken = conflict("a client of that name exists")
 
 // Client is an application that may request evidence.
 type Client struct {

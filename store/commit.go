@@ -7,7 +7,7 @@ import (
 )
 
 // ErrLeaseLost means that the call is settled already, or belongs to a later attempt.
-const ErrLeaseLost = refusal("the call's lease is no longer held")
+const ErrLeaseLost = conflict("the call's lease is no longer held")
 
 // SealedPDF is a finished PDF and what is recorded about it.
 type SealedPDF struct {
@@ -55,7 +55,7 @@ func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
 
 func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
 	call := settlement.Call
-	return s.writeInTurn(ctx, turn{lane{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
+	return s.writeFor(ctx, clientWrite{flow{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
 		if err := updateLeased(ctx, tx, call, `status = $4, expires_at = $5`, string(outcome), call.ExpiresAt.UnixMicro()); err != nil {
 			return err
 		}

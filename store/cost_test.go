@@ -15,8 +15,8 @@ import (
 
 // BenchmarkCall is all the SQL of one call with a 10 KB document and a 40 KB PDF.
 func BenchmarkCall(b *testing.B) {
-	for _, callers := range []int{1, 16} {
-		b.Run(fmt.Sprint("callers=", callers), func(b *testing.B) {
+	for _, load := range []struct{ callers, clients int }{{1, 1}, {16, 1}, {256, 16}} {
+		b.Run(fmt.Sprintf("callers=%d/clients=%d", load.callers, load.clients), func(b *testing.B) {
 			f, ctx := newFixture(b, ""), b.Context()
 			token, err := f.IssueToken(ctx, f.client.ID, f.secret, noon)
 			require.NoError(b, err)
@@ -25,7 +25,9 @@ func BenchmarkCall(b *testing.B) {
 			left.Store(int64(b.N))
 			start := cpuTime(b)
 			var running sync.WaitGroup
-			for range callers {
+			for n := range load.callers {
+				f := *f
+				f.client.ID += fmt.Sprint(n % load.clients)
 				running.Go(func() {
 					for left.Add(-1) >= 0 {
 						call, submissions := f.draft(rand.Text(), noon, rand.Text())

@@ -10,7 +10,7 @@ func (s *Store) Erase(ctx context.Context, clientID, id string) error {
 		return err
 	}
 	// Overwriting a PDF is as much work as storing it.
-	err = s.db.writeInTurn(ctx, turn{lane{erasing, clientID}, evidence.Size}, func(tx session) error {
+	err = s.db.writeFor(ctx, clientWrite{flow{erasing, clientID}, evidence.Size}, func(tx session) error {
 		erased, err := tx.exec(ctx, `
 			UPDATE evidence SET status = 'erased', reference_digest = NULL, fingerprint = NULL, edition = NULL
 			WHERE id = $1 AND status <> 'pending'`, id)

@@ -150,23 +150,23 @@ func TestErasuresThatShareAScrubAreEachGoneWhenAnswered(t *testing.T) {
 	erasers.Wait()
 }
 
-type turnRecorder struct {
+type writeRecorder struct {
 	database
-	last turn
+	last clientWrite
 }
 
-func (r *turnRecorder) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
-	r.last = turn
-	return r.database.writeInTurn(ctx, turn, change)
+func (r *writeRecorder) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
+	r.last = by
+	return r.database.writeFor(ctx, by, change)
 }
 
-func TestAnErasureTakesItsClientsTurnByTheSizeOfItsPDF(t *testing.T) {
+func TestAnErasureCountsAsItsClientsWriteOfItsPDF(t *testing.T) {
 	f := newFixture(t, "")
 	id := f.issue("key", noon, "order").Items[0].ID
-	recorder := &turnRecorder{database: f.db}
+	recorder := &writeRecorder{database: f.db}
 	f.db = recorder
 	require.NoError(t, f.Erase(t.Context(), f.client.ID, id))
-	assert.Equal(t, turn{lane{erasing, f.client.ID}, f.evidence(id).Size}, recorder.last)
+	assert.Equal(t, clientWrite{flow{erasing, f.client.ID}, f.evidence(id).Size}, recorder.last)
 }
 
 func TestIDsRiseAndTellTheirTime(t *testing.T) {

@@ -52,7 +52,7 @@ type joined struct {
 	tx session
 }
 
-func (j joined) writeInTurn(ctx context.Context, _ turn, change func(session) error) error {
+func (j joined) writeFor(ctx context.Context, _ clientWrite, change func(session) error) error {
 	return j.write(ctx, change)
 }
 

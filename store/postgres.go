@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"vidimus/internal/share"
+	"vidimus/admission"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 	// A client's commits pass one by one through the lock on its day's usage. A few keep that lock busy;
 	// more would only wait for it, each on a connection.
 	writesPerClient = 4
-	// A server that is away or frozen must give a prompt refusal.
+	// A server that is down or frozen must give a prompt error.
 	postgresTimeout = 5 * time.Second
 	// A statement gets a further second for each such amount of bytes that it sends.
 	postgresBytesPerSecond = 4 << 20
@@ -26,8 +26,8 @@ const (
 )
 
 type postgres struct {
-	pool  *sql.DB
-	turns [writeKinds]share.Each // of connections
+	pool    *sql.DB
+	writers [writeKinds]*admission.Pool // of connections
 }
 
 // requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
@@ -67,14 +67,14 @@ func (p *postgres) write(ctx context.Context, change func(session) error) error 
 	return nil
 }
 
-func (p *postgres) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+func (p *postgres) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
 	waiting, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
-	giveBack, err := p.turns[turn.kind].Take(waiting, turn.clientID)
+	grant, err := p.writers[by.kind].Acquire(waiting, by.clientID, 1)
 	if err != nil {
 		return err
 	}
-	defer giveBack()
+	defer grant.Release()
 	return p.write(ctx, change)
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"vidimus/admission"
 )
 
 const (
@@ -37,8 +39,8 @@ func openPostgres(ctx context.Context, access Access, url string) (*postgres, er
 	p := &postgres{pool: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(requireDurableCommits))}
 	p.pool.SetMaxOpenConns(postgresConnections)
 	p.pool.SetMaxIdleConns(postgresConnections)
-	for kind := range p.turns {
-		p.turns[kind].Allowance = writesPerClient
+	for kind := range p.writers {
+		p.writers[kind] = admission.NewPool(admission.Limits{Client: writesPerClient, Total: postgresConnections})
 	}
 	format, err := postgresFormat(ctx, p.reader())
 	if err == nil && format == 0 && !access.creates() {

@@ -96,11 +96,11 @@ func snapshot(ctx context.Context, pool *sql.DB, view func(session) error) error
 	return tx.Commit()
 }
 
-// refusal is the error of a change that wrote nothing because the record is not as it expected.
+// conflict is the error of a change that wrote nothing because the record is not as it expected.
 // Changes that share its transaction need not be undone.
-type refusal string
+type conflict string
 
-func (r refusal) Error() string { return string(r) }
+func (c conflict) Error() string { return string(c) }
 
 func flag(set bool) int64 {
 	if set {

@@ -23,14 +23,14 @@ type sqlite struct {
 func (s *sqlite) reader() session { return s.reads }
 
 func (s *sqlite) write(ctx context.Context, change func(session) error) error {
-	return s.writeInTurn(ctx, turn{}, change)
+	return s.writeFor(ctx, clientWrite{}, change)
 }
 
-func (s *sqlite) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
+func (s *sqlite) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
 	if s.writer == nil {
 		return errReadOnly
 	}
-	return s.writer.write(ctx, turn, change)
+	return s.writer.write(ctx, by, change)
 }
 
 func (s *sqlite) snapshot(ctx context.Context, view func(session) error) error {

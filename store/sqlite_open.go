@@ -21,6 +21,8 @@ import (
 const (
 	busyTimeout = "busy_timeout(10000)"
 	pageBytes   = 8 << 10
+	// Every write waits for a checkpoint, so the log is kept short. But a longer one writes a busy page back less often.
+	logBytes = 8 << 20
 )
 
 func openSQLite(ctx context.Context, access Access, path string) (_ *sqlite, err error) {
@@ -101,7 +103,8 @@ func (s *sqlite) openToWrite(ctx context.Context, access Access) error {
 	// FULL syncs the log at each commit, and macOS needs fullfsync for a sync to reach the disk.
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
 	pool, err := sqlitePool(s.dir.path(FileName), 1, url.Values{"mode": {"rw"}, "_pragma": {"synchronous(FULL)", "fullfsync(1)",
-		"secure_delete(1)", "temp_store(MEMORY)", "journal_size_limit(67108864)", "cache_size(-8192)"}})
+		"secure_delete(1)", "temp_store(MEMORY)", "journal_size_limit(67108864)", "cache_size(-8192)",
+		fmt.Sprintf("wal_autocheckpoint(%d)", logBytes/pageBytes)}})
 	if err != nil {
 		return err
 	}

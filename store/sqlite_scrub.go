@@ -16,7 +16,7 @@ const longestScrubRest = 100 * time.Millisecond
 type scrubs struct {
 	asked atomic.Int64 // counts erasures, each after its commit
 
-	turn     *semaphore.Weighted // guards the rest
+	lock     *semaphore.Weighted // guards the rest
 	done     int64               // asked, as it stood when the log was last emptied
 	blocked  bool                // the last try met a reader
 	notUntil time.Time           // leaves four fifths of the time to writes
@@ -31,10 +31,10 @@ func (w *groupWriter) emptyLog(ctx context.Context, erasedNow bool) error {
 		need, giveUp = s.asked.Add(1), giveUp.Add(time.Second)
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := s.turn.Acquire(ctx, 1); err != nil {
+	if err := s.lock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.turn.Release(1)
+	defer s.lock.Release(1)
 	for s.done < need {
 		if erasedNow && time.Now().After(giveUp) && s.blocked {
 			return nil

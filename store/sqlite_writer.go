@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 	driver "modernc.org/sqlite"
@@ -18,21 +17,20 @@ var errClosed = errors.New("the database is closed")
 
 // groupWriter is SQLite's one writer. Changes that arrive together share a transaction and its sync.
 type groupWriter struct {
-	queue   chan *change
-	stop    chan struct{}
-	stopped chan struct{}
+	arrivals chan *change
+	stop     chan struct{}
+	stopped  chan struct{}
 
 	scrubs scrubs
 
-	mu       sync.Mutex // guards the connection
-	conn     *sql.Conn
-	tx       *prepared
-	logBytes int64 // see limitLog
+	mu   sync.Mutex // guards the connection
+	conn *sql.Conn
+	tx   *prepared
 }
 
 type change struct {
-	turn
-	start int64 // see line
+	clientWrite
+	start int64 // see writeQueue
 	apply func(session) error
 	err   error
 	done  chan struct{}
@@ -44,18 +42,18 @@ func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
 		return nil, err
 	}
 	w := &groupWriter{
-		queue: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
-		scrubs: scrubs{turn: semaphore.NewWeighted(1)}, conn: conn, tx: &prepared{on: conn},
+		arrivals: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
+		scrubs: scrubs{lock: semaphore.NewWeighted(1)}, conn: conn, tx: &prepared{on: conn},
 	}
 	w.scrubs.asked.Store(1) // a crash may have come between an erasure and its scrub
 	go w.run()
 	return w, nil
 }
 
-func (w *groupWriter) write(ctx context.Context, turn turn, apply func(session) error) error {
-	c := &change{turn: turn, apply: apply, done: make(chan struct{})}
+func (w *groupWriter) write(ctx context.Context, by clientWrite, apply func(session) error) error {
+	c := &change{clientWrite: by, apply: apply, done: make(chan struct{})}
 	select {
-	case w.queue <- c:
+	case w.arrivals <- c:
 		<-c.done
 		return c.err
 	case <-w.stop:
@@ -67,23 +65,20 @@ func (w *groupWriter) write(ctx context.Context, turn turn, apply func(session) 
 
 func (w *groupWriter) run() {
 	defer close(w.stopped)
-	var line line
+	var queue writeQueue
 	for {
-		if len(line.waiting) == 0 {
+		if len(queue.waiting) == 0 {
 			select {
-			case first := <-w.queue:
-				line.add(first)
+			case first := <-w.arrivals:
+				queue.add(first)
 			case <-w.stop:
 				return
 			}
 		}
-		w.gather(&line)
-		group := line.next()
+		w.gather(&queue)
+		group := queue.next()
 		w.mu.Lock()
-		w.limitLog(line.logBytes())
-		start := time.Now()
 		w.commit(group)
-		line.observe(time.Since(start))
 		w.mu.Unlock()
 		for _, c := range group {
 			close(c.done)
@@ -92,11 +87,11 @@ func (w *groupWriter) run() {
 }
 
 // gather lets the goroutines that are ready run first, and takes their changes too. It never waits on an idle service.
-func (w *groupWriter) gather(line *line) {
+func (w *groupWriter) gather(queue *writeQueue) {
 	for yielded := false; ; {
 		select {
-		case next := <-w.queue:
-			line.add(next)
+		case next := <-w.arrivals:
+			queue.add(next)
 		default:
 			if yielded {
 				return
@@ -104,16 +99,6 @@ func (w *groupWriter) gather(line *line) {
 			runtime.Gosched()
 			yielded = true
 		}
-	}
-}
-
-// limitLog has SQLite make its checkpoints at that size. If that fails, the size stays as it was.
-func (w *groupWriter) limitLog(bytes int64) {
-	if bytes == w.logBytes {
-		return
-	}
-	if _, err := w.conn.ExecContext(context.Background(), fmt.Sprintf("PRAGMA wal_autocheckpoint(%d)", bytes/pageBytes)); err == nil {
-		w.logBytes = bytes
 	}
 }
 
@@ -147,7 +132,7 @@ func (w *groupWriter) transact(group []*change) (err error) {
 	}()
 	for _, c := range group {
 		c.err = c.apply(w.tx)
-		if _, refused := errors.AsType[refusal](c.err); c.err != nil && !refused {
+		if _, harmless := errors.AsType[conflict](c.err); c.err != nil && !harmless {
 			return c.err
 		}
 	}

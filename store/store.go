@@ -24,14 +24,14 @@ type Store struct {
 	full atomic.Pointer[failedWrite] // the latest
 }
 
-// turn says whose write it is, and how large.
-type turn struct {
-	lane
+// clientWrite says whose write it is, and how large. The zero value is the service's own.
+type clientWrite struct {
+	flow
 	bytes int64
 }
 
-// A client has a lane for each kind of write, so that its new calls do not wait for its finished ones.
-type lane struct {
+// A client has a flow for each kind of write, so that its new calls do not wait for its finished ones.
+type flow struct {
 	kind     writeKind
 	clientID string
 }
@@ -39,7 +39,8 @@ type lane struct {
 type writeKind int
 
 const (
-	accepting writeKind = iota
+	housekeeping writeKind = iota
+	accepting
 	committing
 	erasing
 	writeKinds
@@ -51,8 +52,8 @@ type database interface {
 	reader() session
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
-	// writeInTurn is write for a client. It keeps one client from taking what the others need.
-	writeInTurn(ctx context.Context, turn turn, change func(session) error) error
+	// writeFor is write for a client. It keeps one client from taking what the others need.
+	writeFor(ctx context.Context, by clientWrite, change func(session) error) error
 	// snapshot runs view against one consistent state, for as long as it takes.
 	snapshot(ctx context.Context, view func(session) error) error
 	// scrub removes erased content from the database's own logs, where it can.
@@ -63,9 +64,9 @@ type database interface {
 // Close waits for the writes under way.
 func (s *Store) Close() error { return s.db.close() }
 
-// writeInTurn is a client's write.
-func (s *Store) writeInTurn(ctx context.Context, turn turn, change func(session) error) error {
-	return s.noteFull(s.db.writeInTurn(ctx, turn, change))
+// writeFor is a client's write.
+func (s *Store) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
+	return s.noteFull(s.db.writeFor(ctx, by, change))
 }
 
 // writeOne runs one statement as a transaction of its own, and returns how many rows it changed.
