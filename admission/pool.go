@@ -4,6 +4,7 @@ package admission
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sort"
 	"sync"
@@ -58,7 +59,8 @@ func (p *Pool) SetLimits(limits Limits) {
 	p.dispatch()
 }
 
-// Acquire waits until the client may hold that much more, or until ctx ends. The amount must be within the limits.
+// Acquire waits until the client may hold that much more, which must be within the limits.
+// If ctx ends first, the error is a refusal that says whose limit was in the way.
 func (p *Pool) Acquire(ctx context.Context, clientID string, amount int64) (*Grant, error) {
 	grant := &Grant{pool: p, clientID: clientID}
 	if err := grant.Grow(ctx, amount); err != nil {
@@ -87,9 +89,13 @@ func (g *Grant) Grow(ctx context.Context, amount int64) error {
 	if place < 0 {
 		return nil // it was served meanwhile
 	}
+	refusal := ErrBusy
+	if c.held+amount > p.limits.Client {
+		refusal = ErrClientBacklog
+	}
 	p.dequeue(c, place)
 	p.dispatch()
-	return ctx.Err()
+	return fmt.Errorf("%w: %w", refusal, ctx.Err())
 }
 
 // Release gives everything back. It does nothing to a grant that is nil or released.
@@ -147,8 +153,8 @@ func (p *Pool) forgetIfIdle(c *client) {
 	}
 }
 
-// dispatch serves waiters for as long as there is room for the one whose turn it is. Nobody overtakes that one,
-// so small amounts cannot starve a large one.
+// dispatch serves waiters for as long as there is room for the one whose turn it is. No new grant overtakes that
+// one, so small amounts cannot starve a large one.
 func (p *Pool) dispatch() {
 	for c := p.next(); c != nil; c = p.next() {
 		w := c.waiters[0]
@@ -161,23 +167,24 @@ func (p *Pool) dispatch() {
 }
 
 // next returns the client to serve now, if there is one.
-func (p *Pool) next() (next *client) {
+func (p *Pool) next() *client {
+	var least, growing *client
 	for _, c := range p.queue {
 		w := c.waiters[0]
-		switch {
-		case w.grant == p.total.overdrawn:
-			return c
-		case !c.allows(w, p.limits.Client):
-		case w.grant.held > 0 && p.total.allows(w, p.limits.Total):
-			return c
-		case next == nil || c.held < next.held:
-			next = c
+		if w.grant != p.total.overdrawn && !c.allows(w, p.limits.Client) {
+			continue
+		}
+		if least == nil || c.held < least.held {
+			least = c
+		}
+		if growing == nil && w.grant.held > 0 && p.total.allows(w, p.limits.Total) {
+			growing = c
 		}
 	}
-	if next == nil || !p.total.allows(next.waiters[0], p.limits.Total) {
-		return nil
+	if least != nil && p.total.allows(least.waiters[0], p.limits.Total) {
+		return least
 	}
-	return next
+	return growing
 }
 
 func (a *account) allows(w *waiter, limit int64) bool {

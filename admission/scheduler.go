@@ -42,8 +42,10 @@ func (s *Scheduler) Slots(cost time.Duration) int {
 // Acquire waits for the client's turn, or until ctx ends.
 func (s *Scheduler) Acquire(ctx context.Context, clientID string, cost time.Duration) (*Grant, error) {
 	pool := s.short
-	if cost > maxShortCost {
+	if isLong(cost) {
 		pool = s.long
 	}
 	return pool.Acquire(ctx, clientID, int64(s.Slots(cost)))
 }
+
+func isLong(cost time.Duration) bool { return cost > maxShortCost }

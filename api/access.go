@@ -3,8 +3,8 @@ package api
 import (
 	"cmp"
 	"errors"
-	"net/http"
 
+	"vidimus/admission"
 	"vidimus/api/wire"
 	"vidimus/quota"
 	"vidimus/store"
@@ -46,9 +46,7 @@ func (a *api) byClient(handle func(*exchange, *store.Client) error, parameters .
 }
 
 func (a *api) countStandard(x *exchange, client *store.Client, handle handler) error {
-	return a.count(x, client.ID, handle,
-		quota.Demand{Counter: quota.Standard, Limit: client.Standard, Cost: 1},
-		quota.Demand{Counter: quota.Evidence, Limit: client.Evidence})
+	return a.count(x, client.ID, handle, admission.ClientDemands(client.Standard, client.Evidence, 0)...)
 }
 
 // byAddress makes handle cost one unit of a counter that belongs to the caller's address.
@@ -58,24 +56,14 @@ func (a *api) byAddress(counter quota.Counter, handle handler) handler {
 	}
 }
 
-// count spends the demands and runs handle. If that ends in a 429 or a 503, it gives them back.
-func (a *api) count(x *exchange, subject string, handle handler, demands ...quota.Demand) (err error) {
-	if x.limits, err = a.Counters.Spend(x.r.Context(), subject, demands...); err != nil {
-		return unavailable(err)
-	}
-	if x.limits.Refused != "" {
-		return limited(x.limits)
-	}
-	if err = handle(x); err == nil || x.r.Context().Err() != nil {
+// count spends the demands and runs handle. If that refuses the request, it gives them back.
+func (a *api) count(x *exchange, subject string, handle handler, demands ...quota.Demand) error {
+	if err := x.meter.Spend(x.r.Context(), a.Counters, subject, demands...); err != nil {
 		return err
 	}
-	refusal := refusalFor(err)
-	if status := refusal.code.Kind().Status; status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
-		if a.Counters.Refund(x.r.Context(), subject, x.limits.Window, demands...) == nil {
-			for i, demand := range demands {
-				x.limits.Standings[i].Remaining += demand.Cost
-			}
-		}
+	err := handle(x)
+	if admission.IsRefusal(err) && x.r.Context().Err() == nil {
+		x.meter.Refund(x.r.Context())
 	}
-	return refusal
+	return err
 }

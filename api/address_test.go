@@ -45,12 +45,12 @@ func (p *peer) RemoteAddr() net.Addr { return net.TCPAddrFromAddrPort(netip.Must
 func (p *peer) Close() error         { p.closed = true; return nil }
 
 func TestOneAddressCannotTakeEveryConnection(t *testing.T) {
-	gate := newGate(testProxies, 6, 2)
+	limiter := newConnLimiter(testProxies, 6, 2)
 	connect := func(addr string) *peer {
 		conn := &peer{addr: addr}
-		gate.observe(conn, http.StateNew)
+		limiter.observe(conn, http.StateNew)
 		if conn.closed {
-			gate.observe(conn, http.StateClosed)
+			limiter.observe(conn, http.StateClosed)
 		}
 		return conn
 	}
@@ -63,6 +63,6 @@ func TestOneAddressCannotTakeEveryConnection(t *testing.T) {
 	assert.False(t, connect("192.0.2.1:1").closed)
 	assert.True(t, connect("192.0.2.2:1").closed, "the seventh of all")
 
-	gate.observe(first, http.StateClosed)
+	limiter.observe(first, http.StateClosed)
 	assert.False(t, connect("[2001:db8::4]:1").closed)
 }

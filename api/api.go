@@ -14,10 +14,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"vidimus/admission"
 	"vidimus/api/openapi"
-	"vidimus/api/transfer"
 	"vidimus/api/wire"
-	"vidimus/evidence"
 	"vidimus/issuer"
 	"vidimus/quota"
 	"vidimus/store"
@@ -30,7 +29,7 @@ const DefaultAddressLimit = 60
 type Config struct {
 	Store  *store.Store
 	Issuer *issuer.Issuer
-	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is away.
+	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is unavailable.
 	Counters quota.Counters
 	Roots    func(context.Context) ([][]byte, error) // for /ca.pem, in DER
 	Now      func() time.Time
@@ -45,12 +44,12 @@ type Config struct {
 
 type api struct {
 	Config
-	proxies            proxies
-	basePath           string // of PublicURL; a proxy in front strips it
-	uploads, downloads *transfer.Budget
-	description        func() ([]byte, error)
-	// A swamped front refuses thousands of calls a second. A line for each would slow it further, and bury the rest.
-	swampedLog rate.Sometimes
+	proxies     proxies
+	basePath    string // of PublicURL; a proxy in front strips it
+	downloads   *admission.Pool
+	description func() ([]byte, error)
+	// An overloaded front refuses thousands of calls a second. A line for each would slow it further, and bury the rest.
+	overloadLog rate.Sometimes
 }
 
 // New returns the handler of every route.
@@ -60,10 +59,9 @@ func New(config Config) http.Handler {
 	a := &api{
 		Config:      config,
 		proxies:     config.TrustedProxies,
-		uploads:     transfer.NewBudget(evidence.MaxRequestBytes),
-		downloads:   transfer.NewBudget(evidence.MaxRequestBytes),
+		downloads:   admission.NewPool(downloadMemory),
 		description: sync.OnceValues(func() ([]byte, error) { return openapi.Describe(config.PublicURL) }),
-		swampedLog:  rate.Sometimes{Interval: time.Second},
+		overloadLog: rate.Sometimes{Interval: time.Second},
 	}
 	if public, err := url.Parse(config.PublicURL); err == nil {
 		a.basePath = public.EscapedPath()

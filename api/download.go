@@ -2,15 +2,24 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"encoding/hex"
 	"io"
 	"net/http"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/store"
 )
+
+const (
+	smallPDF     = 1 << 20
+	downloadWait = 20 * time.Second
+)
+
+var downloadMemory = admission.Limits{Client: 40 << 20, Total: 128 << 20}
 
 func (a *api) download(x *exchange, client *store.Client) error {
 	evidence, err := a.Store.Evidence(x.r.Context(), client.ID, x.r.PathValue("id"))
@@ -24,11 +33,12 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	case evidence.Status == store.Failed:
 		return refuse(wire.CodeEvidenceFailed, "")
 	}
-	var hold transfer.Hold
-	defer hold.Release()
 	var content []byte
 	if x.r.Method != http.MethodHead && x.r.Header.Get("If-None-Match") != etag(&evidence) {
-		if content, err = a.loadPDF(x, &evidence, &hold); err != nil {
+		var memory *admission.Grant
+		content, memory, err = a.loadPDF(x, &evidence)
+		defer memory.Release()
+		if err != nil {
 			return err
 		}
 	}
@@ -36,7 +46,7 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	header := x.w.Header()
 	describePDF(header, &evidence)
 	header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
-	file := &fileWriter{x: x, body: hold.Writer(x.w)}
+	file := &fileWriter{x: x, body: transfer.Writer(x.w)}
 	http.ServeContent(file, x.r, "", time.Time{}, io.NewSectionReader(bytes.NewReader(content), 0, evidence.Size))
 	if file.refusal != nil {
 		header.Del("Content-Disposition")
@@ -46,13 +56,16 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	return file.refusal
 }
 
-// loadPDF reads a completed PDF into memory, which hold then stands for.
-func (a *api) loadPDF(x *exchange, evidence *store.Evidence, hold *transfer.Hold) (content []byte, err error) {
-	if *hold, err = a.downloads.Reserve(x.r.Context(), evidence.ClientID, evidence.Size); err != nil {
-		return nil, asCapacity(err)
+// loadPDF reads a completed PDF into memory, which the grant then stands for.
+func (a *api) loadPDF(x *exchange, evidence *store.Evidence) ([]byte, *admission.Grant, error) {
+	ctx, cancel := context.WithTimeout(x.r.Context(), downloadWait)
+	defer cancel()
+	memory, err := a.downloads.Acquire(ctx, evidence.ClientID, min(evidence.Size, downloadMemory.Client-smallPDF))
+	if err != nil {
+		return nil, nil, err
 	}
-	content, err = a.Store.PDF(x.r.Context(), evidence.ID)
-	return content, stored(err)
+	content, err := a.Store.PDF(x.r.Context(), evidence.ID)
+	return content, memory, stored(err)
 }
 
 func etag(evidence *store.Evidence) string { return `"` + hex.EncodeToString(evidence.SHA256) + `"` }

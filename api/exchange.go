@@ -16,17 +16,17 @@ import (
 	"strings"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
-	"vidimus/quota"
 )
 
 // An exchange is one request and its answer.
 type exchange struct {
 	w       http.ResponseWriter
 	r       *http.Request
-	query   url.Values     // see readQuery
-	limits  quota.Decision // for the RateLimit headers
+	query   url.Values      // see readQuery
+	meter   admission.Meter // for the RateLimit headers
 	outcome Outcome
 }
 
@@ -95,7 +95,7 @@ func (a *api) requestID(r *http.Request) string {
 
 // writeHeader ends the headers of every answer.
 func (x *exchange) writeHeader(status int) {
-	setRateLimit(x.w.Header(), x.limits)
+	setRateLimit(x.w.Header(), x.meter.Decision)
 	x.outcome.Status = status
 	x.w.WriteHeader(status)
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/issuer"
@@ -17,8 +18,9 @@ func (a *api) issueOne(x *exchange) error   { return a.issue(x, false) }
 func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
 
 func (a *api) issue(x *exchange, batch bool) error {
-	if a.Issuer.Swamped(a.uploads.Ahead(x.r.ContentLength)) {
-		return unavailable(issuer.ErrSwamped)
+	token := bearerToken(x.r.Header)
+	if a.Issuer.Overloaded(token) {
+		return admission.ErrOverloaded
 	}
 	client, err := a.authenticate(x)
 	if err != nil {
@@ -29,22 +31,18 @@ func (a *api) issue(x *exchange, batch bool) error {
 		return a.countStandard(x, client, func(*exchange) error { return err })
 	}
 
-	var upload transfer.Hold
-	defer upload.Release()
-	answer, err := a.Issuer.Issue(x.r.Context(), issuer.Call{
+	answer, err := a.Issuer.Issue(x.r.Context(), issuer.Request{
 		Client:    *client,
+		Token:     token,
 		Key:       key,
 		Batch:     batch,
 		Async:     lists(x.r.Header["Prefer"], "respond-async"),
 		Fresh:     lists(x.r.Header["Cache-Control"], "no-cache"),
 		RequestID: x.outcome.RequestID,
-		ReadBody: func() ([]byte, error) {
-			body, err := a.uploads.Read(x.w, x.r, client.ID, &upload)
-			return body, asCapacity(err)
-		},
-		BodyDone: upload.Release,
+		Body:      transfer.Reader(x.w, x.r),
+		Length:    x.r.ContentLength,
 	})
-	x.limits = answer.Quota
+	x.meter.Decision = answer.Quota
 	if err == nil {
 		err = a.answer(x, &answer, batch)
 	}
@@ -52,9 +50,6 @@ func (a *api) issue(x *exchange, batch bool) error {
 		return nil
 	}
 	refusal := refusalFor(err)
-	if errors.Is(err, issuer.ErrRateLimited) {
-		refusal = limited(answer.Quota)
-	}
 	for _, result := range answer.Results {
 		refusal.ids = append(refusal.ids, result.ID)
 	}
@@ -94,12 +89,12 @@ func (a *api) answer(x *exchange, answer *issuer.Answer, batch bool) error {
 }
 
 func (a *api) answerPDF(x *exchange, result *issuer.Result) (err error) {
-	var hold transfer.Hold
-	defer hold.Release()
 	// A large file waits for its turn in the store, not in memory.
-	if result.PDF == nil || result.Size > transfer.SmallBytes {
+	if result.PDF == nil || result.Size > smallPDF {
+		var memory *admission.Grant
 		result.PDF = nil
-		result.PDF, err = a.loadPDF(x, &result.Evidence, &hold)
+		result.PDF, memory, err = a.loadPDF(x, &result.Evidence)
+		defer memory.Release()
 	}
 	if errors.Is(err, store.ErrErased) {
 		return err
@@ -113,6 +108,6 @@ func (a *api) answerPDF(x *exchange, result *issuer.Result) (err error) {
 	header["Location"] = []string{a.basePath + pdfPath(result.ID)}
 	header["Content-Length"] = []string{strconv.Itoa(len(result.PDF))}
 	x.writeHeader(http.StatusCreated)
-	_, _ = hold.Writer(x.w).Write(result.PDF) // a caller that left can replay its key
+	_, _ = transfer.Writer(x.w).Write(result.PDF) // a caller that left can replay its key
 	return nil
 }

@@ -1,13 +1,14 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/api/wire"
-	"vidimus/issuer"
 )
 
 // statusCallerLeft is recorded, as nginx does, for a request that was cut short by its caller and not by the service.
@@ -33,14 +34,14 @@ func (a *api) record(x *exchange) {
 	if o.Method = x.r.Method; o.Code == wire.CodeMethodNotAllowed || o.Route == "/" {
 		o.Method = "other" // the caller may have made it up
 	}
-	if o.Status > http.StatusInternalServerError && x.r.Context().Err() != nil {
+	if (o.Status > http.StatusInternalServerError || errors.Is(o.Cause, context.Canceled)) && x.r.Context().Err() != nil {
 		o.Status, o.Code, o.Cause = statusCallerLeft, "", nil
 	}
 	if a.Observe != nil {
 		a.Observe(*o)
 	}
-	if errors.Is(o.Cause, issuer.ErrSwamped) {
-		a.swampedLog.Do(func() { a.log(x) })
+	if errors.Is(o.Cause, admission.ErrOverloaded) {
+		a.overloadLog.Do(func() { a.log(x) })
 	} else {
 		a.log(x)
 	}

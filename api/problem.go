@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"strconv"
 
+	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/evidence"
 	"vidimus/issuer"
-	"vidimus/quota"
 	"vidimus/store"
 )
 
@@ -36,15 +36,10 @@ func (r *refusal) Error() string { return string(r.code) }
 
 func refuse(code wire.Code, detail string) *refusal { return &refusal{code: code, detail: detail} }
 
-func limited(decision quota.Decision) *refusal {
-	seconds := decision.RetryAfter()
-	return &refusal{code: wire.CodeRateLimited, counter: string(decision.Refused), retryAfter: seconds,
-		detail: "This minute's " + string(decision.Refused) + " limit has no room for the request, and nothing was spent. Wait " +
-			strconv.Itoa(seconds) + " s, with jitter, then send the same request again."}
-}
+func (r *refusal) Unwrap() error { return r.cause }
 
 func unavailable(cause error) *refusal {
-	return &refusal{code: wire.CodeUnavailable, retryAfter: pauseSeconds, cause: cause}
+	return refusalFor(fmt.Errorf("%w: %w", admission.ErrUnavailable, cause))
 }
 
 // refusalFor is the one place where errors become HTTP.
@@ -56,14 +51,18 @@ func refusalFor(err error) *refusal {
 		return refuse(wire.CodeErased, fmt.Sprintf("This batch failed and was not charged, and /documents/%d has been erased since. "+
 			"Leave out what was erased, and send the rest under a new key.", erased.Position))
 	}
+	if limit, ok := errors.AsType[*admission.RateLimitError](err); ok {
+		counter, seconds := string(limit.Refused), limit.RetryAfter()
+		return &refusal{code: wire.CodeRateLimited, counter: counter, retryAfter: seconds,
+			detail: "This minute's " + counter + " limit has no room for the request, and nothing was spent. Wait " +
+				strconv.Itoa(seconds) + " s, with jitter, then send the same request again."}
+	}
 	switch {
-	case errors.Is(err, issuer.ErrRateLimited):
-		return refuse(wire.CodeRateLimited, "")
-	case errors.Is(err, issuer.ErrClientBacklog):
+	case errors.Is(err, admission.ErrClientBacklog):
 		return &refusal{code: wire.CodeRateLimited, counter: "backlog", retryAfter: pollSeconds,
 			detail: "This client has as much unfinished work as it may. Let some finish, then send the same request again."}
-	case errors.Is(err, issuer.ErrUnavailable):
-		return unavailable(err)
+	case errors.Is(err, admission.ErrUnavailable):
+		return &refusal{code: wire.CodeUnavailable, retryAfter: pauseSeconds, cause: err}
 	case errors.Is(err, issuer.ErrConflict):
 		return refuse(wire.CodeConflict, "")
 	case errors.Is(err, issuer.ErrInProgress), errors.Is(err, store.ErrPending):
@@ -78,7 +77,7 @@ func refusalFor(err error) *refusal {
 		return refuse(wire.CodeErased, "")
 	case errors.Is(err, store.ErrBadCursor):
 		return refuse(wire.CodeInvalidParameter, `The parameter "cursor" takes the "next" of an earlier page, as it was given.`)
-	case errors.Is(err, transfer.ErrTooLarge):
+	case errors.Is(err, admission.ErrTooLarge):
 		return refuse(wire.CodeTooLarge, "")
 	case errors.Is(err, transfer.ErrIncomplete):
 		return refuse(wire.CodeIncompleteBody, "")
@@ -106,17 +105,6 @@ func refusalFor(err error) *refusal {
 func stored(err error) error {
 	if err != nil && refusalFor(err).code == wire.CodeInternal {
 		return unavailable(err)
-	}
-	return err
-}
-
-// asCapacity makes a lack of memory for a transfer count as a full backlog, which spends nothing.
-func asCapacity(err error) error {
-	switch {
-	case errors.Is(err, transfer.ErrShareFull):
-		return issuer.ErrClientBacklog
-	case errors.Is(err, transfer.ErrBudgetFull):
-		return fmt.Errorf("%w: %w", issuer.ErrUnavailable, err)
 	}
 	return err
 }

@@ -31,13 +31,13 @@ func NewServer(handler http.Handler, trustedProxies []netip.Prefix, log *slog.Lo
 		WriteTimeout:   time.Minute,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: maxHeaderBytes,
-		ConnState:      newGate(trustedProxies, maxConnections, maxAddressConnections).observe,
+		ConnState:      newConnLimiter(trustedProxies, maxConnections, maxAddressConnections).observe,
 		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelDebug), // failed handshakes, mostly
 	}
 }
 
-// A gate closes new connections beyond its limits, so that one address cannot take them all.
-type gate struct {
+// A connLimiter closes new connections beyond its limits, so that one address cannot take them all.
+type connLimiter struct {
 	proxies           proxies
 	total, perAddress int
 
@@ -46,43 +46,43 @@ type gate struct {
 	byAddress map[string]int
 }
 
-func newGate(trusted proxies, total, perAddress int) *gate {
-	return &gate{proxies: trusted, total: total, perAddress: perAddress, open: map[net.Conn]string{}, byAddress: map[string]int{}}
+func newConnLimiter(trusted proxies, total, perAddress int) *connLimiter {
+	return &connLimiter{proxies: trusted, total: total, perAddress: perAddress, open: map[net.Conn]string{}, byAddress: map[string]int{}}
 }
 
-func (g *gate) observe(conn net.Conn, state http.ConnState) {
+func (l *connLimiter) observe(conn net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:
-		if !g.admit(conn) {
+		if !l.admit(conn) {
 			conn.Close()
 		}
 	case http.StateClosed, http.StateHijacked:
-		g.forget(conn)
+		l.forget(conn)
 	}
 }
 
-func (g *gate) admit(conn net.Conn) bool {
+func (l *connLimiter) admit(conn net.Conn) bool {
 	addr := parseAddress(conn.RemoteAddr().String())
 	address := quota.Address(addr)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if len(g.open) >= g.total || g.byAddress[address] >= g.perAddress && !g.proxies.trust(addr) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.open) >= l.total || l.byAddress[address] >= l.perAddress && !l.proxies.trust(addr) {
 		return false
 	}
-	g.open[conn] = address
-	g.byAddress[address]++
+	l.open[conn] = address
+	l.byAddress[address]++
 	return true
 }
 
-func (g *gate) forget(conn net.Conn) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	address, admitted := g.open[conn]
+func (l *connLimiter) forget(conn net.Conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	address, admitted := l.open[conn]
 	if !admitted {
 		return
 	}
-	delete(g.open, conn)
-	if g.byAddress[address]--; g.byAddress[address] == 0 {
-		delete(g.byAddress, address)
+	delete(l.open, conn)
+	if l.byAddress[address]--; l.byAddress[address] == 0 {
+		delete(l.byAddress, address)
 	}
 }

@@ -58,7 +58,7 @@ func converse(t *testing.T, handle handler, parts ...string) (answer, log string
 func TestEveryConnectionEnds(t *testing.T) {
 	const head, idle = "POST / HTTP/1.1\r\nHost: example.com\r\n", 2 * time.Minute
 	readAndWait := func(x *exchange) error {
-		if _, err := transfer.NewBudget(transfer.SmallBytes).Read(x.w, x.r, "client", new(transfer.Hold)); err != nil {
+		if _, err := io.ReadAll(transfer.Reader(x.w, x.r)); err != nil {
 			return err
 		}
 		select {

@@ -17,7 +17,7 @@ func (a *api) usage(x *exchange, client *store.Client) error {
 	if err != nil {
 		return stored(err)
 	}
-	standard, evidence, reset := x.limits.Standings[0], x.limits.Standings[1], x.limits.RetryAfter()
+	standard, evidence, reset := x.meter.Standings[0], x.meter.Standings[1], x.meter.RetryAfter()
 	report := wire.Usage{
 		Limits: wire.Limits{
 			Standard: wire.Allowance{Limit: standard.Limit, Remaining: standard.Remaining, Reset: reset},

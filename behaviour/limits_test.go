@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/admission"
 	"vidimus/api/wire"
-	"vidimus/issuer"
 	"vidimus/service"
 	"vidimus/store"
 )
@@ -192,7 +192,7 @@ func TestTheWindowIsTheClocksMinute(t *testing.T) {
 
 func TestBacklog(t *testing.T) {
 	everywhere(t, func(config *service.Config) {
-		config.Caps = issuer.Caps{Client: store.Load{Documents: 3, Bytes: 4000}, Overall: store.Load{Documents: 3, Bytes: 1 << 20}}
+		config.Caps = admission.Caps{Client: admission.Load{Documents: 3, Bytes: 4000}, Total: admission.Load{Documents: 3, Bytes: 1 << 20}}
 	}, unfinishedWorkIsCapped)
 }
 

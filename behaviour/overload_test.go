@@ -17,10 +17,10 @@ import (
 )
 
 func TestOverload(t *testing.T) {
-	in(t, []setup{embedded}, func(config *service.Config) { config.Wait = time.Hour }, aSwampedFrontStartsNothingUntilCallersLeave)
+	in(t, []setup{embedded}, func(config *service.Config) { config.Wait = time.Hour }, anOverloadedFrontRefusesOnlyTheClientsThatCrowdIt)
 }
 
-func aSwampedFrontStartsNothingUntilCallersLeave(t testing.TB, w *world) {
+func anOverloadedFrontRefusesOnlyTheClientsThatCrowdIt(t testing.TB, w *world) {
 	c := w.client(t)
 	old := c.issue("old", plain).created().Results[0]
 	patience, hangUp := context.WithCancel(t.Context())
@@ -31,24 +31,25 @@ func aSwampedFrontStartsNothingUntilCallersLeave(t testing.TB, w *world) {
 	flood := w.crowd(patience, t, &waiting, 400)
 	flood.spends(cost{}, func() { flood.announce("more", 1<<20).limited("backlog") })
 	w.crowd(patience, t, &waiting, 400)
-	w.crowd(patience, t, &waiting, 200)
+	last := w.crowd(patience, t, &waiting, 200)
 	start := time.Now()
-	c.spends(cost{}, func() {
-		c.announce("k", 1<<20).refused(503, "realtime_route_unavailable")
-		c.batch("k", []string{plain}).refused(503, "realtime_route_unavailable")
-		c.issue("old", plain).refused(503, "realtime_route_unavailable")
-		c.issue("k", plain, "Authorization", "").refused(503, "realtime_route_unavailable")
+	last.spends(cost{}, func() {
+		last.announce("k", 1<<20).refused(503, "realtime_route_unavailable")
+		last.batch("k", []string{plain}).refused(503, "realtime_route_unavailable")
+		last.issue("0", plain).refused(503, "realtime_route_unavailable")
 	})
 	lines := strings.Count(w.log.String(), "too many callers")
 	assert.True(t, 1 <= lines && lines <= 1+int(time.Since(start).Seconds()), "%d lines are not one a second", lines)
-	assert.EqualValues(t, 3, w.measured(t,
+	assert.EqualValues(t, 2, w.measured(t,
 		`vidimus_requests_total{code="realtime_route_unavailable",method="POST",route="/api/v1/evidence",status="503"}`))
 	c.get(old.URL).is(200)
 	c.logIn()
+	assert.True(t, c.issue("old", plain).created().Replayed)
+	c.issue("new", plain, async...).accepted()
 
 	hangUp()
-	await(t, func() bool { return c.issue("old", plain).status == http.StatusCreated })
-	assert.False(t, c.issue("k", plain, async...).accepted().Replayed, "the key was left as it was")
+	await(t, func() bool { return last.issue("0", plain).status == http.StatusConflict })
+	assert.False(t, last.issue("k", plain, async...).accepted().Replayed, "the key was left as it was")
 }
 
 // crowd returns a new client once so many of its calls are accepted, and wait for answers until ctx ends.

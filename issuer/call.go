@@ -3,25 +3,26 @@ package issuer
 import (
 	"context"
 	"errors"
-	"sync"
+	"io"
 	"time"
 
+	"vidimus/admission"
+	"vidimus/evidence"
 	"vidimus/quota"
 	"vidimus/store"
 )
 
-// Call is a request for evidence.
-type Call struct {
+// Request is a call for evidence.
+type Request struct {
 	Client    store.Client
+	Token     string // by which the client was known
 	Key       string
 	Batch     bool
 	Async     bool // answer at acceptance
 	Fresh     bool // pass over the cache
 	RequestID string
-	// ReadBody is called once at most, and not for a call that can be refused without it. The Issuer keeps the bytes.
-	ReadBody func() ([]byte, error)
-	// BodyDone, if set, is called once the body is stored or refused, and no longer counts as an upload.
-	BodyDone func()
+	Body      io.Reader // not read for a call that can be refused without it
+	Length    int64     // of Body, or -1
 }
 
 // Answer is what the caller is told. Beside an error it still holds Quota, and the ids once there are any.
@@ -39,149 +40,151 @@ type Result struct {
 	PDF    []byte // when this call has just made it; otherwise it is in the store
 }
 
-// Issue runs a call in the contract's order: the standard counter, the key, the evidence counter.
-// Once it is accepted, the work goes on whatever becomes of ctx.
-func (i *Issuer) Issue(ctx context.Context, call Call) (Answer, error) {
-	a := &attempt{Issuer: i, Call: call, key: store.NewKey(call.Client.ID, call.Key)}
-	defer func() {
-		if a.entered {
-			i.callers.leave(call.Client.ID)
-		}
-	}()
-	accepted, err := a.admit(ctx)
-	a.ReadBody = nil // lets go of the body while the call waits
-	if call.BodyDone != nil {
-		call.BodyDone()
-	}
-	if accepted == nil || call.Async && accepted.call.Load.Documents > 0 {
-		return a.answer, err
-	}
-	return i.await(ctx, accepted, a.answer)
-}
-
-// attempt is a call on its way to acceptance.
-type attempt struct {
+// call is a request on its way to its answer.
+type call struct {
 	*Issuer
-	Call
-	key     store.Key
-	gate    *gate
-	binds   int  // gate.binds when the key was looked up
-	entered bool // counted among the callers
-	answer  Answer
+	Request
+	key    store.Key
+	meter  admission.Meter
+	ticket *admission.Ticket
+	answer Answer
 }
 
-// admit returns the call's work if it was accepted. Otherwise a.answer is final.
-func (a *attempt) admit(ctx context.Context) (*work, error) {
-	if err := a.count(ctx, a.config.Lenient.Peek, 1); err != nil && a.answer.Quota.Refused != quota.Evidence {
-		return nil, err
-	}
-	a.ReadBody = sync.OnceValues(a.ReadBody)
-	a.gate = a.gates.enter(a.key)
-	defer a.gates.leave(a.key)
-
-	accepted, err := a.route(ctx)
-	for errors.Is(err, store.ErrKeyTaken) {
-		accepted, err = a.route(ctx)
-	}
-	if accepted != nil || isRefusal(err) || errors.Is(err, ErrOutcomeUnknown) {
-		return accepted, err
-	}
-	if refusal := a.count(context.WithoutCancel(ctx), a.config.Lenient.Spend, 0); refusal != nil {
-		a.answer = Answer{Quota: a.answer.Quota}
-		return nil, refusal
-	}
-	return nil, err
-}
-
-// route follows the contract's table of keys.
-func (a *attempt) route(ctx context.Context) (*work, error) {
-	a.binds = a.gate.settled()
-	known, err := a.config.Record.CallByKey(ctx, a.key, a.config.Now())
-	if errors.Is(err, store.ErrNotFound) {
-		return a.acceptNew(ctx)
-	}
-	if err != nil {
-		return nil, databaseAway(err)
-	}
-
-	fingerprint, err := a.fingerprint(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if known.Batch != a.Batch || known.Fingerprint != fingerprint {
-		return nil, ErrConflict
-	}
-	results, err := a.storedResults(ctx, &known)
-	switch {
-	case err != nil:
-		return nil, err
-	case known.Status == store.Failed:
-		return a.acceptAgain(ctx, known, results)
-	case known.Status == store.Pending:
-		a.answer.Results = results
-		return nil, ErrInProgress
-	}
-	a.answer.Replayed, a.answer.Charged, a.answer.Results = true, known.Charge(), results
-	return nil, nil
-}
-
-// storedResults is the stored answer. It is put together from the evidence, so erasure has no copy to find.
-func (i *Issuer) storedResults(ctx context.Context, call *store.Call) ([]Result, error) {
-	results := make([]Result, len(call.Items))
-	for n, item := range call.Items {
-		stored, err := i.config.Record.Evidence(ctx, call.Key.ClientID, item.ID)
-		if err != nil {
-			return nil, databaseAway(err)
+// Issue answers a request. A refusal spends nothing, and any other answer at least a standard unit.
+func (i *Issuer) Issue(ctx context.Context, request Request) (Answer, error) {
+	c := &call{Issuer: i, Request: request, key: store.NewKey(request.Client.ID, request.Key)}
+	err := c.serve(ctx)
+	if !c.meter.Spent() && !admission.IsRefusal(err) {
+		if refusal := c.meter.Spend(ctx, i.config.FallbackCounters, c.Client.ID, c.demands(0)...); refusal != nil {
+			c.answer, err = Answer{}, refusal
 		}
-		// A completed batch is still answered, or its caller would send the erased facts again and pay twice for the rest.
-		switch {
-		case stored.Status != store.Erased || call.Status == store.Pending:
-		case !call.Batch:
-			return nil, store.ErrErased
-		case call.Status == store.Failed:
-			return nil, &ErasedInBatchError{Position: n}
-		}
-		results[n] = Result{Evidence: stored, Cached: item.Cached}
 	}
-	return results, nil
+	c.answer.Quota = c.meter.Decision
+	return c.answer, err
 }
 
-// await waits for the call to be settled: by this front or, if that loses the lease, by any other.
-func (i *Issuer) await(ctx context.Context, w *work, answer Answer) (Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, i.config.Wait)
-	defer cancel()
-	select {
-	case <-w.done:
-	case <-ctx.Done():
-		return answer, ErrOutcomeUnknown
+// serve is the way of a call: check, read, accept, run, commit.
+func (c *call) serve(ctx context.Context) (err error) {
+	// Check. Whatever can be refused without the body is refused at once.
+	if err := c.check(ctx); err != nil {
+		return err
 	}
-	if w.results == nil {
-		return i.awaitRecord(ctx, w.call.Key, answer)
+	if c.ticket, err = c.tickets.Take(c.Client.ID, c.Token); err != nil {
+		return err
 	}
-	answer.Results, answer.Charged = w.results, w.call.Charge()
-	return answer, nil
+	defer c.ticket.Close()
+
+	// Read. The ticket takes memory as the body arrives.
+	body, err := c.ticket.ReadBody(ctx, c.Body, c.Length, evidence.MaxRequestBytes)
+	if err != nil {
+		return err
+	}
+
+	// Accept: the first commit point. Before it a crash leaves nothing; after it, some front will finish the call.
+	t, err := c.acceptOrReplay(ctx, body)
+	c.ticket.ReleaseBody()
+	if t == nil {
+		return err
+	}
+
+	// Run and commit. That goes on whatever becomes of the caller.
+	go c.finish(t)
+	if c.Async && t.call.Load.Documents > 0 {
+		return nil
+	}
+	return c.await(ctx, t)
 }
 
-// awaitRecord answers a call that failed, or that was settled without this front knowing how.
-func (i *Issuer) awaitRecord(ctx context.Context, key store.Key, answer Answer) (Answer, error) {
-	const poll = 100 * time.Millisecond
+// check follows the contract's order: the standard counter, the key, the evidence counter.
+// So a known key is answered even when no new call could be accepted.
+func (c *call) check(ctx context.Context) error {
+	refusal := c.meter.Peek(ctx, c.config.FallbackCounters, c.Client.ID, c.demands(1)...)
+	if refusal != nil && c.meter.Refused != quota.Evidence {
+		return refusal
+	}
+	if refusal == nil {
+		refusal = c.Ready()
+	}
+	if refusal == nil {
+		refusal = c.backlog.Check(c.Client.ID)
+	}
+	if refusal == nil {
+		return nil
+	}
+	lock, err := c.lockKey(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if _, err = c.config.Store.CallByKey(ctx, c.key, c.config.Now()); errors.Is(err, store.ErrNotFound) {
+		return refusal
+	}
+	return databaseError(err)
+}
+
+// acceptOrReplay returns the task of a call that it has accepted. Without one, c.answer is final.
+func (c *call) acceptOrReplay(ctx context.Context, body []byte) (t *task, err error) {
+	lock, err := c.lockKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
+
 	for {
-		// The zero time, since even a key that has just expired still names the call that this caller made.
-		call, err := i.config.Record.CallByKey(ctx, key, time.Time{})
-		if err == nil && call.Status != store.Pending {
-			switch results, err := i.storedResults(ctx, &call); {
-			case errors.Is(err, store.ErrErased):
-				return answer, err
-			case err == nil && call.Status == store.Failed:
-				answer.Results = results
-				return answer, ErrFailed
-			case err == nil:
-				answer.Results, answer.Charged = results, call.Charge()
-				return answer, nil
-			}
+		switch known, lookupErr := c.config.Store.CallByKey(ctx, c.key, c.config.Now()); {
+		case errors.Is(lookupErr, store.ErrNotFound):
+			t, err = c.acceptNew(ctx, body)
+		case lookupErr == nil:
+			t, err = c.replay(ctx, known, body)
+		default:
+			err = databaseError(lookupErr)
 		}
-		if sleep(ctx, poll) != nil || i.life.Err() != nil {
-			return answer, ErrOutcomeUnknown
+		if !errors.Is(err, store.ErrKeyTaken) { // by another front, meanwhile
+			return t, err
 		}
 	}
+}
+
+// finish seals every document of an accepted call and commits them together, or fails the call.
+// If this front stops or cannot write, the call stays pending, and is taken over.
+func (i *Issuer) finish(t *task) {
+	defer i.release(t)
+	err := i.retry(t, func() error { return i.runAndCommit(t) })
+	if err != nil && i.life.Err() == nil && !errors.Is(err, store.ErrLeaseLost) {
+		i.fail(t, err)
+	}
+}
+
+// runAndCommit is one attempt at a call. Between attempts a call holds no slot.
+func (i *Issuer) runAndCommit(t *task) error {
+	queued := time.Now()
+	if err := i.quarantineIfSuspect(t); err != nil {
+		return err
+	}
+
+	// Run, in the client's turn. The slots are held until the commit, so PDFs are made no faster than they are stored.
+	slots, err := i.scheduler.Acquire(i.life, t.client.ID, t.cost())
+	if err != nil {
+		return err
+	}
+	defer slots.Release()
+	if err := i.sealDocuments(t, time.Since(queued)); err != nil {
+		return err
+	}
+
+	// Commit: the second commit point. It stores the PDFs, the results, the charge and the webhooks, or none of them.
+	defer i.observe(StageCommit, time.Now())
+	err = i.settle(t, i.config.Store.Commit)
+	t.committed = err == nil
+	return err
+}
+
+// lockKey waits for another call with this key to be accepted or refused. The database alone would keep both from
+// running, but each would spend evidence first, and for a moment refuse the client's other calls.
+func (c *call) lockKey(ctx context.Context) (*admission.Grant, error) {
+	return c.keyLocks.Acquire(ctx, c.Client.ID+c.Key, 1)
+}
+
+func (c *call) demands(documents int) []quota.Demand {
+	return admission.ClientDemands(c.Client.Standard, c.Client.Evidence, documents)
 }

@@ -2,17 +2,18 @@ package issuer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"sync"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/admission"
 	"vidimus/quota"
 	"vidimus/store"
 	"vidimus/worker"
@@ -61,7 +62,7 @@ func TestASpentCounterRefusesWithoutTheBody(t *testing.T) {
 		f.client.Evidence = 1
 		front := f.start()
 		f.issue(front, f.call("first", plain))
-		f.refuse(front, Call{Client: f.client, Key: "second", ReadBody: func() ([]byte, error) { panic("read") }}, ErrRateLimited)
+		f.refuse(front, f.unread("second"), admission.ErrClientLimit)
 		assert.True(t, f.issue(front, f.call("first", plain)).Replayed)
 		assert.Equal(t, [2]int{2, 1}, f.spent())
 	})
@@ -80,13 +81,13 @@ func TestWorkGoesOnAfterTheWaitEnds(t *testing.T) {
 }
 
 func TestTheCacheHoldsOnlyWhatWouldBeMadeTheSameWay(t *testing.T) {
-	for name, change := range map[string]func(*fixture, *Call){
-		"an hour has passed": func(*fixture, *Call) { time.Sleep(DefaultCacheLife) },
-		"a new certificate":  func(f *fixture, _ *Call) { f.runner.renew() },
-		"a new colour":       func(_ *fixture, c *Call) { c.Client.Color = "#000000" },
-		"a new display name": func(_ *fixture, c *Call) { c.Client.DisplayName = "Shop" },
-		"another client":     func(f *fixture, c *Call) { c.Client = f.addClient("bank") },
-		"no-cache":           func(_ *fixture, c *Call) { c.Fresh = true },
+	for name, change := range map[string]func(*fixture, *Request){
+		"an hour has passed": func(*fixture, *Request) { time.Sleep(DefaultCacheLife) },
+		"a new certificate":  func(f *fixture, _ *Request) { f.runner.renew() },
+		"a new colour":       func(_ *fixture, c *Request) { c.Client.Color = "#000000" },
+		"a new display name": func(_ *fixture, c *Request) { c.Client.DisplayName = "Shop" },
+		"another client":     func(f *fixture, c *Request) { c.Client = f.addClient("bank") },
+		"no-cache":           func(_ *fixture, c *Request) { c.Fresh = true },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, f *fixture) {
@@ -104,31 +105,10 @@ func TestTheCacheHoldsOnlyWhatWouldBeMadeTheSameWay(t *testing.T) {
 	}
 }
 
-func TestClientsTakeTurns(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
-		front := f.start()
-		var order []string
-		f.runner.set(func(_ context.Context, job worker.Job) error {
-			time.Sleep(time.Second)
-			order = append(order, job.Client)
-			return nil
-		})
-		for _, client := range []store.Client{f.client, f.addClient("bank")} {
-			for n := range 4 {
-				f.client = client
-				f.issue(front, f.async(fmt.Sprint(n), plain))
-				synctest.Wait()
-			}
-		}
-		require.NoError(t, front.Close(t.Context()))
-		assert.Equal(t, []string{"shop", "shop", "bank", "shop", "bank", "shop", "bank", "bank"}, order)
-	})
-}
-
 func TestTheBacklogIsCappedForEachClientAndOverallAcrossFronts(t *testing.T) {
-	for name, caps := range map[string]Caps{
-		"documents": {Client: store.Load{Documents: 2, Bytes: 1000}, Overall: store.Load{Documents: 3, Bytes: 1000}},
-		"bytes":     {Client: store.Load{Documents: 9, Bytes: 2 * int64(len(plain))}, Overall: store.Load{Documents: 9, Bytes: 3 * int64(len(plain))}},
+	for name, caps := range map[string]admission.Caps{
+		"documents": {Client: admission.Load{Documents: 2, Bytes: 1000}, Total: admission.Load{Documents: 3, Bytes: 1000}},
+		"bytes":     {Client: admission.Load{Documents: 9, Bytes: 2 * int64(len(plain))}, Total: admission.Load{Documents: 9, Bytes: 3 * int64(len(plain))}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, f *fixture) {
@@ -136,14 +116,14 @@ func TestTheBacklogIsCappedForEachClientAndOverallAcrossFronts(t *testing.T) {
 				front, other, release := f.start(shared), f.start(shared), f.runner.hold()
 				f.issue(front, f.async("1", plain))
 				f.issue(front, f.async("2", plain))
-				f.refuse(front, f.async("3", plain), ErrClientBacklog)
+				f.refuse(front, f.async("3", plain), admission.ErrClientBacklog)
 				time.Sleep(2 * leaseTick)
-				f.refuse(other, f.async("3", plain), ErrClientBacklog)
+				f.refuse(other, f.async("3", plain), admission.ErrClientBacklog)
 				assert.Equal(t, [2]int{2, 2}, f.spent())
 
 				f.client = f.addClient("bank")
 				f.issue(other, f.async("1", plain))
-				f.refuse(other, f.async("2", plain), ErrBacklogFull)
+				f.refuse(other, f.async("2", plain), admission.ErrBacklogFull)
 				assert.Equal(t, [2]int{1, 1}, f.spent())
 
 				release()
@@ -195,27 +175,6 @@ func TestAKeyLivesItsWholeLifeAfterASlowCallEnds(t *testing.T) {
 	})
 }
 
-func TestLongJobsDoNotCrowdOutAnotherClientsShortOnes(t *testing.T) {
-	inBubble(t, func(t *testing.T, f *fixture) {
-		f.runner.capacity.Store(2)
-		f.runner.set(func(_ context.Context, job worker.Job) error {
-			time.Sleep(map[string]time.Duration{"shop": 10 * time.Second, "bank": 100 * time.Millisecond}[job.Client])
-			return nil
-		})
-		front := f.start()
-		for n := range 10 {
-			f.issue(front, f.async(fmt.Sprint(n), plain))
-			time.Sleep(100 * time.Millisecond)
-		}
-
-		f.client = f.addClient("bank")
-		batch, start := f.call("key", `{"documents": [`+strings.Repeat(plain+",", 19)+plain+`]}`), time.Now()
-		batch.Batch = true
-		f.issue(front, batch)
-		assert.Equal(t, 11*time.Second, time.Since(start), "the rest of one long job, and then its own twenty")
-	})
-}
-
 // distant counters fail, as Redis does, once their caller has left.
 type distant struct{ quota.Counters }
 
@@ -230,10 +189,9 @@ func TestACallerThatHangsUpIsStillCounted(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		front := f.start(func(c *Config) { c.Counters = distant{f.counters} })
 		ctx, hangUp := context.WithCancel(t.Context())
-		_, err := front.Issue(ctx, Call{Client: f.client, Key: "key", ReadBody: func() ([]byte, error) {
-			hangUp()
-			return nil, io.ErrUnexpectedEOF
-		}})
+		request := f.call("key", plain)
+		request.Body = after(hangUp, iotest.ErrReader(io.ErrUnexpectedEOF))
+		_, err := front.Issue(ctx, request)
 		assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
 		assert.Equal(t, [2]int{1, 0}, f.spent())
 	})

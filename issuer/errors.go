@@ -4,28 +4,18 @@ import (
 	"errors"
 	"fmt"
 
+	"vidimus/admission"
 	"vidimus/store"
 )
 
-// Refusals. They start nothing and spend nothing.
+// Refusals, beside those of package admission.
 var (
-	// ErrRateLimited means that the counter named in Answer.Quota is spent.
-	ErrRateLimited = errors.New("the client's limit for this minute is reached")
-	// ErrClientBacklog means that the client has as much unfinished work as it may.
-	ErrClientBacklog = errors.New("the client's backlog is full")
-	// ErrUnavailable is wrapped by every lack of capacity; those below name its cause.
-	ErrUnavailable = errors.New("the service is unavailable")
-
-	ErrBacklogFull  = fmt.Errorf("%w: its backlog is full", ErrUnavailable)
-	ErrSwamped      = fmt.Errorf("%w: too many callers are waiting", ErrUnavailable)
-	ErrNoWorker     = fmt.Errorf("%w: no worker is ready", ErrUnavailable)
-	ErrStopping     = fmt.Errorf("%w: it is stopping", ErrUnavailable)
-	ErrCountersAway = fmt.Errorf("%w: the counters do not answer", ErrUnavailable)
-	ErrDatabaseAway = fmt.Errorf("%w: the database does not answer or cannot write", ErrUnavailable)
+	ErrNoWorker            = fmt.Errorf("%w: no worker is ready", admission.ErrUnavailable)
+	ErrDatabaseUnavailable = fmt.Errorf("%w: the database does not answer or cannot write", admission.ErrUnavailable)
 )
 
 // Answers that spend one standard unit. So do store.ErrErased, a *BatchLimitError, and the errors of
-// package evidence and of Call.ReadBody.
+// package evidence and of reading the body.
 var (
 	ErrConflict   = errors.New("the key is bound to another request")
 	ErrInProgress = errors.New("the key's call is still running")
@@ -53,8 +43,10 @@ func (e *ErasedInBatchError) Error() string {
 
 func (e *ErasedInBatchError) Unwrap() error { return store.ErrErased }
 
-func databaseAway(err error) error { return fmt.Errorf("%w: %w", ErrDatabaseAway, err) }
-
-func isRefusal(err error) bool {
-	return errors.Is(err, ErrRateLimited) || errors.Is(err, ErrClientBacklog) || errors.Is(err, ErrUnavailable)
+// databaseError makes a refusal of the store's failure. Nil stays nil.
+func databaseError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrDatabaseUnavailable, err)
 }

@@ -13,11 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/admission"
 	"vidimus/store"
 	"vidimus/worker"
 )
 
-var errPassing = errors.New("a passing fault")
+var errTransient = errors.New("a transient error")
 
 // fault fails one kind of write a number of times.
 type fault struct {
@@ -38,7 +39,7 @@ func (f *fault) apply(write string, do func() error) error {
 	if f.inDoubt {
 		return store.ErrInDoubt
 	}
-	return errPassing
+	return errTransient
 }
 
 func (f *fault) Accept(ctx context.Context, call *store.Call, submissions []store.Submission, now time.Time) error {
@@ -86,7 +87,7 @@ func TestEachWriteOfATakeoverFailedBothWaysEndsInOneCharge(t *testing.T) {
 				inBubble(t, func(t *testing.T, f *fixture) {
 					record := &fault{Store: f.store, write: write, stored: stored, inDoubt: true}
 					record.times.Store(3)
-					shared := func(c *Config) { c.Record, c.SoleFront, c.InProcess = record, false, true }
+					shared := func(c *Config) { c.Store, c.SoleFront, c.InProcess = record, false, true }
 					front := f.start(shared)
 					f.runner.hold()
 					answer := f.issue(front, f.async("key", plain))
@@ -116,7 +117,7 @@ func TestEachWriteFailedBothWaysEndsInOnePDFAndOneCharge(t *testing.T) {
 					inBubble(t, func(t *testing.T, f *fixture) {
 						record := &fault{Store: f.store, write: write, stored: stored, inDoubt: true}
 						record.times.Store(times)
-						faulty := func(c *Config) { c.Record = record }
+						faulty := func(c *Config) { c.Store = record }
 						resendUntil := func(front *Issuer, want error) Answer {
 							for range 10 {
 								if answer, err := front.Issue(t.Context(), f.call("key", plain)); errors.Is(err, want) {
@@ -154,8 +155,8 @@ func TestAnAcceptanceThatFailsForSureSpendsNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		record := &fault{Store: f.store, write: "accept"}
 		record.times.Store(1)
-		front := f.start(func(c *Config) { c.Record = record })
-		answer := f.refuse(front, f.call("key", plain), ErrDatabaseAway)
+		front := f.start(func(c *Config) { c.Store = record })
+		answer := f.refuse(front, f.call("key", plain), ErrDatabaseUnavailable)
 		assert.Equal(t, f.client.Evidence, answer.Quota.Standings[1].Remaining)
 		assert.Equal(t, [2]int{0, 0}, f.spent())
 		assert.False(t, f.issue(front, f.call("key", referenced)).Replayed)
@@ -166,14 +167,14 @@ func TestACommitReportedFailedStillAnswersItsCaller(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		record := &fault{Store: f.store, write: "commit", stored: true, inDoubt: true}
 		record.times.Store(1)
-		answer := f.issue(f.start(func(c *Config) { c.Record = record }), f.call("key", plain))
+		answer := f.issue(f.start(func(c *Config) { c.Store = record }), f.call("key", plain))
 		assert.False(t, answer.Replayed)
 		assert.EqualValues(t, 3, answer.Charged)
 		assert.Equal(t, store.Completed, answer.Results[0].Status)
 	})
 }
 
-func TestPassingFaultsAreRetriedForFifteenMinutes(t *testing.T) {
+func TestTransientErrorsAreRetriedForFifteenMinutes(t *testing.T) {
 	for name, cause := range map[string]func(*scriptedRunner){
 		"a fault":   func(*scriptedRunner) {},
 		"no worker": func(r *scriptedRunner) { r.capacity.Store(0) },
@@ -181,12 +182,12 @@ func TestPassingFaultsAreRetriedForFifteenMinutes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, f *fixture) {
 				front := f.start()
-				f.runner.fail(errPassing)
+				f.runner.fail(errTransient)
 				answer := f.issue(front, f.async("key", plain))
 				cause(f.runner)
 				time.Sleep(15*time.Minute - time.Second)
 				assert.Equal(t, store.Pending, f.status(answer))
-				time.Sleep(longestPause + time.Second)
+				time.Sleep(retries.Max + time.Second)
 				assert.Equal(t, store.Failed, f.status(answer))
 				assert.Zero(t, f.charged())
 
@@ -259,11 +260,11 @@ func TestADeadFrontsCallIsTakenOverAndALivingOnesIsNot(t *testing.T) {
 // frozen is a front whose beats do not arrive.
 type frozen struct{ *store.Store }
 
-func (frozen) Beat(context.Context, string) ([]store.Front, error) { return nil, errPassing }
+func (frozen) Beat(context.Context, string) ([]store.Front, error) { return nil, errTransient }
 
 func TestAFrontThatLostItsLeaseAnswersWithTheWinnersPDF(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		slow := f.start(func(c *Config) { c.SoleFront, c.Record = false, frozen{f.store} })
+		slow := f.start(func(c *Config) { c.SoleFront, c.Store = false, frozen{f.store} })
 		f.start(func(c *Config) { c.SoleFront, c.Runner = false, newRunner() })
 		f.runner.set(func(context.Context, worker.Job) error { time.Sleep(20 * time.Second); return nil })
 
@@ -285,7 +286,7 @@ func TestClosingRefusesNewWorkAndHandsOverTheRest(t *testing.T) {
 		closed := make(chan error)
 		go func() { closed <- front.Close(ctx) }()
 		synctest.Wait()
-		f.refuse(front, f.call("late", plain), ErrStopping)
+		f.refuse(front, f.call("late", plain), admission.ErrStopping)
 		require.NoError(t, <-closed)
 
 		f.start(func(c *Config) { c.SoleFront, c.Runner = false, newRunner() })
@@ -318,7 +319,7 @@ func TestTheNeighboursOfADocumentThatCrashesWorkersAreSpared(t *testing.T) {
 
 func TestAFrontThatLostItsLeaseAnswersWithThePriceThatWasCharged(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
-		slow, others := f.start(func(c *Config) { c.SoleFront, c.Record = false, frozen{f.store} }), newRunner()
+		slow, others := f.start(func(c *Config) { c.SoleFront, c.Store = false, frozen{f.store} }), newRunner()
 		others.fail(worker.ErrUnfit)
 		other := f.start(func(c *Config) { c.SoleFront, c.Runner = false, others })
 		release, again := f.runner.hold(), f.call("key", plain)
@@ -355,7 +356,7 @@ func TestASuspectWhoseCommitIsSlowIsNotBlamedForTheNextOne(t *testing.T) {
 		record := &fault{Store: f.store, write: "commit"}
 		record.times.Store(3)
 		runs := f.runner.runs.Load()
-		front = f.start(inProcess, func(c *Config) { c.Record = record })
+		front = f.start(inProcess, func(c *Config) { c.Store = record })
 		for f.runner.runs.Load() < runs+2 {
 			time.Sleep(time.Millisecond)
 		}

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/admission"
 	"vidimus/quota"
 	"vidimus/store"
 	"vidimus/worker"
@@ -123,7 +126,7 @@ func (f *fixture) addClient(name string) store.Client {
 // start runs a front, which stops with the test.
 func (f *fixture) start(adjust ...func(*Config)) *Issuer {
 	config := Config{
-		Record: f.store, Runner: f.runner, Counters: f.counters, Log: slog.New(slog.DiscardHandler),
+		Store: f.store, Runner: f.runner, Counters: f.counters, Log: slog.New(slog.DiscardHandler),
 		CacheLife: DefaultCacheLife, SoleFront: true,
 	}
 	for _, change := range adjust {
@@ -139,27 +142,44 @@ func (f *fixture) start(adjust ...func(*Config)) *Issuer {
 func crash(front *Issuer) {
 	front.stop()
 	front.running.Wait()
-	<-front.backlog.drain()
+	<-front.backlog.Drain()
 }
 
-func (f *fixture) call(key, body string) Call {
-	return Call{Client: f.client, Key: key, ReadBody: func() ([]byte, error) { return []byte(body), nil }}
+func (f *fixture) call(key, body string) Request {
+	return Request{Client: f.client, Key: key, Body: strings.NewReader(body), Length: int64(len(body))}
 }
 
-func (f *fixture) async(key, body string) Call {
+// unread is a request whose body must not be read.
+func (f *fixture) unread(key string) Request {
+	request := f.call(key, plain)
+	request.Body = after(func() { f.t.Error("the body was read") }, request.Body)
+	return request
+}
+
+// after is a body that arrives once something has happened.
+func after(happen func(), body io.Reader) io.Reader { return io.MultiReader(event(happen), body) }
+
+type event func()
+
+func (e event) Read([]byte) (int, error) {
+	e()
+	return 0, io.EOF
+}
+
+func (f *fixture) async(key, body string) Request {
 	call := f.call(key, body)
 	call.Async = true
 	return call
 }
 
-func (f *fixture) issue(front *Issuer, call Call) Answer {
+func (f *fixture) issue(front *Issuer, call Request) Answer {
 	f.t.Helper()
 	answer, err := front.Issue(f.t.Context(), call)
 	require.NoError(f.t, err)
 	return answer
 }
 
-func (f *fixture) refuse(front *Issuer, call Call, want error) Answer {
+func (f *fixture) refuse(front *Issuer, call Request, want error) Answer {
 	f.t.Helper()
 	answer, err := front.Issue(f.t.Context(), call)
 	require.ErrorIs(f.t, err, want)
@@ -182,7 +202,7 @@ func (f *fixture) charged() int64 {
 
 // spent returns this minute's standard and evidence counts.
 func (f *fixture) spent() [2]int {
-	decision, err := f.counters.Peek(f.t.Context(), f.client.ID, (&attempt{Call: Call{Client: f.client}}).demands(0)...)
+	decision, err := f.counters.Peek(f.t.Context(), f.client.ID, admission.ClientDemands(f.client.Standard, f.client.Evidence, 0)...)
 	require.NoError(f.t, err)
 	return [2]int{f.client.Standard - decision.Standings[0].Remaining, f.client.Evidence - decision.Standings[1].Remaining}
 }

@@ -1,5 +1,4 @@
-// Package issuer is the life of an evidence call: it spends the counters, binds the key, gives the documents
-// to workers with clients taking turns, retries, and commits. It knows no HTTP and no SQL.
+// Package issuer is the life of an evidence call, which call.go tells from top to bottom. It knows no HTTP and no SQL.
 package issuer
 
 import (
@@ -7,13 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"runtime"
+	"math"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
-	"vidimus/internal/share"
+	"vidimus/admission"
 	"vidimus/quota"
 	"vidimus/worker"
 )
@@ -25,22 +22,22 @@ const (
 	DefaultCacheLife = time.Hour // except that a zero CacheLife turns the cache off
 )
 
-// Config is what an Issuer works with. Record, Runner, Counters and Log are required.
+// Config is what an Issuer works with. Store, Runner, Counters and Log are required.
 type Config struct {
-	Record Record
+	Store  Store
 	Runner worker.Runner
-	// Counters admit new work. Lenient counts all other outcomes, and should go on while Counters is away.
-	Counters, Lenient quota.Counters
-	Log               *slog.Logger
-	Now               func() time.Time
-	Observe           func(Stage, time.Duration)
+	// Counters admit new work. FallbackCounters count all other outcomes, and should go on while Counters is unavailable.
+	Counters, FallbackCounters quota.Counters
+	Log                        *slog.Logger
+	Now                        func() time.Time
+	Observe                    func(Stage, time.Duration)
 
 	PublicURL          string
 	KeyLife, CacheLife time.Duration
 	Wait               time.Duration // how long a call waits for its result
-	Caps               Caps
+	Caps               admission.Caps
 
-	// SoleFront says that no other front can share the record, so all unfinished calls are this one's.
+	// SoleFront says that no other front can share the store, so all unfinished calls are this one's.
 	SoleFront bool
 	// InProcess says that a document which crashes its worker takes this front with it.
 	InProcess bool
@@ -61,16 +58,13 @@ const (
 
 // Issuer is one front's share of the work. It is safe for concurrent use.
 type Issuer struct {
-	config    Config
-	frontID   string
-	gates     gates
-	callers   *callers
-	parsers   share.Each // of cores
-	backlog   *backlog
-	turns     *turns
-	workspace *workspace
-	// Work that shared two crashes runs one at a time, so that the third finds the culprit alone.
-	suspectCall, suspectJob *semaphore.Weighted
+	config     Config
+	frontID    string
+	tickets    *admission.Tickets
+	keyLocks   *admission.Pool
+	backlog    *admission.Backlog
+	scheduler  *admission.Scheduler // of the workers
+	quarantine *admission.Pool
 
 	life    context.Context // outlasts any caller, and ends at Close
 	stop    context.CancelFunc
@@ -85,23 +79,20 @@ func Start(config Config) *Issuer {
 	if config.Observe == nil {
 		config.Observe = func(Stage, time.Duration) {}
 	}
-	if config.Lenient == nil {
-		config.Lenient = config.Counters
+	if config.FallbackCounters == nil {
+		config.FallbackCounters = config.Counters
 	}
 	config.KeyLife = cmp.Or(config.KeyLife, DefaultKeyLife)
 	config.Wait = cmp.Or(config.Wait, DefaultWait)
 
-	capacity := func() int { return config.Runner.Fleet().Capacity }
 	i := &Issuer{
-		config:      config,
-		frontID:     rand.Text(),
-		suspectCall: semaphore.NewWeighted(1),
-		suspectJob:  semaphore.NewWeighted(1),
-		workspace:   newWorkspace(),
-		callers:     newCallers(capacity),
-		parsers:     share.Each{Allowance: int64(max(1, runtime.GOMAXPROCS(0)/2))},
-		backlog:     newBacklog(cmp.Or(config.Caps, DefaultCaps())),
-		turns:       newTurns(capacity),
+		config:     config,
+		frontID:    rand.Text(),
+		tickets:    admission.NewTickets(),
+		keyLocks:   admission.NewPool(admission.Limits{Client: 1, Total: math.MaxInt64}), // each key is a client of its own
+		backlog:    admission.NewBacklog(cmp.Or(config.Caps, admission.DefaultCaps())),
+		scheduler:  admission.NewScheduler(0, maxCallSlots),
+		quarantine: admission.NewPool(admission.Limits{Client: 1, Total: 1}),
 	}
 	i.life, i.stop = context.WithCancel(context.Background())
 	if !config.SoleFront {
@@ -109,26 +100,32 @@ func Start(config Config) *Issuer {
 		i.every(leaseTick, "renew the leases", watch.beat)
 	}
 	i.every(leaseTick, "take over calls", i.takeOver)
-	i.every(capacityTick, "share out the workers", func(context.Context) error { i.turns.deal(); return nil })
+	i.every(capacityTick, "count the workers", func(context.Context) error {
+		i.scheduler.SetCapacity(i.Fleet().Capacity)
+		return nil
+	})
 	i.every(sweepTick, "remove expired keys and tokens", func(ctx context.Context) error {
-		return config.Record.Sweep(ctx, config.Now())
+		return config.Store.Sweep(ctx, config.Now())
 	})
 	return i
 }
 
 const (
+	// Half of a core's, so that one long call is drawn while another is stored.
+	maxCallSlots = worker.JobsPerCore / 2
+
 	leaseTick    = time.Second
 	capacityTick = 100 * time.Millisecond
 	sweepTick    = 15 * time.Second
 )
 
-// every runs a chore now and then at each interval, and logs a run of failures once.
-func (i *Issuer) every(interval time.Duration, name string, chore func(context.Context) error) {
+// every runs a background job now and then at each interval, and logs a run of failures once.
+func (i *Issuer) every(interval time.Duration, name string, job func(context.Context) error) {
 	i.running.Go(func() {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
 		for failing := false; ; {
-			err := chore(i.life)
+			err := job(i.life)
 			if err != nil && !failing && i.life.Err() == nil {
 				i.config.Log.Warn("cannot "+name+"; will keep trying", "error", err)
 			}
@@ -145,13 +142,13 @@ func (i *Issuer) every(interval time.Duration, name string, chore func(context.C
 // Close accepts no more work, and finishes what it holds until ctx ends. The rest stays in the record for the next front.
 func (i *Issuer) Close(ctx context.Context) error {
 	select {
-	case <-i.backlog.drain():
+	case <-i.backlog.Drain():
 	case <-ctx.Done():
 	}
 	i.stop()
 	i.running.Wait()
-	<-i.backlog.drain()
-	return i.config.Record.Leave(context.WithoutCancel(ctx), i.frontID)
+	<-i.backlog.Drain()
+	return i.config.Store.Leave(context.WithoutCancel(ctx), i.frontID)
 }
 
 // Ready says why no client's call could be accepted now, if that is so.
@@ -159,7 +156,16 @@ func (i *Issuer) Ready() error {
 	if i.Fleet().Capacity == 0 {
 		return ErrNoWorker
 	}
-	return i.backlog.writable()
+	return databaseError(i.config.Store.Writable())
+}
+
+// Overloaded reports that a call with this token would be refused, without asking the store.
+func (i *Issuer) Overloaded(token string) bool { return i.tickets.Overloaded(token) }
+
+// Backlog is the unfinished work of all fronts.
+func (i *Issuer) Backlog() admission.Load {
+	own, others := i.backlog.Load()
+	return own.Plus(others)
 }
 
 // Fleet describes the workers that are alive.

@@ -8,11 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"vidimus/admission"
+	"vidimus/internal/backoff"
 	"vidimus/store"
 )
 
 // A front that has not beaten while another did so this many times has lost its leases. Counting beats compares
-// no clocks, and a database that is away for all makes nobody look dead.
+// no clocks, and a database that is unavailable to all makes nobody look dead.
 const missedBeats = 6
 
 // Enough concurrent takeovers to share commits.
@@ -25,14 +27,14 @@ type frontWatch struct {
 }
 
 func (f *frontWatch) beat(ctx context.Context) error {
-	others, err := f.config.Record.Beat(ctx, f.frontID)
+	others, err := f.config.Store.Beat(ctx, f.frontID)
 	if err != nil {
 		return err
 	}
 	silent := map[store.Front]int{}
 	for _, front := range others {
 		if silent[front] = f.silent[front] + 1; silent[front] > missedBeats {
-			err = errors.Join(err, f.config.Record.Dismiss(ctx, front))
+			err = errors.Join(err, f.config.Store.Dismiss(ctx, front))
 		}
 	}
 	f.silent = silent
@@ -42,16 +44,16 @@ func (f *frontWatch) beat(ctx context.Context) error {
 // Alone reports whether no other front is alive. If the record names any, it takes a few seconds to see whether they beat.
 func (i *Issuer) Alone(ctx context.Context) (bool, error) {
 	// Each front beats before it looks, so of two that start together at least one sees the other.
-	first, err := i.config.Record.Beat(ctx, i.frontID)
+	first, err := i.config.Store.Beat(ctx, i.frontID)
 	if err != nil || len(first) == 0 {
 		return err == nil, err
 	}
 	hasBeaten := func(front store.Front) bool { return !slices.Contains(first, front) }
 	for range missedBeats / 2 {
-		if err := sleep(ctx, leaseTick); err != nil {
+		if err := backoff.Sleep(ctx, leaseTick); err != nil {
 			return false, err
 		}
-		if later, err := i.config.Record.Beat(ctx, i.frontID); err != nil || slices.ContainsFunc(later, hasBeaten) {
+		if later, err := i.config.Store.Beat(ctx, i.frontID); err != nil || slices.ContainsFunc(later, hasBeaten) {
 			return false, err
 		}
 	}
@@ -60,16 +62,29 @@ func (i *Issuer) Alone(ctx context.Context) (bool, error) {
 
 // takeOver finishes the calls of dead fronts, and those of this one whose acceptance or commit was in doubt.
 func (i *Issuer) takeOver(ctx context.Context) error {
-	pending, err := i.config.Record.Backlog(ctx)
+	pending, err := i.config.Store.Backlog(ctx)
 	if err != nil {
 		return err
 	}
+	var others admission.Loads
+	var abandoned []store.Unfinished
+	for _, call := range pending {
+		switch {
+		case i.backlog.Holds(call.Lease):
+		case call.Orphan || call.FrontID == i.frontID:
+			abandoned = append(abandoned, call)
+		default:
+			others.Add(call.Key.ClientID, call.Load)
+		}
+	}
+	i.backlog.SetOthers(others)
+
 	var group errgroup.Group
 	group.SetLimit(takeoversAtOnce)
-	for _, abandoned := range i.backlog.reconcile(pending, i.frontID) {
+	for _, call := range abandoned {
 		group.Go(func() error {
-			err := i.adopt(ctx, abandoned)
-			if errors.Is(err, store.ErrLeaseLost) || errors.Is(err, ErrStopping) {
+			err := i.adopt(ctx, call)
+			if errors.Is(err, store.ErrLeaseLost) || errors.Is(err, admission.ErrStopping) {
 				return nil
 			}
 			return err
@@ -79,36 +94,20 @@ func (i *Issuer) takeOver(ctx context.Context) error {
 }
 
 func (i *Issuer) adopt(ctx context.Context, abandoned store.Unfinished) error {
-	client, _, err := i.config.Record.ClientWithLogo(ctx, abandoned.Key.ClientID)
+	client, _, err := i.config.Store.ClientWithLogo(ctx, abandoned.Key.ClientID)
 	if err != nil {
 		return err
 	}
-	w := &work{call: store.Call{Key: abandoned.Key, Lease: rand.Text(), Load: abandoned.Load}, client: client, done: make(chan struct{})}
-	if err := i.backlog.adopt(w); err != nil {
+	lease := rand.Text()
+	if err := i.backlog.Adopt(lease, client.ID, abandoned.Load); err != nil {
 		return err
 	}
-	call, err := i.config.Record.TakeOver(ctx, abandoned, i.frontID, w.call.Lease)
+	call, err := i.config.Store.TakeOver(ctx, abandoned, i.frontID, lease)
 	if err != nil {
-		i.backlog.release(w)
+		i.backlog.Remove(lease)
 		return err
 	}
-	w.call = call
 	i.config.Log.Info("took over an unfinished call", "request_id", call.RequestID, "client", client.Name)
-	go i.finish(w)
+	go i.finish(newTask(call, client))
 	return nil
-}
-
-var errCrashesFronts = errors.New("the service has died three times while it held this call")
-
-// isSuspect reports whether a call may be what keeps killing this process. Every call in the backlog shares
-// those crashes, so suspects run one at a time, and only the one that is running at the next is failed.
-func (i *Issuer) isSuspect(call *store.Call) bool {
-	return i.config.InProcess && call.Takeovers >= maxCrashes-1
-}
-
-func (i *Issuer) beginTrial(w *work) error {
-	if w.call.Quarantined {
-		return errCrashesFronts
-	}
-	return i.retry(i.life, w, func() error { return i.config.Record.Quarantine(i.life, &w.call) })
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/api"
 	"vidimus/issuer"
 	"vidimus/metrics"
@@ -39,7 +40,7 @@ type Config struct {
 	Runner worker.Runner
 
 	KeyLife, CacheLife, Wait time.Duration
-	Caps                     issuer.Caps
+	Caps                     admission.Caps
 	Now                      func() time.Time
 	Log                      *slog.Logger
 }
@@ -86,7 +87,7 @@ func (s *Service) start(ctx context.Context) error {
 	})
 
 	calls := issuer.Start(issuer.Config{
-		Record: s.Store, Runner: runner, Counters: fleet.counters, Lenient: fleet.lenient,
+		Store: s.Store, Runner: runner, Counters: fleet.counters, FallbackCounters: fleet.lenient,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
 		SoleFront: config.Database == "", InProcess: config.Runner != nil,

@@ -6,6 +6,8 @@ import (
 	jsonv1 "encoding/json"
 	"encoding/json/v2"
 	"time"
+
+	"vidimus/admission"
 )
 
 // ErrKeyTaken means that another attempt bound the key first.
@@ -30,7 +32,7 @@ type Call struct {
 	Price       int64 // of each item, as it was at acceptance
 	ExpiresAt   time.Time
 	Items       []Item
-	Load        Load
+	Load        admission.Load
 	RequestID   string
 
 	// Lease names the one attempt that may commit the call, and FrontID the front that makes it.
@@ -47,12 +49,6 @@ type Item struct {
 }
 
 var itemsFormat = jsonv1.FormatDurationAsNano(true)
-
-// Load is an amount of unfinished work.
-type Load struct {
-	Documents int
-	Bytes     int64
-}
 
 // Submission is a document that is to become evidence.
 type Submission struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"vidimus/admission"
 	"vidimus/internal/testenv"
 )
 
@@ -51,7 +52,7 @@ func onBoth(t *testing.T, test func(*testing.T, *fixture)) {
 func (f *fixture) draft(key string, at time.Time, references ...string) (*Call, []Submission) {
 	call := &Call{
 		Key: NewKey(f.client.ID, key), ID: f.NewID(at), Price: f.client.Price, ExpiresAt: at.Add(time.Hour),
-		FrontID: "front", Lease: rand.Text(), Load: Load{Documents: len(references), Bytes: 100},
+		FrontID: "front", Lease: rand.Text(), Load: admission.Load{Documents: len(references), Bytes: 100},
 	}
 	var submissions []Submission
 	for _, reference := range references {

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"vidimus/admission"
 )
 
 // Front is a front as the others see it.
@@ -15,7 +17,7 @@ type Front struct {
 type Unfinished struct {
 	Key            Key
 	FrontID, Lease string
-	Load           Load
+	Load           admission.Load
 	Orphan         bool // its front has left or was dismissed
 }
 

@@ -33,9 +33,9 @@ const bufferSize = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
-// jobsPerCore keeps a core drawing while other jobs travel, or wait for a timestamp or their commit.
+// JobsPerCore keeps a core drawing while other jobs travel, or wait for a timestamp or their commit.
 // With a timestamp server that takes 100 ms, a core can seal 640 documents a second.
-const jobsPerCore = 64
+const JobsPerCore = 64
 
 // Local runs each job on its caller's goroutine. A job holds a core while it is drawn, but not while it is sealed,
 // which may be a long wait for a timestamp server or an HSM. Clients take turns at the cores.
@@ -48,7 +48,7 @@ type Local struct {
 
 // NewLocal returns a runner that draws on so many cores.
 func NewLocal(renderer Renderer, sealer Sealer, cores int) *Local {
-	return &Local{renderer: renderer, sealer: sealer, cores: admission.NewScheduler(cores, 1), capacity: cores * jobsPerCore}
+	return &Local{renderer: renderer, sealer: sealer, cores: admission.NewScheduler(cores, 1), capacity: cores * JobsPerCore}
 }
 
 // Fleet implements [Runner].

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"vidimus/admission"
 	"vidimus/benchmarks/measure"
 	"vidimus/benchmarks/rig"
 	"vidimus/store"
@@ -35,7 +36,7 @@ func measureStore(ctx context.Context, r *rig.Rig, source []byte, result worker.
 		submission := store.Submission{ID: record.NewID(now), Reference: key, Fingerprint: sha256.Sum256([]byte(key)), Document: source}
 		call := &store.Call{
 			Key: store.NewKey(client.ID, key), ID: record.NewID(now), Price: 1, ExpiresAt: now.Add(time.Hour), FrontID: "front", Lease: key,
-			Items: []store.Item{{ID: submission.ID}}, Load: store.Load{Documents: 1, Bytes: int64(len(source))},
+			Items: []store.Item{{ID: submission.ID}}, Load: admission.Load{Documents: 1, Bytes: int64(len(source))},
 		}
 		lap("")
 		defer lap("store")

@@ -7,18 +7,19 @@ import (
 	"vidimus/store"
 )
 
-// Record is the part of *store.Store that an Issuer uses.
-type Record interface {
-	callRecord
-	leaseRecord
+// Store is the part of *store.Store that an Issuer uses.
+type Store interface {
+	callStore
+	leaseStore
 	NewID(now time.Time) string
 	Evidence(ctx context.Context, clientID, id string) (store.Evidence, error)
 	Cached(ctx context.Context, clientID string, fingerprint [32]byte) (store.CacheEntry, error)
 	ClientWithLogo(ctx context.Context, id string) (store.Client, []byte, error)
 	Sweep(ctx context.Context, now time.Time) error
+	Writable() error
 }
 
-type callRecord interface {
+type callStore interface {
 	CallByKey(ctx context.Context, key store.Key, now time.Time) (store.Call, error)
 	Accept(ctx context.Context, call *store.Call, submissions []store.Submission, now time.Time) error
 	Reopen(ctx context.Context, call *store.Call) error
@@ -27,7 +28,7 @@ type callRecord interface {
 	Fail(ctx context.Context, settlement store.Settlement) error
 }
 
-type leaseRecord interface {
+type leaseStore interface {
 	Beat(ctx context.Context, frontID string) ([]store.Front, error)
 	Dismiss(ctx context.Context, front store.Front) error
 	Leave(ctx context.Context, frontID string) error
