@@ -6,7 +6,7 @@ import (
 
 	"rsc.io/qr/coding"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 )
 
 // maxQRVersion holds an address of 213 bytes. A denser code would be too fine to scan at the size it is drawn.
@@ -52,9 +52,9 @@ func (q qr) appendDrawing(content []byte) []byte {
 				x++
 			}
 			if x > start {
-				content = append(object.AppendInt(content, start), ' ')
-				content = append(object.AppendInt(content, y), ' ')
-				content = append(object.AppendInt(content, x-start), " 1 re\n"...)
+				content = append(pdffile.AppendInt(content, start), ' ')
+				content = append(pdffile.AppendInt(content, y), ' ')
+				content = append(pdffile.AppendInt(content, x-start), " 1 re\n"...)
 			}
 		}
 	}

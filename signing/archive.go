@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 	"vidimus/signing/internal/revocation"
 	"vidimus/signing/internal/tsa"
 )
@@ -69,23 +69,25 @@ func (a archivist) stampDocument(ctx context.Context, pdf []byte, digests *cms.D
 
 // appendTimestampField appends a document timestamp (ETSI EN 319 142-1, 5.4.3) whose token is still to be filled in.
 // pdfsign cannot do this part: it would fetch the token itself, and drop the form's other entries.
-func appendTimestampField(pdf []byte, room int) (blank, error) {
+func appendTimestampField(pdf []byte, room int) (placeholder, error) {
 	file, err := pdffile.Open(pdf)
 	if err != nil {
-		return blank{}, err
+		return placeholder{}, err
 	}
 	catalog := file.Catalog()
 	form := catalog.Get("AcroForm")
 	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
 
-	stamp, place := addSignature(update, []byte("<</Type/DocTimeStamp/Filter/Adobe.PPKLite/SubFilter/ETSI.RFC3161>>"), room)
+	stamp := update.New()
+	update.Raw("<</Type/DocTimeStamp/Filter/Adobe.PPKLite/SubFilter/ETSI.RFC3161")
+	place := endSignature(update, room)
 	// The object's number makes the field's name unique.
-	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %s/P %s>>",
-		update.Next(), stamp, pdffile.Ref(firstPage(catalog).Number)))
+	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %d 0 R/P %d 0 R>>",
+		update.Next(), stamp, firstPage(catalog).Number))
 	update.Put(catalog.Number, catalog.With(pdffile.Entry{Key: "AcroForm", Value: form.With(
 		pdffile.Entry{Key: "Fields", Value: form.Get("Fields").Appended(field)})}))
 	if err := file.Err(); err != nil {
-		return blank{}, err
+		return placeholder{}, err
 	}
 	return place.in(update.Finish(), len(pdf))
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing"
 	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 	"vidimus/signing/signingtest"
 )
 

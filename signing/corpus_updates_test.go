@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing"
-	"vidimus/signing/internal/pdffile"
 	"vidimus/signing/signingtest"
 )
 

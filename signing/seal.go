@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 	"vidimus/signing/internal/tsa"
 )
 
@@ -85,16 +85,12 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *c
 	if stamped {
 		tokenRoom = s.tsa.Room()
 	}
-	objects, err := by.certificationAt(at)
+	unsigned, err := by.model.certify(file, at, by.model.container.MaxSize(tokenRoom))
 	if err != nil {
 		return nil, nil, err
 	}
-	unsigned, err := objects.appendTo(file, by.model.MaxSize(tokenRoom))
-	if err != nil {
-		return nil, nil, err
-	}
-	hash := by.model.Hash
-	container, err := by.model.Refill(by.Key, unsigned.digest(digests, hash))
+	hash := by.model.container.Hash
+	container, err := by.model.container.Refill(by.Key, unsigned.digest(digests, hash))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the key did not sign: %w", err)
 	}

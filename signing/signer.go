@@ -11,17 +11,14 @@ import (
 	"time"
 
 	"vidimus/signing/identity"
-	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/revocation"
 )
 
 // signer is an identity in service.
 type signer struct {
 	*identity.Identity
-	level       Level
-	model       *cms.Container
+	model       *sealModel
 	fingerprint string
-	latest      atomic.Pointer[certification]
 	revoked     atomic.Pointer[revocation.RevokedError]
 	recheckAt   time.Time // when to ask about revocation again; only the watcher uses it
 
@@ -42,11 +39,11 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	if err := id.CheckTime(time.Now()); err != nil {
 		return nil, err
 	}
-	model, err := modelContainer(id)
+	model, err := newSealModel(id, level)
 	if err != nil {
 		return nil, fmt.Errorf("a trial signature failed: %w", err)
 	}
-	s := &signer{Identity: id, level: level, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
+	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
 	s.noteRevocation(stopped)
 	s.checkRevocation(ctx, authorities)
 	return s, errors.Join(ctx.Err(), s.unfit())

@@ -55,18 +55,6 @@ func BenchmarkSeal(b *testing.B) {
 	})
 }
 
-// BenchmarkSealSeldom is a seal that is the only one of its second.
-func BenchmarkSealSeldom(b *testing.B) {
-	w := newWorld(b)
-	sealer, file, at := w.open(signing.LevelB), slices.Grow(render(b, "signing-audit", signing.LevelB), 64<<10), time.Now()
-	b.ReportAllocs()
-	for b.Loop() {
-		at = at.Add(time.Second)
-		_, err := sealer.Seal(b.Context(), file, at)
-		require.NoError(b, err)
-	}
-}
-
 func BenchmarkVerify(b *testing.B) {
 	benchmarkFiles(b, func(b *testing.B, w *world, sealer *signing.Sealer, file []byte) {
 		verifier, file := verify.New(w.Root.Chain, nil), seal(b, sealer, file)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"vidimus/signing/internal/pdffile"
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/revocation"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"vidimus/internal/filename"
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 )
 
 // Attachment is a file that travels inside the PDF.
@@ -22,18 +22,18 @@ type Attachment struct {
 }
 
 // writeAttachments returns the catalog's /Names and /AF. They stand apart because sealing copies the catalog.
-func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, associated object.Ref) {
+func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, associated pdffile.Ref) {
 	type entry struct {
 		name string
 		key  []byte
-		spec object.Ref
+		spec pdffile.Ref
 	}
 	w := &f.objects
 	entries := make([]entry, len(attachments))
 	taken := filename.Set{}
 	for i, attachment := range attachments {
 		name := taken.Add(attachment.Name)
-		entries[i] = entry{name, object.AppendText(nil, name), f.writeAttachment(name, attachment, at)}
+		entries[i] = entry{name, pdffile.AppendText(nil, name), f.writeAttachment(name, attachment, at)}
 	}
 
 	associated = w.New()
@@ -53,7 +53,7 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 	return names, associated
 }
 
-func (f *File) writeAttachment(name string, attachment Attachment, at time.Time) object.Ref {
+func (f *File) writeAttachment(name string, attachment Attachment, at time.Time) pdffile.Ref {
 	w := &f.objects
 	content := w.New()
 	w.Raw("<</Type/EmbeddedFile/Subtype/").Raw(subtype(attachment.MediaType))

@@ -24,7 +24,7 @@ func (f *File) expectStreams(artwork [][]byte, attachments []Attachment) {
 // endStream compresses data unless the file keeps to its allowance with this and all later streams plain.
 // So those that shrink most for the time should come first.
 func (f *File) endStream(data []byte) {
-	if f.objects.Size()+f.unwritten+fileOverhead <= sizeAllowance {
+	if f.objects.Size()+20*int(f.objects.Next())+f.unwritten+fileOverhead <= sizeAllowance {
 		f.objects.EndStream(data)
 	} else {
 		f.objects.EndDeflated(data)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/tag"
 	"vidimus/pdf/typeset"
 )
@@ -16,9 +16,9 @@ type File struct {
 	Tags tag.Tree
 
 	width, height float64
-	objects       object.Writer
+	objects       pdffile.Writer
 	pages         []Page
-	images        []object.Ref
+	images        []pdffile.Ref
 	bookmarks     []bookmark
 	unwritten     int // the plain size of the pages and attachments still to be written
 	scratch       []byte
@@ -27,7 +27,7 @@ type File struct {
 // Page is what has been put on one page.
 type Page struct {
 	Content []byte // tagged operators, drawn over the artwork
-	links   []object.Ref
+	links   []pdffile.Ref
 }
 
 // Description is what a file says of itself.
@@ -93,17 +93,20 @@ func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session
 	w.Raw(">>>>").End()
 
 	id := sha256.Sum256(about.At.UTC().AppendFormat(append(f.scratch[:0], about.ID...), time.RFC3339Nano))
-	return w.Finish(catalog, info, [16]byte(id[:16]))
+	if w.Next() > maxObjects {
+		return nil, &TooLargeError{Bytes: w.Size(), Pages: len(f.pages), TooManyObjects: true, Largest: "tables"}
+	}
+	return w.Finish(catalog, info, [16]byte(id[:16])), nil
 }
 
 const artworkStart, artworkEnd = "/Artifact BMC q\n", "Q EMC\n"
 
 // writePages writes the page tree, and the pages as the objects that follow it.
-func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
+func (f *File) writePages(tree, resources pdffile.Ref, artwork [][]byte) {
 	w := &f.objects
 	w.Begin(tree).Raw("<</Type/Pages/Count ").Int(len(f.pages)).Raw("/Kids[")
 	for i := range f.pages {
-		w.Ref(tree + 1 + object.Ref(i)).Raw(" ")
+		w.Ref(tree + 1 + pdffile.Ref(i)).Raw(" ")
 	}
 	w.Raw("]>>").End()
 
@@ -117,7 +120,7 @@ func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
 		f.endStream(f.scratch)
 		f.unwritten -= pageOverhead
 
-		w.Begin(tree+1+object.Ref(i)).Raw("<</Type/Page/Parent ").Ref(tree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height)
+		w.Begin(tree+1+pdffile.Ref(i)).Raw("<</Type/Page/Parent ").Ref(tree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height)
 		w.Raw("]/Resources ").Ref(resources).Raw("/Contents ").Ref(content).Raw("/Tabs/S/StructParents ").Int(f.Tags.PageKey(i))
 		if len(page.links) > 0 {
 			w.Raw("/Annots[")
@@ -130,7 +133,7 @@ func (f *File) writePages(tree, resources object.Ref, artwork [][]byte) {
 	}
 }
 
-func (f *File) writeOutputIntents() object.Ref {
+func (f *File) writeOutputIntents() pdffile.Ref {
 	w := &f.objects
 	profile := w.New()
 	w.Raw("<</N 3/Filter/FlateDecode").EndStream(deflatedProfile())

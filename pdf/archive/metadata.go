@@ -5,7 +5,7 @@ import (
 	"encoding/xml"
 	"time"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 )
 
 const (
@@ -43,8 +43,8 @@ const packetEnd = `</rdf:Description></rdf:RDF></x:xmpmeta>
 <?xpacket end="r"?>`
 
 // writeMetadata writes the same title and time as XMP, for archives, and as the dictionary that most viewers read.
-func (f *File) writeMetadata(about Description) (xmp, info object.Ref) {
-	title := object.Clip(about.Title, maxTitleLength)
+func (f *File) writeMetadata(about Description) (xmp, info pdffile.Ref) {
+	title := pdffile.Clip(about.Title, maxTitleLength)
 	at := about.At.UTC().Format(time.RFC3339)
 
 	packet := bytes.NewBuffer(append(f.scratch[:0], packetStart...))

@@ -3,7 +3,7 @@ package archive
 import (
 	"net/url"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/tag"
 )
 
@@ -17,7 +17,7 @@ type bookmark struct {
 
 // Bookmark adds an entry to the outline that leads to a height on the current page.
 func (f *File) Bookmark(title string, top float64) {
-	f.bookmarks = append(f.bookmarks, bookmark{object.Clip(title, maxBookmarkLength), len(f.pages) - 1, top})
+	f.bookmarks = append(f.bookmarks, bookmark{pdffile.Clip(title, maxBookmarkLength), len(f.pages) - 1, top})
 }
 
 // Link makes a box of the current page lead to address. Acrobat calls a seal invalid if an annotation is a direct object.
@@ -33,17 +33,17 @@ func (f *File) Link(owner tag.Element, address string, box tag.Box) {
 	page.links = append(page.links, link)
 }
 
-func (f *File) writeOutline(firstPage object.Ref) object.Ref {
+func (f *File) writeOutline(firstPage pdffile.Ref) pdffile.Ref {
 	w := &f.objects
 	outline := w.Reserve(1 + len(f.bookmarks))
-	first, last := outline+1, outline+object.Ref(len(f.bookmarks))
+	first, last := outline+1, outline+pdffile.Ref(len(f.bookmarks))
 	w.Begin(outline).Raw("<</Type/Outlines")
 	if len(f.bookmarks) > 0 {
 		w.Raw("/First ").Ref(first).Raw("/Last ").Ref(last).Raw("/Count ").Int(len(f.bookmarks))
 	}
 	w.Raw(">>").End()
 	for i, b := range f.bookmarks {
-		ref := first + object.Ref(i)
+		ref := first + pdffile.Ref(i)
 		w.Begin(ref).Raw("<</Title").Text(b.title).Raw("/Parent ").Ref(outline)
 		if ref > first {
 			w.Raw("/Prev ").Ref(ref - 1)
@@ -51,7 +51,7 @@ func (f *File) writeOutline(firstPage object.Ref) object.Ref {
 		if ref < last {
 			w.Raw("/Next ").Ref(ref + 1)
 		}
-		w.Raw("/Dest[").Ref(firstPage + object.Ref(b.page)).Raw("/XYZ null ").Numbers(b.top).Raw("null]>>").End()
+		w.Raw("/Dest[").Ref(firstPage + pdffile.Ref(b.page)).Raw("/XYZ null ").Numbers(b.top).Raw("null]>>").End()
 	}
 	return outline
 }

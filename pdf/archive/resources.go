@@ -2,20 +2,20 @@ package archive
 
 import (
 	"vidimus/evidence/picture"
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/typeset"
 )
 
 // Image is a picture that is in the file, and may be drawn any number of times.
 type Image struct {
 	Width, Height int // upright, in pixels
-	ref           object.Ref
+	ref           pdffile.Ref
 	orientation   picture.Orientation
 }
 
 // AddImage writes a picture at once, so that only one is held at a time.
 func (f *File) AddImage(p picture.Picture) Image {
-	var mask object.Ref
+	var mask pdffile.Ref
 	if p.Mask != nil {
 		mask = f.writeSamples(*p.Mask, 0)
 	}
@@ -25,7 +25,7 @@ func (f *File) AddImage(p picture.Picture) Image {
 	return image
 }
 
-func (f *File) writeSamples(s picture.Samples, mask object.Ref) object.Ref {
+func (f *File) writeSamples(s picture.Samples, mask pdffile.Ref) pdffile.Ref {
 	w := &f.objects
 	ref := w.New()
 	w.Raw("<</Type/XObject/Subtype/Image").Raw(s.Entries)
@@ -42,15 +42,15 @@ func (f *File) writeSamples(s picture.Samples, mask object.Ref) object.Ref {
 // AppendDrawing appends the operators that draw the image upright in the unit square.
 func (i Image) AppendDrawing(content []byte) []byte {
 	for _, operand := range i.orientation.Matrix() {
-		content = object.AppendNumbers(content, float64(operand))
+		content = pdffile.AppendNumbers(content, float64(operand))
 	}
-	return append(object.AppendInt(append(content, "cm/I"...), int(i.ref)), " Do "...)
+	return append(pdffile.AppendInt(append(content, "cm/I"...), int(i.ref)), " Do "...)
 }
 
 // writeResources writes the one dictionary that all pages share.
-func (f *File) writeResources(text *typeset.Session) object.Ref {
+func (f *File) writeResources(text *typeset.Session) pdffile.Ref {
 	w := &f.objects
-	f.scratch = text.WriteFonts(f.scratch[:0], fontWriter{w})
+	f.scratch = text.WriteFonts(f.scratch[:0], w)
 	resources := w.New()
 	w.Raw("<</Font<<").Bytes(f.scratch).Raw(">>/XObject<<")
 	for _, image := range f.images {
@@ -58,18 +58,4 @@ func (f *File) writeResources(text *typeset.Session) object.Ref {
 	}
 	w.Raw(">>>>").End()
 	return resources
-}
-
-type fontWriter struct{ objects *object.Writer }
-
-func (w fontWriter) Object(body []byte) int {
-	ref := w.objects.New()
-	w.objects.Bytes(body).End()
-	return int(ref)
-}
-
-func (w fontWriter) Stream(entries, data []byte) int {
-	ref := w.objects.New()
-	w.objects.Raw("<<").Bytes(entries).EndStream(data)
-	return int(ref)
 }

@@ -5,11 +5,11 @@ import (
 	"math"
 	"sync"
 
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/canvas"
-	"vidimus/pdf/object"
 )
 
-var deflatedProfile = sync.OnceValue(func() []byte { return object.Deflate(srgbProfile()) })
+var deflatedProfile = sync.OnceValue(func() []byte { return pdffile.Deflate(srgbProfile()) })
 
 // srgbProfile builds an ICC version 2 display profile from the numbers of IEC 61966-2-1, adapted to D50.
 func srgbProfile() []byte {

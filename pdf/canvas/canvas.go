@@ -9,7 +9,7 @@ import (
 
 	"codeberg.org/go-pdf/fpdf"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 )
 
 // Canvas is a run of pages. Lengths are points from a page's top left corner.
@@ -54,8 +54,8 @@ func (c *Canvas) Line(x1, y1, x2, y2, thickness float64, color Color) {
 // Dot paints a disc, as a very short line. Every event has one, and fpdf's circle takes ten times the bytes and time.
 func (c *Canvas) Dot(x, y, diameter float64, color Color) {
 	c.setPen(diameter, color)
-	path := append(object.AppendNumbers(make([]byte, 0, 48), x, c.height-y), "m "...)
-	c.pdf.RawWriteStr(string(append(object.AppendNumbers(path, x+0.01, c.height-y), "l S"...)))
+	path := append(pdffile.AppendNumbers(make([]byte, 0, 48), x, c.height-y), "m "...)
+	c.pdf.RawWriteStr(string(append(pdffile.AppendNumbers(path, x+0.01, c.height-y), "l S"...)))
 }
 
 func (c *Canvas) setFill(color Color) {

@@ -3,8 +3,8 @@ package flow
 import (
 	"math"
 
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/canvas"
-	"vidimus/pdf/object"
 	"vidimus/pdf/tag"
 	"vidimus/pdf/typeset"
 )
@@ -121,7 +121,7 @@ func (f *Flow) drawFigure(c *cell, p *part, top float64) {
 	figure := p.figure
 	box := f.box(c, top, figure.Width, figure.Height)
 	f.File.Tags.Describe(p.owner, figure.Alt, box)
-	content := object.AppendNumbers(append(f.page.Content, "q "...), figure.Width, 0, 0, figure.Height, box.Left, box.Bottom)
+	content := pdffile.AppendNumbers(append(f.page.Content, "q "...), figure.Width, 0, 0, figure.Height, box.Left, box.Bottom)
 	f.page.Content = append(figure.AppendDrawing(append(content, "cm "...)), "Q "...)
 	if figure.Decorate != nil {
 		figure.Decorate(box.Left, top)
@@ -162,7 +162,7 @@ func (f *Flow) box(c *cell, top, width, height float64) tag.Box {
 
 func appendColor(content []byte, c canvas.Color) []byte {
 	if c.R == c.G && c.G == c.B {
-		return append(object.AppendNumbers(content, math.Round(float64(c.R)/2.55)/100), "g "...)
+		return append(pdffile.AppendNumbers(content, math.Round(float64(c.R)/2.55)/100), "g "...)
 	}
-	return append(object.AppendNumbers(content, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255), "rg "...)
+	return append(pdffile.AppendNumbers(content, float64(c.R)/255, float64(c.G)/255, float64(c.B)/255), "rg "...)
 }

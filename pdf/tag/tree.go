@@ -4,7 +4,7 @@ package tag
 import (
 	"slices"
 
-	"vidimus/pdf/object"
+	"vidimus/internal/pdffile"
 )
 
 // Role is a standard structure type (ISO 32000-1, 14.8.4).
@@ -124,14 +124,14 @@ func (t *Tree) AppendBegin(content []byte, owner Element) []byte {
 	t.owners = push(t.owners, owner)
 	t.adopt(owner, contentKid, int32(id))
 	content = append(append(content, roleNames[t.elements[owner].role]...), "<</MCID "...)
-	return append(object.AppendInt(content, id), ">>BDC "...)
+	return append(pdffile.AppendInt(content, id), ">>BDC "...)
 }
 
 // AppendEnd appends the operator that closes what AppendBegin opened.
 func AppendEnd(content []byte) []byte { return append(content, "EMC\n"...) }
 
 // Annotate makes an annotation of the current page a child of owner, and returns its /StructParent.
-func (t *Tree) Annotate(owner Element, annotation object.Ref) int {
+func (t *Tree) Annotate(owner Element, annotation pdffile.Ref) int {
 	t.adopt(owner, annotationKid, int32(annotation))
 	t.annotations = append(t.annotations, owner)
 	return len(t.annotations) - 1

@@ -1,19 +1,19 @@
 package tag
 
-import "vidimus/pdf/object"
+import "vidimus/internal/pdffile"
 
 // Size returns about how many bytes the tree adds to a file.
 func (t *Tree) Size() int { return 80*len(t.elements) + 12*len(t.kids) }
 
 // Write writes the tree and returns its root. The pages are the objects from firstPage on.
-func (t *Tree) Write(w *object.Writer, firstPage object.Ref) object.Ref {
+func (t *Tree) Write(w *pdffile.Writer, firstPage pdffile.Ref) pdffile.Ref {
 	root := w.Reserve(1 + len(t.elements))
 	first := root + 1 // so the document's parent, which is none, comes out as the root
 	for i := range t.elements {
 		e := &t.elements[i]
-		w.Begin(first + object.Ref(i)).Raw("<</S").Raw(roleNames[e.role]).Raw("/P ").Ref(first + object.Ref(e.parent))
+		w.Begin(first + pdffile.Ref(i)).Raw("<</S").Raw(roleNames[e.role]).Raw("/P ").Ref(first + pdffile.Ref(e.parent))
 		if e.page != none {
-			w.Raw("/Pg ").Ref(firstPage + object.Ref(e.page))
+			w.Raw("/Pg ").Ref(firstPage + pdffile.Ref(e.page))
 		}
 		t.writeAttributes(w, e)
 		t.writeKids(w, e, first, firstPage)
@@ -25,7 +25,7 @@ func (t *Tree) Write(w *object.Writer, firstPage object.Ref) object.Ref {
 	return root
 }
 
-func (t *Tree) writeAttributes(w *object.Writer, e *element) {
+func (t *Tree) writeAttributes(w *pdffile.Writer, e *element) {
 	if e.role == ColumnHead {
 		w.Raw("/A<</O/Table/Scope/Column>>")
 	}
@@ -36,7 +36,7 @@ func (t *Tree) writeAttributes(w *object.Writer, e *element) {
 	}
 }
 
-func (t *Tree) writeKids(w *object.Writer, e *element, first, firstPage object.Ref) {
+func (t *Tree) writeKids(w *pdffile.Writer, e *element, first, firstPage pdffile.Ref) {
 	if e.first == none {
 		return
 	}
@@ -51,24 +51,24 @@ func (t *Tree) writeKids(w *object.Writer, e *element, first, firstPage object.R
 		}
 		switch k := t.kids[i]; {
 		case k.kind == elementKid:
-			w.Ref(first + object.Ref(k.id))
+			w.Ref(first + pdffile.Ref(k.id))
 		case k.kind == annotationKid:
-			w.Raw("<</Type/OBJR/Obj ").Ref(object.Ref(k.id)).Raw("/Pg ").Ref(firstPage + object.Ref(k.page)).Raw(">>")
+			w.Raw("<</Type/OBJR/Obj ").Ref(pdffile.Ref(k.id)).Raw("/Pg ").Ref(firstPage + pdffile.Ref(k.page)).Raw(">>")
 		case k.page == e.page:
 			w.Int(int(k.id))
 		default:
-			w.Raw("<</Type/MCR/MCID ").Int(int(k.id)).Raw("/Pg ").Ref(firstPage + object.Ref(k.page)).Raw(">>")
+			w.Raw("<</Type/MCR/MCID ").Int(int(k.id)).Raw("/Pg ").Ref(firstPage + pdffile.Ref(k.page)).Raw(">>")
 		}
 	}
 	w.Raw("]")
 }
 
 // writeParents writes the way back, from each annotation and each piece of content to its element.
-func (t *Tree) writeParents(w *object.Writer, first object.Ref) object.Ref {
+func (t *Tree) writeParents(w *pdffile.Writer, first pdffile.Ref) pdffile.Ref {
 	parents := w.New()
 	w.Raw("<</Nums[")
 	for key, owner := range t.annotations {
-		w.Int(key).Raw(" ").Ref(first + object.Ref(owner)).Raw("\n")
+		w.Int(key).Raw(" ").Ref(first + pdffile.Ref(owner)).Raw("\n")
 	}
 	for page, start := range t.pageStarts {
 		end := len(t.owners)
@@ -77,7 +77,7 @@ func (t *Tree) writeParents(w *object.Writer, first object.Ref) object.Ref {
 		}
 		w.Int(t.PageKey(page)).Raw("[")
 		for _, owner := range t.owners[start:end] {
-			w.Ref(first + object.Ref(owner)).Raw(" ")
+			w.Ref(first + pdffile.Ref(owner)).Raw(" ")
 		}
 		w.Raw("]\n")
 	}

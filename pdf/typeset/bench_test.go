@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"vidimus/internal/pdffile"
 	"vidimus/internal/testenv"
 )
 
@@ -39,7 +40,7 @@ func BenchmarkDocument(b *testing.B) {
 				set(i)
 			}
 			b.ReportMetric(float64(len(out.content)), "content-B")
-			b.ReportMetric(float64(out.fontBytes), "font-B")
+			b.ReportMetric(float64(len(out.fonts)), "font-B")
 		})
 	}
 }
@@ -56,22 +57,21 @@ func BenchmarkParallel(b *testing.B) {
 	})
 }
 
-// output takes a document's operators and counts the bytes of its fonts.
+// output takes a document's operators and its fonts.
 type output struct {
-	content, resources []byte
-	lines              []Line
-	fontBytes          int
+	content, resources, fonts []byte
+	lines                     []Line
+	objects                   pdffile.Writer
 }
 
-func (o *output) Object(body []byte) int { return o.Stream(body, nil) }
-
-func (o *output) Stream(entries, data []byte) int {
-	o.fontBytes += len(entries) + len(data)
-	return 1
+func (o *output) writeFonts(s *Session) {
+	o.objects.Start(o.fonts[:0])
+	o.resources = s.WriteFonts(o.resources[:0], &o.objects)
+	o.fonts = o.objects.Finish(0, 0, [16]byte{})
 }
 
 func (o *output) set(s *Session, texts []string) {
-	o.content, o.fontBytes = o.content[:0], 0
+	o.content = o.content[:0]
 	var pen Pen
 	for i, text := range texts {
 		style := Regular
@@ -81,7 +81,7 @@ func (o *output) set(s *Session, texts []string) {
 		o.lines = s.Break(o.lines[:0], s.Shape(text, style, 9), 200)
 		o.content = s.DrawWith(o.content, &pen, o.lines, Frame{X: 56, Baseline: 780 - 13.5*float64(i%50), Leading: 13.5})
 	}
-	o.resources = s.WriteFonts(o.resources[:0], o)
+	o.writeFonts(s)
 }
 
 func variations(t testing.TB, sample string) [][]string {

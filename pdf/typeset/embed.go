@@ -7,15 +7,9 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"vidimus/internal/pdffile"
 	"vidimus/pdf/typeset/truetype"
 )
-
-// ObjectWriter adds objects to a PDF and returns their numbers. It must not keep the slices.
-type ObjectWriter interface {
-	Object(body []byte) int
-	// Stream is given its dictionary's entries but /Length, and data that is already encoded.
-	Stream(entries, data []byte) int
-}
 
 const (
 	// Outlines shrink by only a third, at more than it costs to set them. A document's fonts are compressed once they
@@ -29,7 +23,7 @@ const (
 var asciiNames = [styleCount]string{"NotoSans-Regular", "NotoSans-Bold", "NotoSansMono-Regular"}
 
 // WriteFonts writes the fonts of all that was drawn, and appends the entries of the /Font resource dictionary.
-func (s *Session) WriteFonts(dst []byte, w ObjectWriter) []byte {
+func (s *Session) WriteFonts(dst []byte, w *pdffile.Writer) []byte {
 	e := &s.embedder
 	e.allowance = uncompressedBytes
 	for index := range s.codes.fonts {
@@ -47,7 +41,7 @@ func (s *Session) WriteFonts(dst []byte, w ObjectWriter) []byte {
 		default:
 			made = asciiFonts[style]()
 		}
-		dst = appendReference(append(appendFontName(dst, index), ' '), e.write(made, w))
+		dst = made.write(w).Append(append(appendFontName(dst, index), ' '))
 	}
 	return dst
 }
@@ -82,14 +76,19 @@ type embedder struct {
 	scratch   []byte
 }
 
-func (e *embedder) write(font *embeddedFont, w ObjectWriter) int {
-	program := w.Stream(font.program.entries, font.program.data)
-	toUnicode := w.Stream(font.toUnicode.entries, font.toUnicode.data)
-	e.scratch = appendReference(append(append(e.scratch[:0], font.descriptor...), "/FontFile2 "...), program)
-	descriptor := w.Object(append(e.scratch, ">>"...))
-	e.scratch = appendReference(append(append(e.scratch[:0], font.dictionary...), "/FontDescriptor "...), descriptor)
-	e.scratch = append(appendReference(append(e.scratch, "/ToUnicode "...), toUnicode), ">>"...)
-	return w.Object(e.scratch)
+func (font *embeddedFont) write(w *pdffile.Writer) pdffile.Ref {
+	program, toUnicode := font.program.write(w), font.toUnicode.write(w)
+	descriptor := w.New()
+	w.Bytes(font.descriptor).Raw("/FontFile2 ").Ref(program).Raw(">>").End()
+	dictionary := w.New()
+	w.Bytes(font.dictionary).Raw("/FontDescriptor ").Ref(descriptor).Raw("/ToUnicode ").Ref(toUnicode).Raw(">>").End()
+	return dictionary
+}
+
+func (s stream) write(w *pdffile.Writer) pdffile.Ref {
+	ref := w.New()
+	w.Raw("<<").Bytes(s.entries).EndStream(s.data)
+	return ref
 }
 
 // build makes a font of the symbols that have one of the ascending codes. The others are left empty.
@@ -158,8 +157,4 @@ func appendNumbers(dst []byte, numbers ...int) []byte {
 		dst = strconv.AppendInt(dst, int64(n), 10)
 	}
 	return dst
-}
-
-func appendReference(dst []byte, object int) []byte {
-	return append(appendNumbers(dst, object), " 0 R"...)
 }

@@ -1,7 +1,6 @@
 package typeset
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,24 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"vidimus/internal/pdffile"
 	"vidimus/internal/testenv"
 )
-
-// file is the least PDF that shows a page.
-type file struct {
-	bytes   []byte
-	offsets []int
-}
-
-func (f *file) Object(body []byte) int {
-	f.offsets = append(f.offsets, len(f.bytes))
-	f.bytes = fmt.Appendf(f.bytes, "%d 0 obj\n%s\nendobj\n", len(f.offsets), body)
-	return len(f.offsets)
-}
-
-func (f *file) Stream(entries, data []byte) int {
-	return f.Object(fmt.Appendf(nil, "<<%s/Length %d>>stream\n%s\nendstream", entries, len(data), data))
-}
 
 func begin(t testing.TB, language string, fontDirs ...string) *Session {
 	t.Helper()
@@ -57,18 +41,19 @@ func writePage(t testing.TB, s *Session, style Style, texts ...string) string {
 	height := leading*len(lines) + 2*margin
 	frame := Frame{X: margin, Baseline: float64(height - margin - size), Width: width, Leading: leading, Align: Natural}
 
-	f := &file{bytes: []byte("%PDF-1.7\n")}
-	content := f.Stream(nil, s.Draw(nil, lines, frame))
-	fonts := s.WriteFonts(nil, f)
-	page := f.Object(fmt.Appendf(nil, "<</Type/Page/Parent %d 0 R/MediaBox[0 0 %d %d]/Contents %d 0 R/Resources<</Font<<%s>>>>>>",
-		len(f.offsets)+2, width+2*margin, height, content, fonts))
-	pages := f.Object(fmt.Appendf(nil, "<</Type/Pages/Count 1/Kids[%d 0 R]>>", page))
-	root := f.Object(fmt.Appendf(nil, "<</Type/Catalog/Pages %d 0 R>>", pages))
-	out := fmt.Appendf(f.bytes, "xref\n0 %d\n0000000000 65535 f \n", root+1)
-	for _, offset := range f.offsets {
-		out = fmt.Appendf(out, "%010d 00000 n \n", offset)
-	}
-	out = fmt.Appendf(out, "trailer<</Size %d/Root %d 0 R>>\nstartxref\n%d\n%%%%EOF\n", root+1, root, len(f.bytes))
+	var w pdffile.Writer
+	w.Start(nil)
+	content := w.New()
+	w.Raw("<<").EndStream(s.Draw(nil, lines, frame))
+	fonts, pages, page := s.WriteFonts(nil, &w), w.Reserve(1), w.New()
+	w.Raw("<</Type/Page/Parent ").Ref(pages).Raw("/MediaBox[0 0 ").Numbers(width+2*margin, float64(height))
+	w.Raw("]/Contents ").Ref(content).Raw("/Resources<</Font<<").Bytes(fonts).Raw(">>>>>>").End()
+	w.Begin(pages).Raw("<</Type/Pages/Count 1/Kids[").Ref(page).Raw("]>>").End()
+	root := w.New()
+	w.Raw("<</Type/Catalog/Pages ").Ref(pages).Raw(">>").End()
+	info := w.New()
+	w.Raw("<<>>").End()
+	out := w.Finish(root, info, [16]byte{})
 
 	path := filepath.Join(t.TempDir(), "page.pdf")
 	require.NoError(t, os.WriteFile(path, out, 0o600))

@@ -116,7 +116,7 @@ func checkSetting(t *testing.T, sent string, style Style, width float64) {
 	unwrapped := len(lineBreaks.FindAllString(strings.ReplaceAll(sent, "\r\n", "\n"), -1)) + 1
 	require.Len(t, s.Break(nil, text, text.Width), unwrapped, "%+q", sent)
 	s.Draw(nil, lines, Frame{})
-	s.WriteFonts(nil, &output{})
+	new(output).writeFonts(s)
 }
 
 func isBarredFromToUnicode(r rune) bool {
@@ -135,8 +135,7 @@ func TestADocumentIsTheSameWhateverElseIsSet(t *testing.T) {
 		defer s.End()
 		var out output
 		out.set(s, documents[i])
-		var f file
-		return fmt.Sprintf("%s %s %s %s", out.content, s.WriteFonts(nil, &f), f.bytes, s.Warnings())
+		return fmt.Sprintf("%s %s %s %s", out.content, out.resources, out.fonts, s.Warnings())
 	}
 	want := make([]string, len(documents))
 	for i := range want {

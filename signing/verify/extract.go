@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"vidimus/internal/filename"
-	"vidimus/signing/internal/pdffile"
+	"vidimus/internal/pdffile"
 )
 
 const (

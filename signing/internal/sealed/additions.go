@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"vidimus/signing/internal/pdffile"
+	"vidimus/internal/pdffile"
 )
 
 // storeKeys are all that a Document Security Store may hold (ETSI EN 319 142-1, 5.4.2.2).

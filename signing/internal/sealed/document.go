@@ -8,8 +8,8 @@ import (
 	"errors"
 	"time"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 )
 
 // Document is a PDF whose seal holds.

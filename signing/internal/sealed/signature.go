@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/cms"
-	"vidimus/signing/internal/pdffile"
 )
 
 // Each signature costs a pass over the file. An archive extended every year stays well below this.

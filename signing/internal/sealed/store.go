@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/chain"
-	"vidimus/signing/internal/pdffile"
 	"vidimus/signing/internal/revocation"
 )
 

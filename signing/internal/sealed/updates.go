@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"vidimus/signing/internal/pdffile"
+	"vidimus/internal/pdffile"
 )
 
 // comparison sets the file as it stands against the file as it was sealed. A sealed object may be written again only

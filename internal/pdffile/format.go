@@ -1,4 +1,4 @@
-package object
+package pdffile
 
 import (
 	"encoding/hex"
@@ -9,7 +9,7 @@ import (
 	"unicode/utf16"
 )
 
-// AppendInt appends an integer that is not negative. A file holds thousands of small ones, which skip strconv.
+// AppendInt appends an integer. A file holds thousands of small ones, which skip strconv.
 func AppendInt(dst []byte, n int) []byte {
 	switch u := uint(n); {
 	case u < 10:
@@ -20,13 +20,6 @@ func AppendInt(dst []byte, n int) []byte {
 		return append(dst, '0'+byte(u/100), '0'+byte(u/10%10), '0'+byte(u%10))
 	}
 	return strconv.AppendInt(dst, int64(n), 10)
-}
-
-// putDigits writes n over the end of dst.
-func putDigits(dst []byte, n int) {
-	for i, u := len(dst)-1, uint(n); u > 0; i, u = i-1, u/10 {
-		dst[i] = '0' + byte(u%10)
-	}
 }
 
 // AppendNumbers appends each number to three decimals at most, and a space after it.

@@ -1,4 +1,4 @@
-// Package pdffile reads the objects of a PDF in place, and appends updates to it.
+// Package pdffile is the syntax of PDF. It writes a file, reads the objects of one in place and strictly, and appends updates.
 //
 // pdfsign's own reader does not serve here. It parses every cross-reference entry when sealing needs three, and it
 // passes over entries that free an object, so a verifier built on it would miss an update that deletes a page's content.

@@ -1,8 +1,7 @@
-package object
+package pdffile
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -46,7 +45,7 @@ func TestStreamsAreCompressedOnlyIfThatHelps(t *testing.T) {
 	w.buf = nil
 	w.EndDeflated(plain)
 	packed := Deflate(plain)
-	assert.Equal(t, fmt.Sprintf("/Filter/FlateDecode/Length %4d>>\nstream\n%s\nendstream\nendobj\n", len(packed), packed), string(w.buf))
+	assert.Equal(t, fmt.Sprintf("/Filter/FlateDecode/Length %d>>\nstream\n%s\nendstream\nendobj\n", len(packed), packed), string(w.buf))
 }
 
 func TestCrossReferencesCountFromTheStartOfTheFile(t *testing.T) {
@@ -55,17 +54,14 @@ func TestCrossReferencesCountFromTheStartOfTheFile(t *testing.T) {
 	w.Start([]byte(before))
 	late := w.Reserve(1)
 	early := w.New()
-	w.Raw("null").End()
-	w.Begin(late).Raw("null").End()
-	out, err := w.Finish(late, early, [16]byte{})
-	require.NoError(t, err)
+	w.Text("early").End()
+	w.Begin(late).Text("late").End()
+	out := w.Finish(late, early, [16]byte{})
 
 	file, found := strings.CutPrefix(string(out), before)
 	require.True(t, found)
-	_, table, _ := strings.Cut(file, "65535 f \n")
-	for i := range 2 {
-		offset, err := strconv.Atoi(table[20*i:][:10])
-		require.NoError(t, err)
-		assert.True(t, strings.HasPrefix(file[offset:], strconv.Itoa(i+1)+" 0 obj\n"))
-	}
+	read, err := Open([]byte(file))
+	require.NoError(t, err)
+	assert.Equal(t, "early", read.Trailer.Get("Info").Text())
+	assert.Equal(t, "late", read.Catalog().Text())
 }
