@@ -73,6 +73,7 @@ func TestOutsideValidatorsRefuseABrokenSignature(t *testing.T) {
 	err := testenv.CheckSignatures(t, filepath.Join(w.dir, "ca.pem"), broken)
 	require.ErrorContains(t, err, "Digest Mismatch")
 	require.ErrorContains(t, err, "judged INVALID")
+	require.ErrorContains(t, err, "pkcs7: Message digest mismatch")
 }
 
 func extend(t testing.TB, tsa string, sealed []byte) signing.Extended {

@@ -1,18 +1,22 @@
 package testenv
 
 import (
+	"bytes"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/digitorus/pdfsign/verify"
 	"github.com/stretchr/testify/require"
 )
 
-// ValidatePDFs fails the test unless every file passes veraPDF as PDF/A-3a and PDF/UA-1, qpdf, pdfsig, and pyHanko
-// with caFile as its only trusted roots. Give it all of a test's files at once: veraPDF takes seconds to start.
+// ValidatePDFs fails the test unless every file passes veraPDF as PDF/A-3a and PDF/UA-1, qpdf, pdfsig, and pyHanko and
+// pdfsign with caFile as its only trusted roots. Give it all of a test's files at once: veraPDF takes seconds to start.
 func ValidatePDFs(t testing.TB, caFile string, files ...string) {
 	t.Helper()
 	require.NoError(t, errors.Join(CheckConformance(t, files...), CheckSignatures(t, caFile, files...)))
@@ -40,12 +44,12 @@ func CheckConformance(t testing.TB, files ...string) error {
 
 var veraPass = regexp.MustCompile(`(?m)^PASS `)
 
-// CheckSignatures returns what pdfsig and pyHanko hold against the files' signatures.
+// CheckSignatures returns what pdfsig, pdfsign and pyHanko hold against the files' signatures.
 func CheckSignatures(t testing.TB, caFile string, files ...string) error {
 	t.Helper()
 	var faults []error
 	for _, file := range files {
-		faults = append(faults, CheckWithPdfsig(t, file), CheckWithPyHanko(t, caFile, file, "--no-revocation-check"))
+		faults = append(faults, CheckWithPdfsig(t, file), CheckWithPdfsign(t, caFile, file), CheckWithPyHanko(t, caFile, file, "--no-revocation-check"))
 	}
 	return errors.Join(faults...)
 }
@@ -58,6 +62,28 @@ func CheckWithPdfsig(t testing.TB, file string) error {
 	first, _, _ := strings.Cut(output, "Signature #2")
 	if !strings.Contains(first, "Signature is Valid.") {
 		return fmt.Errorf("pdfsig %s:\n%s", file, output)
+	}
+	return nil
+}
+
+// CheckWithPdfsign returns an error unless pdfsign's verifier finds every signature valid and trusted.
+func CheckWithPdfsign(t testing.TB, caFile, file string) error {
+	t.Helper()
+	roots, errRoots := os.ReadFile(caFile)
+	content, errContent := os.ReadFile(file)
+	require.NoError(t, errors.Join(errRoots, errContent))
+	options := verify.DefaultVerifyOptions()
+	options.TrustedRoots = x509.NewCertPool()
+	require.True(t, options.TrustedRoots.AppendCertsFromPEM(roots))
+	response, err := verify.VerifyWithOptions(bytes.NewReader(content), int64(len(content)), options)
+	if err != nil {
+		return fmt.Errorf("pdfsign %s: %w", file, err)
+	}
+	for i, signer := range response.Signers {
+		if !signer.ValidSignature || !signer.TrustedIssuer || len(signer.ValidationErrors) > 0 {
+			return fmt.Errorf("pdfsign %s: signature %d is refused (valid: %t, trusted: %t): %v",
+				file, i+1, signer.ValidSignature, signer.TrustedIssuer, signer.ValidationErrors)
+		}
 	}
 	return nil
 }

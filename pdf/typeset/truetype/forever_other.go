@@ -1,6 +1,0 @@
-//go:build !unix
-
-package truetype
-
-// KeepForever leaves the outlines in Go's heap.
-func (*Outlines) KeepForever() {}
