@@ -1,7 +1,6 @@
 package typeset
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/go-text/typesetting/bidi"
@@ -15,10 +14,15 @@ func baseLevel(rtl bool) uint8 {
 	return 0
 }
 
+func classOf(r rune) classes.Class {
+	properties, _ := classes.LookupRune(r)
+	return properties.Class()
+}
+
 // readsFromRight applies rules P2 and P3 of UAX #9.
 func readsFromRight(paragraph string) bool {
 	for _, r := range paragraph {
-		switch properties, _ := classes.LookupRune(r); properties.Class() {
+		switch classOf(r) {
 		case classes.L:
 			return false
 		case classes.R, classes.AL:
@@ -28,30 +32,46 @@ func readsFromRight(paragraph string) bool {
 	return false
 }
 
-// mayTurn is false for characters that cannot give left-to-right text a second level.
-func mayTurn(r rune) bool {
-	if r < '\u0590' {
-		return false
-	}
-	properties, _ := classes.LookupRune(r)
-	class := properties.Class()
-	return class == classes.R || class == classes.AL || class == classes.AN
+// raisesLevel is false for characters that cannot give left-to-right text a second level.
+func raisesLevel(r rune) bool {
+	return r >= '\u0590' && slices.Contains([]classes.Class{classes.R, classes.AL, classes.AN}, classOf(r))
 }
 
-// resolveLevels gives each character its embedding level by UAX #9.
+// resolveLevels gives each character its embedding level by UAX #9. Embeddings and isolates never get here, so the
+// levels are 0, 1 and 2.
 func (p *passage) resolveLevels(rtl bool) {
-	if !rtl && !slices.ContainsFunc(p.runes, mayTurn) {
-		return
-	}
-	direction := bidi.LeftToRight
 	if rtl {
-		direction = bidi.RightToLeft
+		p.setLevels(p.runes, bidi.RightToLeft, func(run bidi.Run) uint8 { return uint8(run.Level) })
+	} else if slices.ContainsFunc(p.runes, raisesLevel) {
+		p.setLevels(p.runes, bidi.LeftToRight, func(run bidi.Run) uint8 { return uint8(run.Level % 2) })
+		p.raiseNumbers()
 	}
-	runs := p.bidi.Segment(p.runes, direction)
-	// The exported runs merge levels 0 and 2, which puts the words after "عربي 12" before it.
-	levels := reflect.ValueOf(&runs).Elem().Field(0)
-	for i := range levels.Len() {
-		p.characters[i].level = uint8(levels.Index(i).Int())
+}
+
+// raiseNumbers finds level 2 in a left-to-right paragraph: the numbers that belong to right-to-left text. The library's
+// runs merge them with the words at level 0 that follow, which would put the words after "عربي 12" before it. With
+// those words and their own numbers (rule W7) masked by a Hebrew letter, they are the only runs left that read from the left.
+func (p *passage) raiseNumbers() {
+	p.masked = append(p.masked[:0], p.runes...)
+	afterLeft := true
+	for i, r := range p.runes {
+		class := classOf(r)
+		afterLeft = class == classes.L || afterLeft && class != classes.R && class != classes.AL
+		if class == classes.L || class == classes.EN && afterLeft {
+			p.masked[i] = '\u05D0'
+		}
+	}
+	p.setLevels(p.masked, bidi.RightToLeft, func(run bidi.Run) uint8 { return uint8(run.Level) &^ 1 })
+}
+
+// setLevels raises each character to the level that is given for its run.
+func (p *passage) setLevels(runes []rune, direction bidi.Direction, levelOf func(bidi.Run) uint8) {
+	runs := p.bidi.Segment(runes, direction)
+	for i := range runs.NumRuns() {
+		run := runs.Run(i)
+		for at, level := run.Start, levelOf(run); at < run.End; at++ {
+			p.characters[at].level = max(p.characters[at].level, level)
+		}
 	}
 }
 

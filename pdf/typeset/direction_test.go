@@ -17,17 +17,21 @@ var (
 func TestOrderOnThePage(t *testing.T) {
 	s := begin(t, "en")
 	for sent, want := range map[string]string{
-		"AB CD":             "DC BA",
-		"order 12 AB CD ok": "order 12 DC BA ok",
-		"order AB 12 paid":  "order 12 BA paid",
-		"order AB (CD) ok":  "order )DC( BA ok",
-		"order AB (paid)":   "order BA (paid)",
-		"AB (paid) 12.5!":   "!12.5 )paid( BA",
-		"AB file(1) CD":     "DC file(1) BA",
-		"\u200Fok AB":       "BA ok\u200F",
-		"12 +34":            "12 +34",
-		"AB\u202E\u2066CD":  "DC[U+2066][U+202E]BA",
-		"ab\u202Ecd AB":     "ab[U+202E]cd BA",
+		"AB CD":                 "DC BA",
+		"order 12 AB CD ok":     "order 12 DC BA ok",
+		"order AB 12 paid":      "order 12 BA paid",
+		"order AB 12% paid":     "order 12% BA paid",
+		"AB $1,200.50 paid":     "paid $1,200.50 BA",
+		"at AB 1.5, 2 ok 3":     "at 2 ,1.5 BA ok 3",
+		"at \u0661\u0662 AB ok": "at BA \u0661\u0662 ok",
+		"order AB (CD) ok":      "order )DC( BA ok",
+		"order AB (paid)":       "order BA (paid)",
+		"AB (paid) 12.5!":       "!12.5 )paid( BA",
+		"AB file(1) CD":         "DC file(1) BA",
+		"\u200Fok AB":           "BA ok\u200F",
+		"12 +34":                "12 +34",
+		"AB\u202E\u2066CD":      "DC[U+2066][U+202E]BA",
+		"ab\u202Ecd AB":         "ab[U+202E]cd BA",
 	} {
 		assert.Equal(t, want, fromHebrew.Replace(fromLeft(s, s.Shape(toHebrew.Replace(sent), Regular, 10))), sent)
 	}

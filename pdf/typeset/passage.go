@@ -20,6 +20,7 @@ type passage struct {
 
 	segmenter segmenter.Segmenter
 	bidi      bidi.Paragraph
+	masked    []rune
 }
 
 type character struct {

@@ -120,10 +120,5 @@ func unpack(name string) (*Face, error) {
 	if err != nil {
 		return nil, err
 	}
-	face, err := readFace(file)
-	if err != nil {
-		return nil, err
-	}
-	face.Outlines.KeepForever()
-	return face, nil
+	return readFace(file)
 }
