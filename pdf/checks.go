@@ -17,7 +17,7 @@ func (c *composer) checks() {
 	}
 	const markRoom = 17
 	c.Keep(c.heading(c.labels.Checks))
-	columns := []flow.Column{{Head: c.labels.Result, Inset: markRoom, Unbroken: true, Snug: true}, {Head: c.labels.Check}, {Head: c.labels.Detail}}
+	columns := []flow.Column{{Head: c.labels.Result, Inset: markRoom, NoWrap: true, NoSpaceAfter: true}, {Head: c.labels.Check}, {Head: c.labels.Detail}}
 	if !slices.ContainsFunc(checks, func(check evidence.Check) bool { return check.Detail != "" }) {
 		columns = columns[:2]
 	}

@@ -33,8 +33,8 @@ func (c *composer) dataTable(data *evidence.Table) {
 	columns, decimals := make([]flow.Column, len(data.Columns)), make([]int, len(data.Columns))
 	for i, head := range data.Columns {
 		columns[i].Head = head
-		columns[i].Unbroken, decimals[i] = holdsNumbers(data.Rows, i)
-		if columns[i].Unbroken && !c.Mirrored { // digits line up on their right in any script
+		columns[i].NoWrap, decimals[i] = holdsNumbers(data.Rows, i)
+		if columns[i].NoWrap && !c.Mirrored { // digits line up on their right in any script
 			columns[i].Align = flow.End
 		}
 	}

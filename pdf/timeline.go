@@ -16,7 +16,7 @@ func (c *composer) timeline() {
 	}
 	const railRoom = 16
 	c.Keep(c.heading(c.labels.Timeline))
-	columns := []flow.Column{{Head: c.labels.Time, Unbroken: true, Snug: true}, {Head: c.labels.Event, Inset: railRoom}, {Head: c.labels.Actor}}
+	columns := []flow.Column{{Head: c.labels.Time, NoWrap: true, NoSpaceAfter: true}, {Head: c.labels.Event, Inset: railRoom}, {Head: c.labels.Actor}}
 	if !slices.ContainsFunc(events, func(event evidence.Event) bool { return event.Actor != "" }) {
 		columns = columns[:2]
 	}

@@ -138,7 +138,7 @@ func reduced(t testing.TB, stamped, long, archived []byte) []altered {
 	const end = "%%EOF\n"
 	previous := func(pdf []byte) []byte { return pdf[:bytes.LastIndex(pdf[:len(pdf)-1], []byte(end))+len(end)] }
 	c := container(t, stamped, 0)
-	bare, err := c.Refill(sameSignature{value: c.Signature}, c.Digest)
+	bare, err := c.Resign(sameSignature{value: c.Signature}, c.Digest)
 	require.NoError(t, err)
 	return []altered{
 		{"reduced: the timestamp taken out", withValue(stamped, 0, bare.Encode(nil))},
@@ -161,12 +161,12 @@ func wrongParties(w *world, tsa string, basic, stamped, archived []byte) []alter
 	t := w.t
 	twin := w.Issuing.Issue("Example Bank", w.signer.Key, func(cert *x509.Certificate) { cert.SerialNumber = w.signer.Chain[0].SerialNumber })
 	stranger := newWorld(t)
-	signedAgain, err := container(t, basic, 0).Refill(stranger.signer.Key, container(t, basic, 0).Digest)
+	signedAgain, err := container(t, basic, 0).Resign(stranger.signer.Key, container(t, basic, 0).Digest)
 	require.NoError(t, err)
 
 	// A fresh signature of the same bytes, under the timestamp of the first.
 	c := container(t, stamped, 0)
-	restamped, err := c.Refill(w.signer.Key, c.Digest)
+	restamped, err := c.Resign(w.signer.Key, c.Digest)
 	require.NoError(t, err)
 
 	leaked := w.NewSigner(nil)

@@ -14,7 +14,7 @@ import (
 
 // Extender brings sealed files to B-LTA, and renews those that are. It needs no key, and is safe for concurrent use.
 type Extender struct {
-	archivist
+	longTermUpdater
 	known []*x509.Certificate
 }
 
@@ -32,8 +32,8 @@ func NewExtender(tsas []string, known []*x509.Certificate) (*Extender, error) {
 	if len(tsas) == 0 {
 		return nil, errors.New("extending needs a timestamp server: give --tsa URL")
 	}
-	archivist, err := newArchivist(tsas)
-	return &Extender{archivist: archivist, known: known}, err
+	updater, err := newLongTermUpdater(tsas)
+	return &Extender{longTermUpdater: updater, known: known}, err
 }
 
 // Extend appends fresh validation data and a document timestamp to a file that is intact and whole.

@@ -61,8 +61,8 @@ func (p placeholder) fill(container []byte) ([]byte, error) {
 	return p.file, nil
 }
 
-// withRoom signs again when a timestamp token was larger than any before it. By then the room has grown to fit it.
-func withRoom(sign func() ([]byte, error)) (pdf []byte, err error) {
+// retryIfNoRoom signs again when a timestamp token was larger than any before it. By then the room has grown to fit it.
+func retryIfNoRoom(sign func() ([]byte, error)) (pdf []byte, err error) {
 	const tries = 3
 	for range tries {
 		if pdf, err = sign(); !errors.Is(err, errNoRoom) {

@@ -23,7 +23,7 @@ func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, er
 		by = s.signer.Load()
 	}
 	defer by.inUse.RUnlock()
-	if err := by.unfit(); err != nil {
+	if err := by.checkUsable(); err != nil {
 		return Sealed{}, err
 	}
 	var digests cms.Digests
@@ -50,7 +50,7 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.
 	var token *cms.Token
 	certify := func() ([]byte, error) {
 		*digests = cms.Digests{}
-		signed, err := withRoom(func() (signed []byte, err error) {
+		signed, err := retryIfNoRoom(func() (signed []byte, err error) {
 			signed, token, err = s.certify(ctx, by, pdf, digests, at)
 			return signed, err
 		})
@@ -90,7 +90,7 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *c
 		return nil, nil, err
 	}
 	hash := by.model.container.Hash
-	container, err := by.model.container.Refill(by.Key, unsigned.digest(digests, hash))
+	container, err := by.model.container.Resign(by.Key, unsigned.digest(digests, hash))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the key did not sign: %w", err)
 	}
@@ -100,7 +100,7 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *c
 	}
 	var vet tsa.Vet
 	if s.level.includes(LevelLT) {
-		vet = s.provable(ctx, by.Given)
+		vet = s.requireValidationData(ctx, by.Given)
 	}
 	token, err := s.tsa.Stamp(ctx, hash, cms.Sum(hash, container.Signature), vet)
 	if err != nil {

@@ -15,7 +15,7 @@ var errClosed = errors.New("the sealer is closed")
 
 // Sealer seals PDFs with one identity at a time, at one level. It is safe for concurrent use.
 type Sealer struct {
-	archivist
+	longTermUpdater
 	config   Config
 	level    Level
 	lifetime context.Context
@@ -46,19 +46,19 @@ type Sealed struct {
 }
 
 // Open loads the identity, tries the timestamp servers, and refuses whatever would keep it from sealing. A server that
-// is merely away is logged. Until ctx ends, the Sealer watches for the revocation of its certificates.
+// is only unavailable is logged. Until ctx ends, the Sealer watches for the revocation of its certificates.
 func Open(ctx context.Context, config Config) (*Sealer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	archivist, err := newArchivist(config.TSAs)
+	updater, err := newLongTermUpdater(config.TSAs)
 	if err != nil {
 		return nil, err
 	}
 	if err := config.createIdentity(); err != nil {
 		return nil, err
 	}
-	s := &Sealer{archivist: archivist, config: config, level: config.level(), lifetime: ctx}
+	s := &Sealer{longTermUpdater: updater, config: config, level: config.level(), lifetime: ctx}
 	if err := s.Reload(ctx); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (s *Sealer) probeTSA(ctx context.Context) error {
 	return err
 }
 
-// Reload reads the identity again. Seals under way finish with the old one, which also stays if the new one is unfit.
+// Reload reads the identity again. Seals under way finish with the old one, which also stays if the new one is unusable.
 func (s *Sealer) Reload(ctx context.Context) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
@@ -95,7 +95,7 @@ func (s *Sealer) Reload(ctx context.Context) error {
 	var stopped error
 	present := s.signer.Load()
 	if present != nil {
-		stopped = present.unfit()
+		stopped = present.checkUsable()
 	}
 	next, err := newSigner(ctx, id, s.level, s.authorities, stopped)
 	if err != nil {
@@ -127,6 +127,6 @@ func (s *Sealer) Status() Status {
 	by := s.signer.Load()
 	return Status{
 		Certificate: by.fingerprint, Level: s.level, Root: by.root(), NotAfter: by.NotAfter(),
-		Err: by.unfit(), TSAFailures: s.tsa.Failures(),
+		Err: by.checkUsable(), TSAFailures: s.tsa.Failures(),
 	}
 }

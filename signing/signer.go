@@ -46,13 +46,13 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
 	s.noteRevocation(stopped)
 	s.checkRevocation(ctx, authorities)
-	return s, errors.Join(ctx.Err(), s.unfit())
+	return s, errors.Join(ctx.Err(), s.checkUsable())
 }
 
 func (s *signer) root() []byte { return s.Chain[len(s.Chain)-1].Raw }
 
-// unfit returns why the signer may not seal now.
-func (s *signer) unfit() error {
+// checkUsable returns why the signer may not seal now.
+func (s *signer) checkUsable() error {
 	if revoked := s.revoked.Load(); revoked != nil {
 		return revoked
 	}

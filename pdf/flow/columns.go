@@ -9,21 +9,21 @@ const (
 	// A table's first cells, up to either of these, are all measured, and kept shaped for drawing.
 	sampledCells  = 2048
 	sampledGlyphs = 64 << 10
-	// A word or an unbroken value longer than these is broken rather than allowed to squeeze the other columns.
-	longestWord     = 110
-	longestUnbroken = 180
+	// A word or a value that should not wrap longer than these is broken rather than allowed to squeeze the other columns.
+	longestWord   = 110
+	longestNoWrap = 180
 	// narrowestProse keeps sentences from being set one word to a line. It also holds any character, or its code.
 	narrowestProse = 72
 	// narrowestColumn holds any character of ASCII.
 	narrowestColumn = 14
 )
 
-// setting is how densely a table is set.
-type setting struct{ scale, gutter float64 }
+// density is how closely a table is set.
+type density struct{ scale, gutter float64 }
 
 var (
-	roomy = setting{scale: 1, gutter: 14}
-	tight = setting{scale: 0.85, gutter: 8}
+	normal  = density{scale: 1, gutter: 14}
+	compact = density{scale: 0.85, gutter: 8}
 )
 
 // measure finds the least width that each column can be read in, and the most that it can use.
@@ -31,8 +31,8 @@ func (f *Flow) measure(t *Table) {
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		c.index, c.head = i, f.Shape(c.Head, t.HeadStyle)
-		c.least = max(narrowestColumn, min(c.head.MinWidth, longestWord), min(c.head.Width/3, narrowestProse))
-		c.most = max(c.least, c.head.Width)
+		c.minWidth = max(narrowestColumn, min(c.head.MinWidth, longestWord), min(c.head.Width/3, narrowestProse))
+		c.maxWidth = max(c.minWidth, c.head.Width)
 	}
 	f.cells = f.cells[:0]
 	sampled, start := 0, f.Text.Mark()
@@ -40,7 +40,7 @@ func (f *Flow) measure(t *Table) {
 		for i := range t.Columns {
 			cell := f.shapeCell(t, sampled, i)
 			f.cells = append(f.cells, cell)
-			t.Columns[i].admit(cell)
+			t.Columns[i].widenFor(cell)
 		}
 	}
 	for i := 0; i < len(t.Columns) && sampled < t.Rows; i++ {
@@ -53,16 +53,16 @@ func (f *Flow) measure(t *Table) {
 func (f *Flow) measureRest(t *Table, c *Column, sampled int) {
 	longest := 0
 	for row := sampled; row < t.Rows; row++ {
-		if !c.Unbroken {
+		if !c.NoWrap {
 			main, note := t.Cell(row, c.index)
 			length := max(len(main.Text), len(note.Text))
-			if length <= longest && (c.least >= narrowestProse || isPrintableASCII(main.Text) && isPrintableASCII(note.Text)) {
+			if length <= longest && (c.minWidth >= narrowestProse || isPrintableASCII(main.Text) && isPrintableASCII(note.Text)) {
 				continue
 			}
 			longest = max(longest, length)
 		}
 		mark := f.Text.Mark()
-		c.admit(f.shapeCell(t, row, c.index))
+		c.widenFor(f.shapeCell(t, row, c.index))
 		f.Text.Release(mark)
 	}
 }
@@ -71,23 +71,23 @@ func isPrintableASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
-func (c *Column) admit(cell shapedCell) {
+func (c *Column) widenFor(cell shapedCell) {
 	main, note := &cell[0].text, &cell[1].text
 	width := max(main.Width+cell[0].pad, note.Width)
-	c.most = max(c.most, width)
-	if c.Unbroken {
-		c.least = max(c.least, min(width, longestUnbroken))
+	c.maxWidth = max(c.maxWidth, width)
+	if c.NoWrap {
+		c.minWidth = max(c.minWidth, min(width, longestNoWrap))
 	} else {
-		c.least = max(c.least, min(max(main.MinWidth, note.MinWidth), longestWord), min(width, narrowestProse))
+		c.minWidth = max(c.minWidth, min(max(main.MinWidth, note.MinWidth), longestWord), min(width, narrowestProse))
 	}
 }
 
 // within returns the column's width if those that wrap get level.
-func (c *Column) within(level float64, s setting) float64 {
-	return c.Inset + math.Ceil(s.scale*max(c.least, min(c.most, level)))
+func (c *Column) within(level float64, s density) float64 {
+	return c.Inset + math.Ceil(s.scale*max(c.minWidth, min(c.maxWidth, level)))
 }
 
-func totalWidth(columns []Column, level float64, s setting) float64 {
+func totalWidth(columns []Column, level float64, s density) float64 {
 	total := -s.gutter
 	for i := range columns {
 		total += columns[i].within(level, s) + s.gutter
@@ -97,7 +97,7 @@ func totalWidth(columns []Column, level float64, s setting) float64 {
 
 // fit shares out width, or reports that the columns cannot be read in it.
 // Short columns get all that they can use, and the long ones share the rest equally.
-func fit(columns []Column, width float64, s setting) bool {
+func fit(columns []Column, width float64, s density) bool {
 	if totalWidth(columns, 0, s) > width {
 		return false
 	}
@@ -114,12 +114,12 @@ func fit(columns []Column, width float64, s setting) bool {
 }
 
 // spread places the columns, and shares the spare width among the spaces after them.
-func spread(columns []Column, spare, level float64, s setting) {
+func spread(columns []Column, spare, level float64, s density) {
 	takesShare := func(i int) bool {
 		if i == len(columns)-1 {
 			return columns[i].Align == Start // a last column of numbers ends at the margin
 		}
-		return !columns[i].Snug
+		return !columns[i].NoSpaceAfter
 	}
 	var shares, x float64
 	for i := range columns {
@@ -146,11 +146,11 @@ func nextPart(part, columns []Column, width float64) []Column {
 	const comfortable = 140
 	part = append(part, columns[0])
 	for _, c := range columns[1:] {
-		if totalWidth(part, comfortable, tight)+tight.gutter+c.within(comfortable, tight) > width {
+		if totalWidth(part, comfortable, compact)+compact.gutter+c.within(comfortable, compact) > width {
 			break
 		}
 		part = append(part, c)
 	}
-	fit(part, width, tight)
+	fit(part, width, compact)
 	return part
 }

@@ -9,15 +9,15 @@ import (
 	"vidimus/pdf/typeset"
 )
 
-// slack forgives the rounding in a sum of heights.
-const slack = 0.01
+// epsilon forgives the rounding in a sum of heights.
+const epsilon = 0.01
 
 // draw draws a row from the current height on, over as many pages as it takes.
 func (f *Flow) draw(r *Row) {
-	if !f.fresh && f.y+r.Before+r.openingHeight() > f.bottom()+slack {
+	if !f.atTop && f.y+r.Before+r.openingHeight() > f.bottom()+epsilon {
 		f.newPage()
 	}
-	if !f.fresh {
+	if !f.atTop {
 		f.y += r.Before
 	}
 	if r.Bookmark != "" {
@@ -38,7 +38,7 @@ func (f *Flow) draw(r *Row) {
 		if r.Decorate != nil {
 			r.Decorate(fragment)
 		}
-		f.y, f.fresh = fragment.Bottom, false
+		f.y, f.atTop = fragment.Bottom, false
 		if last {
 			return
 		}
@@ -55,7 +55,7 @@ func (f *Flow) drawCell(r *Row, c *cell, y, limit float64) float64 {
 		if c.line == 0 {
 			top += p.gap
 		}
-		count := min(p.count-c.line, int((limit-top+slack)/p.leading))
+		count := min(p.count-c.line, int((limit-top+epsilon)/p.leading))
 		if count <= 0 {
 			break
 		}

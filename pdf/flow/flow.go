@@ -32,11 +32,11 @@ type Flow struct {
 	pen       typeset.Pen
 	inText    bool // the page has a text object open
 	y         float64
-	fresh     bool   // nothing is on the page but perhaps a repeated head
+	atTop     bool   // nothing is on the page but perhaps a repeated head
 	kept      []*Row // waiting for the row that they must stay with
 	head      *Row   // repeated on each new page
 	endOfPage func()
-	spare     []*Row
+	freeRows  []*Row
 	cells     []shapedCell
 }
 
@@ -89,7 +89,7 @@ func (f *Flow) Place(r *Row) {
 	if need > f.Room()/5 && !(r.Whole && lead+need <= f.Room()) {
 		need = r.openingHeight()
 	}
-	if !f.fresh && f.y+lead+need > f.bottom() {
+	if !f.atTop && f.y+lead+need > f.bottom() {
 		f.newPage()
 	}
 	for _, kept := range f.kept {
@@ -97,12 +97,12 @@ func (f *Flow) Place(r *Row) {
 		if kept.repeated {
 			f.head = kept
 		} else {
-			f.spare = append(f.spare, kept)
+			f.freeRows = append(f.freeRows, kept)
 		}
 	}
 	f.kept = f.kept[:0]
 	f.draw(r)
-	f.spare = append(f.spare, r)
+	f.freeRows = append(f.freeRows, r)
 }
 
 func (f *Flow) bottom() float64 { return f.PageHeight - BottomMargin }
@@ -113,11 +113,11 @@ func (f *Flow) newPage() {
 	}
 	f.setInText(false)
 	f.Canvas.AddPage()
-	f.page, f.color, f.y, f.fresh = f.File.AddPage(), canvas.Black, Margin, true
+	f.page, f.color, f.y, f.atTop = f.File.AddPage(), canvas.Black, Margin, true
 	if f.head != nil {
 		f.head.artifact = true
 		f.draw(f.head)
-		f.fresh = true
+		f.atTop = true
 	}
 }
 
@@ -126,7 +126,7 @@ func (f *Flow) endTable() {
 		f.endOfPage()
 	}
 	if f.head != nil {
-		f.spare = append(f.spare, f.head)
+		f.freeRows = append(f.freeRows, f.head)
 	}
 	f.head, f.endOfPage = nil, nil
 }

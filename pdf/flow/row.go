@@ -76,11 +76,11 @@ type part struct {
 
 // NewRow returns an empty row, to be given to Keep or Place.
 func (f *Flow) NewRow() *Row {
-	if len(f.spare) == 0 {
+	if len(f.freeRows) == 0 {
 		return &Row{flow: f}
 	}
-	r := f.spare[len(f.spare)-1]
-	f.spare = f.spare[:len(f.spare)-1]
+	r := f.freeRows[len(f.freeRows)-1]
+	f.freeRows = f.freeRows[:len(f.freeRows)-1]
 	*r = Row{flow: f, cells: r.cells[:0], parts: r.parts[:0], lines: r.lines[:0]}
 	return r
 }

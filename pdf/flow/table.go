@@ -30,17 +30,17 @@ type Table struct {
 
 // Column is a column of a Table.
 type Column struct {
-	Head     string
-	Align    Align
-	Inset    float64 // room for a mark before the text
-	Snug     bool    // the next column follows closely, however much room there is
-	Unbroken bool    // its values read badly on two lines
+	Head         string
+	Align        Align
+	Inset        float64 // room for a mark before the text
+	NoSpaceAfter bool    // the next column follows closely, however much room there is
+	NoWrap       bool    // its values read badly on two lines
 
 	X, Width float64 // set while the table is drawn
 
-	index       int // in the table, or rowNumbers
-	least, most float64
-	head        typeset.Text
+	index              int // in the table, or rowNumbers
+	minWidth, maxWidth float64
+	head               typeset.Text
 }
 
 const rowNumbers = -1
@@ -64,17 +64,17 @@ type shapedSpan struct {
 // Table draws a table as a child of parent.
 func (f *Flow) Table(t *Table, parent tag.Element) {
 	f.measure(t)
-	if fit(t.Columns, f.Width, roomy) {
-		f.drawTable(t, t.Columns, roomy, parent)
+	if fit(t.Columns, f.Width, normal) {
+		f.drawTable(t, t.Columns, normal, parent)
 		return
 	}
-	if fit(t.Columns, f.Width, tight) {
-		f.drawTable(t, t.Columns, tight, parent)
+	if fit(t.Columns, f.Width, compact) {
+		f.drawTable(t, t.Columns, compact, parent)
 		return
 	}
-	numbers := Column{index: rowNumbers, Align: End, Snug: true, head: f.Shape(t.RowHead, t.HeadStyle)}
-	numbers.least = max(numbers.head.Width, f.Shape(strconv.Itoa(t.Rows), t.NumberStyle).Width)
-	numbers.most = numbers.least
+	numbers := Column{index: rowNumbers, Align: End, NoSpaceAfter: true, head: f.Shape(t.RowHead, t.HeadStyle)}
+	numbers.minWidth = max(numbers.head.Width, f.Shape(strconv.Itoa(t.Rows), t.NumberStyle).Width)
+	numbers.maxWidth = numbers.minWidth
 	var part []Column
 	for first := 0; first < len(t.Columns); first += len(part) - 1 {
 		part = nextPart(append(part[:0], numbers), t.Columns[first:], f.Width)
@@ -83,11 +83,11 @@ func (f *Flow) Table(t *Table, parent tag.Element) {
 			r.Before = 16
 		}
 		f.Keep(r.Cell(0, f.Width, Start).Gap(2).Text(caption.Text, caption.Style, f.File.Tags.Add(parent, tag.Paragraph)))
-		f.drawTable(t, part, tight, parent)
+		f.drawTable(t, part, compact, parent)
 	}
 }
 
-func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag.Element) {
+func (f *Flow) drawTable(t *Table, columns []Column, density density, parent tag.Element) {
 	tags := &f.File.Tags
 	table := tags.Add(parent, tag.Table)
 
@@ -96,7 +96,7 @@ func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag
 	for i := range columns {
 		c := &columns[i]
 		head.Cell(c.X+c.Inset, c.Width-c.Inset, c.Align)
-		head.Shaped(c.head.Sized(t.HeadStyle.Size*setting.scale), t.HeadStyle, tags.Add(owner, tag.ColumnHead))
+		head.Shaped(c.head.Sized(t.HeadStyle.Size*density.scale), t.HeadStyle, tags.Add(owner, tag.ColumnHead))
 	}
 	if t.Rows == 0 {
 		f.Place(head)
@@ -113,7 +113,7 @@ func (f *Flow) drawTable(t *Table, columns []Column, setting setting, parent tag
 		r, owner := f.NewRow(), tags.Add(table, tag.Row)
 		r.Top, r.Bottom, r.Decorate = t.Padding, t.Padding, decorate
 		for i := range columns {
-			f.addCell(r, &columns[i], f.shapeCell(t, row, columns[i].index), setting.scale, tags.Add(owner, tag.Cell))
+			f.addCell(r, &columns[i], f.shapeCell(t, row, columns[i].index), density.scale, tags.Add(owner, tag.Cell))
 		}
 		// Neither the first row nor the last is left alone on a page.
 		if kept := row; (row == 0 && t.Rows > 1 || row == t.Rows-2) && r.height() <= f.Room()/8 {

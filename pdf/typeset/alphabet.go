@@ -90,7 +90,7 @@ func (a *alphabet) ascii() []*symbol { return a.symbols[spaceLetter:][:asciiLett
 func (a *alphabet) learnKerning(shaper *shaper, first, second letter) int32 {
 	kerning := 0
 	if first != spaceLetter && second != spaceLetter {
-		output := shaper.run([]rune{a.runes[first], a.runes[second]}, mainVoice(a.face))
+		output := shaper.run([]rune{a.runes[first], a.runes[second]}, mainShapeKey(a.face))
 		kerning = a.face.Outlines.Scale(output.Pos[0].XAdvance) - int(a.glyphs[first].advance)
 	}
 	entry := int32(kerning)<<1 | 1

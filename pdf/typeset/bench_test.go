@@ -29,7 +29,7 @@ func BenchmarkDocument(b *testing.B) {
 			set := func(i int) {
 				s := sharedLibrary.Begin("en")
 				if run.newWords {
-					s.shaper.forgetWords()
+					s.shaper.evictWords()
 				}
 				out.set(s, documents[i%len(documents)])
 				s.End()

@@ -24,17 +24,17 @@ const widestCluster = 16 * truetype.Em
 
 // cluster is the smallest piece of a word that has both a drawing and a text of its own.
 type cluster struct {
-	symbol    *symbol
-	fault     reason // why it cannot be drawn
-	kerning   int16
-	start     uint8 // in characters of the word
-	continues bool  // whether it is part of the one before
+	symbol     *symbol
+	undrawable reason // why it cannot be drawn
+	kerning    int16
+	start      uint8 // in characters of the word
+	continues  bool  // whether it is part of the one before
 }
 
 // appendClusters gathers the shaper's glyphs by the characters that they came from.
-func (s *shaper) appendClusters(clusters []cluster, output *harfbuzz.Buffer, text string, l *lexicon) []cluster {
+func (s *shaper) appendClusters(clusters []cluster, output *harfbuzz.Buffer, text string, cache *shapeCache) []cluster {
 	infos, positions := output.Info, output.Pos
-	if l.rtl {
+	if cache.rtl {
 		slices.Reverse(infos)
 		slices.Reverse(positions)
 	}
@@ -48,11 +48,11 @@ func (s *shaper) appendClusters(clusters []cluster, output *harfbuzz.Buffer, tex
 			end = infos[count].Cluster
 			size = bytesOf(text, end-start)
 		}
-		if l.rtl {
+		if cache.rtl {
 			slices.Reverse(infos[:count])
 			slices.Reverse(positions[:count])
 		}
-		for _, c := range s.clustersOfShape(infos[:count], positions[:count], text[:size], l) {
+		for _, c := range s.clustersOfGlyphs(infos[:count], positions[:count], text[:size], cache) {
 			c.start = uint8(start)
 			clusters = append(clusters, c)
 		}
@@ -61,25 +61,25 @@ func (s *shaper) appendClusters(clusters []cluster, output *harfbuzz.Buffer, tex
 	return clusters
 }
 
-// clustersOfShape takes glyphs that came from the same characters.
-func (s *shaper) clustersOfShape(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string, l *lexicon) []cluster {
-	s.key = appendShapeKey(s.key[:0], infos, positions, text)
-	clusters, known := l.shapes[string(s.key)]
+// clustersOfGlyphs takes glyphs that came from the same characters.
+func (s *shaper) clustersOfGlyphs(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string, cache *shapeCache) []cluster {
+	s.clusterKey = appendClusterKey(s.clusterKey[:0], infos, positions, text)
+	clusters, known := cache.clusters[string(s.clusterKey)]
 	if known {
 		return clusters
 	}
-	if c := newCluster(infos, positions, strings.Clone(text), l.face); c.fault == "" {
-		clusters = appendByCharacter(nil, c, l.voice)
+	if c := newCluster(infos, positions, strings.Clone(text), cache.face); c.undrawable == "" {
+		clusters = appendByCharacter(nil, c, cache.shapeKey)
 	} else {
 		clusters = []cluster{c}
 	}
-	l.shapes[string(s.key)] = clusters
-	s.remembered += len(clusters)
+	cache.clusters[string(s.clusterKey)] = clusters
+	s.cached += len(clusters)
 	return clusters
 }
 
-// appendShapeKey appends all that newCluster reads, but for the face.
-func appendShapeKey(key []byte, infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string) []byte {
+// appendClusterKey appends all that newCluster reads, but for the face.
+func appendClusterKey(key []byte, infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, text string) []byte {
 	key = binary.AppendUvarint(key, uint64(len(infos)))
 	for i := range infos {
 		at := &positions[i]
@@ -106,7 +106,7 @@ func newCluster(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, 
 	var pen int32
 	for i, info := range infos {
 		if !face.Outlines.Has(info.Glyph) {
-			c.fault = noFont
+			c.undrawable = noFont
 		}
 		at := positions[i]
 		drawing.Parts[i] = truetype.Part{ID: uint16(info.Glyph), X: face.Outlines.Scale(pen + at.XOffset), Y: face.Outlines.Scale(at.YOffset)}
@@ -125,10 +125,10 @@ func newCluster(infos []harfbuzz.GlyphInfo, positions []harfbuzz.GlyphPosition, 
 		c.kerning, drawing.Width = int16(drawing.Width-own), own
 	}
 	if isPile(text, ink) || max(drawing.Width, ink.Right-ink.Left) > widestCluster {
-		c.fault = overflowing
+		c.undrawable = overflowing
 	}
-	if face.Thicken {
-		drawing = thickened(drawing)
+	if face.Embolden {
+		drawing = emboldened(drawing)
 	}
 	c.symbol = newSymbol(face, drawing, text)
 	return c

@@ -39,7 +39,7 @@ func raisesLevel(r rune) bool {
 
 // resolveLevels gives each character its embedding level by UAX #9. Embeddings and isolates never get here, so the
 // levels are 0, 1 and 2.
-func (p *passage) resolveLevels(rtl bool) {
+func (p *chunk) resolveLevels(rtl bool) {
 	if rtl {
 		p.setLevels(p.runes, bidi.RightToLeft, func(run bidi.Run) uint8 { return uint8(run.Level) })
 	} else if slices.ContainsFunc(p.runes, raisesLevel) {
@@ -51,7 +51,7 @@ func (p *passage) resolveLevels(rtl bool) {
 // raiseNumbers finds level 2 in a left-to-right paragraph: the numbers that belong to right-to-left text. The library's
 // runs merge them with the words at level 0 that follow, which would put the words after "عربي 12" before it. With
 // those words and their own numbers (rule W7) masked by a Hebrew letter, they are the only runs left that read from the left.
-func (p *passage) raiseNumbers() {
+func (p *chunk) raiseNumbers() {
 	p.masked = append(p.masked[:0], p.runes...)
 	afterLeft := true
 	for i, r := range p.runes {
@@ -65,7 +65,7 @@ func (p *passage) raiseNumbers() {
 }
 
 // setLevels raises each character to the level that is given for its run.
-func (p *passage) setLevels(runes []rune, direction bidi.Direction, levelOf func(bidi.Run) uint8) {
+func (p *chunk) setLevels(runes []rune, direction bidi.Direction, levelOf func(bidi.Run) uint8) {
 	runs := p.bidi.Segment(runes, direction)
 	for i := range runs.NumRuns() {
 		run := runs.Run(i)

@@ -69,7 +69,7 @@ func (s *Session) onPage(line *Line) (glyphs []glyph, overhang int) {
 		inked--
 	}
 	glyphs = glyphs[:min(inked+1, len(glyphs))]
-	if !line.twoWay {
+	if !line.bidi {
 		return glyphs, 0
 	}
 	s.reordered = append(s.reordered[:0], glyphs...)

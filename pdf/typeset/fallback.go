@@ -56,7 +56,7 @@ func (l locale) hanFor(runes []rune) []*fonts.Family {
 	return l.han
 }
 
-// familyFinder chooses typefaces for one passage.
+// familyFinder chooses typefaces for one chunk.
 type familyFinder struct {
 	style Style
 	han   []*fonts.Family

@@ -102,7 +102,7 @@ func TestAFontFolderAddsCharacters(t *testing.T) {
 	regular, bold := firstSymbol(s, tibetanKa, Regular), firstSymbol(s, tibetanKa, Bold)
 	assert.Equal(t, firstSymbol(upright, tibetanKa, Regular).Ink(), regular.Ink())
 	assert.True(t, regular.From != bold.From)
-	assert.Len(t, firstSymbol(upright, tibetanKa, Bold).Parts, len(thickening))
+	assert.Len(t, firstSymbol(upright, tibetanKa, Bold).Parts, len(emboldenOffsets))
 	assert.Equal(t, []string{"ka " + tibetanKa}, copyOut(t, writePage(t, s, Regular, "ka "+tibetanKa)))
 	assert.Empty(t, s.Warnings())
 }

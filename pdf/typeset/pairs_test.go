@@ -20,7 +20,7 @@ func TestEveryPlainPairIsSetAsByTheShaper(t *testing.T) {
 			}
 			mark := s.Mark()
 			require.True(t, s.appendPlain(string(row), style))
-			shaped := s.shaper.run(row, mainVoice(a.face))
+			shaped := s.shaper.run(row, mainShapeKey(a.face))
 			require.Len(t, shaped.Info, len(row))
 			for i, g := range s.glyphs[mark:] {
 				at := shaped.Pos[i]

@@ -95,9 +95,9 @@ func TestPlainTextWrapsOnlyWhereUnicodeAllows(t *testing.T) {
 		}
 		mark := s.Mark()
 		require.True(t, s.appendPlain(string(text), Regular))
-		s.passage.analyse(string(text), false)
+		s.chunk.analyse(string(text), false)
 		for i, g := range s.glyphs[mark:] {
-			if g.flags&wrapsBefore != 0 && !s.passage.characters[i].wrapsBefore {
+			if g.flags&wrapsBefore != 0 && !s.chunk.characters[i].wrapsBefore {
 				t.Fatalf("wraps between %q and %q", string(text[:i]), string(text[i:]))
 			}
 		}

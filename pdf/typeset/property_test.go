@@ -53,7 +53,7 @@ func TestAnyTextIsSetWhole(t *testing.T) {
 
 func TestLongParagraphsAreSetWhole(t *testing.T) {
 	for _, piece := range []string{"عربي 12 (a) ", "本书。", "👍🏽", "क्", "\u0301", "(", "\x80"} {
-		checkSetting(t, "א"+strings.Repeat(piece, 2*passageBytes/len(piece)), Regular, 200)
+		checkSetting(t, "א"+strings.Repeat(piece, 2*chunkBytes/len(piece)), Regular, 200)
 	}
 }
 
@@ -163,7 +163,7 @@ func TestEverNewWordsAndLanguagesAreForgotten(t *testing.T) {
 		}
 		s.Shape(string(word), Regular, 10)
 		require.LessOrEqual(t, len(s.shaper.wordClusters), maxWordClusters+len(word))
-		require.LessOrEqual(t, len(s.shaper.lexicons), maxVoices)
+		require.LessOrEqual(t, len(s.shaper.caches), maxShapeCaches)
 		s.End()
 	}
 }
@@ -176,14 +176,14 @@ func TestForgettingChangesNothingThatIsDrawn(t *testing.T) {
 		var out output
 		out.set(s, texts)
 		require.LessOrEqual(t, len(s.shaper.wordClusters), maxWordClusters+maxWordRunes)
-		require.LessOrEqual(t, s.shaper.remembered, maxRemembered+maxWordRunes)
+		require.LessOrEqual(t, s.shaper.cached, maxCachedClusters+maxWordRunes)
 		return string(out.content)
 	}
 	texts := stringsOf(t, "world")
 	want := draw(texts...)
 	for range 4 {
 		var flood []rune
-		for range maxRemembered / 3 {
+		for range maxCachedClusters / 3 {
 			flood = append(flood, '一'+random.Int32N(20_000), 'ա'+random.Int32N(30), 'ա'+random.Int32N(30))
 		}
 		draw(string(flood))

@@ -8,13 +8,13 @@ const (
 
 // Session sets the text of one document. It is for one goroutine at a time.
 type Session struct {
-	library *Library
-	locale  locale
-	glyphs  []glyph
-	codes   codebook
-	spelled spelledRunes
+	library     *Library
+	locale      locale
+	glyphs      []glyph
+	codes       encoding
+	substituted substitutions
 
-	passage   passage
+	chunk     chunk
 	shaper    shaper
 	reordered []glyph
 	embedder  embedder
@@ -26,7 +26,7 @@ func (s *Session) reset(language string) {
 	}
 	s.glyphs = s.glyphs[:0]
 	s.codes.reset()
-	s.spelled = spelledRunes{}
+	s.substituted = substitutions{}
 }
 
 // End hands the session back to its library. It, its texts and its lines may not be used afterwards.
@@ -35,7 +35,7 @@ func (s *Session) End() {
 		s.glyphs, s.reordered = nil, nil
 	}
 	if len(s.codes.slots) > keptSymbols {
-		s.codes = codebook{}
+		s.codes = encoding{}
 	}
 	s.library.keepIdle(s)
 }

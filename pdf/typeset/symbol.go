@@ -27,13 +27,13 @@ func newSymbol(face *fonts.Face, drawing truetype.Glyph, text string) *symbol {
 	return &symbol{Glyph: drawing, text: text, key: string(append(key, text...))}
 }
 
-// thickening is where copies of a regular outline are laid to make a bold one.
-var thickening = [...]struct{ x, y int }{{-14, -10}, {14, -10}, {-14, 10}, {14, 10}}
+// emboldenOffsets is where copies of a regular outline are laid to make a bold one.
+var emboldenOffsets = [...]struct{ x, y int }{{-14, -10}, {14, -10}, {-14, 10}, {14, 10}}
 
-func thickened(drawing truetype.Glyph) truetype.Glyph {
-	parts := make([]truetype.Part, 0, len(thickening)*len(drawing.Parts))
+func emboldened(drawing truetype.Glyph) truetype.Glyph {
+	parts := make([]truetype.Part, 0, len(emboldenOffsets)*len(drawing.Parts))
 	for _, part := range drawing.Parts {
-		for _, by := range thickening {
+		for _, by := range emboldenOffsets {
 			parts = append(parts, truetype.Part{ID: part.ID, X: part.X + by.x, Y: part.Y + by.y})
 		}
 	}

@@ -22,7 +22,7 @@ type Text struct {
 type span struct {
 	start, end int
 	size       float64
-	twoWay     bool // whether any may have to be reordered
+	bidi       bool // whether any may have to be reordered
 }
 
 func (s *span) points(units int) float64 { return float64(units) * s.size / truetype.Em }
@@ -144,5 +144,5 @@ func (s *Session) measure(text *Text) {
 			widestLine, widestPiece = max(widestLine, pen), max(widestPiece, pen-pieceStart)
 		}
 	}
-	text.Width, text.MinWidth, text.twoWay = text.points(widestLine), text.points(widestPiece), levels != 0
+	text.Width, text.MinWidth, text.bidi = text.points(widestLine), text.points(widestPiece), levels != 0
 }

@@ -12,7 +12,7 @@ const (
 	maxGraphemeRunes = 32
 )
 
-// word is the characters of a passage that are shaped together.
+// word is the characters of a chunk that are shaped together.
 type word struct {
 	start, end int
 	family     *fonts.Family // nil for white space, and for a character that cannot be drawn
@@ -24,19 +24,19 @@ func (s *Session) appendParagraph(paragraph string, style Style, rtl bool) {
 	start := len(s.glyphs)
 	for rest := paragraph; rest != ""; {
 		var text string
-		text, rest = cutPassage(rest)
-		s.passage.analyse(text, rtl)
-		s.appendPassage(style)
+		text, rest = cutChunk(rest)
+		s.chunk.analyse(text, rtl)
+		s.appendChunk(style)
 	}
-	s.passage.text = "" // An idle session keeps no document alive.
+	s.chunk.text = "" // An idle session keeps no document alive.
 	if start < len(s.glyphs) {
 		s.glyphs[start].flags &^= wrapsBefore
 	}
 }
 
-// appendPassage gathers graphemes into words.
-func (s *Session) appendPassage(style Style) {
-	p := &s.passage
+// appendChunk gathers graphemes into words.
+func (s *Session) appendChunk(style Style) {
+	p := &s.chunk
 	finder := familyFinder{style: style, han: s.locale.hanFor(p.runes), added: s.library.added}
 	var current word
 	for current.end < len(p.runes) {
@@ -55,7 +55,7 @@ func (s *Session) appendPassage(style Style) {
 }
 
 // graphemeAfter returns the next grapheme as a word, or only its first character if no one family has it all.
-func (p *passage) graphemeAfter(previous word, finder familyFinder) word {
+func (p *chunk) graphemeAfter(previous word, finder familyFinder) word {
 	start := previous.end
 	w := word{start: start, end: p.graphemeEnd(start), script: language.LookupScript(p.runes[start])}
 	if p.characters[start].forbidden || p.isBlank(start, w.end) {
@@ -74,7 +74,7 @@ func (p *passage) graphemeAfter(previous word, finder familyFinder) word {
 // continues reports whether next is shaped with current. A word ends at white space and at a change of family or
 // direction. Outside the main family it also ends with its script, and wherever a line may wrap, so that words recur
 // even in text without spaces.
-func (p *passage) continues(current, next word, style Style) bool {
+func (p *chunk) continues(current, next word, style Style) bool {
 	at := p.characters[next.start]
 	if next.family == nil || next.family != current.family || at.level != p.characters[current.start].level ||
 		next.start-current.start >= maxWordRunes {
@@ -84,7 +84,7 @@ func (p *passage) continues(current, next word, style Style) bool {
 	return next.family == style.mainFamily() || sameScript && !at.wrapsBefore
 }
 
-func (p *passage) isBlank(start, end int) bool {
+func (p *chunk) isBlank(start, end int) bool {
 	return end == start+1 && (p.runes[start] == ' ' || p.runes[start] == '\t')
 }
 
@@ -92,7 +92,7 @@ func (s *Session) appendWord(w word, style Style) {
 	if w.start == w.end {
 		return
 	}
-	p := &s.passage
+	p := &s.chunk
 	at, text := p.characters[w.start], p.slice(w.start, w.end)
 	switch {
 	case w.family != nil:
@@ -100,9 +100,9 @@ func (s *Session) appendWord(w word, style Style) {
 	case p.isBlank(w.start, w.end):
 		s.appendBlank(text, style, at.level)
 	case at.forbidden:
-		s.spell(text, reasonForbidden(text), style, at.level)
+		s.substitute(text, reasonForbidden(text), style, at.level)
 	default:
-		s.spell(text, noFont, style, at.level)
+		s.substitute(text, noFont, style, at.level)
 	}
 }
 
@@ -116,23 +116,23 @@ func (s *Session) appendBlank(text string, style Style, level uint8) {
 }
 
 func (s *Session) appendClusters(w word, style Style) {
-	p := &s.passage
+	p := &s.chunk
 	level := p.characters[w.start].level
 	a := alphabets[style]()
-	voice := mainVoice(style.faceOf(w.family))
+	key := mainShapeKey(style.faceOf(w.family))
 	if w.family != style.mainFamily() {
-		voice.script, voice.language = w.script, s.locale.language
+		key.script, key.language = w.script, s.locale.language
 	}
-	voice.rtl = level%2 != 0
+	key.rtl = level%2 != 0
 	text := p.slice(w.start, w.end)
-	clusters := s.shaper.shape(text, p.runes[w.start:w.end], voice)
+	clusters := s.shaper.shape(text, p.runes[w.start:w.end], key)
 	if !s.codes.hasRoomFor(clusters) {
-		s.spell(text, tooVaried, style, level)
+		s.substitute(text, tooVaried, style, level)
 		return
 	}
 	for _, c := range clusters {
-		if c.fault != "" {
-			s.spell(c.symbol.text, c.fault, style, level)
+		if c.undrawable != "" {
+			s.substitute(c.symbol.text, c.undrawable, style, level)
 			continue
 		}
 		first := w.start + int(c.start)

@@ -28,10 +28,10 @@ var (
 	Mono  = oneWeight("NotoSansMono")
 	Emoji = oneWeight("NotoEmoji")
 
-	Simplified  = thickened(builtin("NotoSansSC-Regular"))
-	Traditional = thickened(builtin("NotoSansTC-Regular"))
-	Japanese    = thickened(builtin("NotoSansJP-Regular"))
-	Korean      = thickened(builtin("NotoSansKR-Regular"))
+	Simplified  = emboldened(builtin("NotoSansSC-Regular"))
+	Traditional = emboldened(builtin("NotoSansTC-Regular"))
+	Japanese    = emboldened(builtin("NotoSansJP-Regular"))
+	Korean      = emboldened(builtin("NotoSansKR-Regular"))
 )
 
 // Symbols are the families for characters of no script, best first.
@@ -88,11 +88,11 @@ func oneWeight(name string) *Family {
 	return &Family{Regular: face, Bold: face}
 }
 
-// thickened makes a family whose bold is its regular, drawn heavier.
-func thickened(regular func() *Face) *Family {
+// emboldened makes a family whose bold is its regular, drawn heavier.
+func emboldened(regular func() *Face) *Family {
 	return &Family{Regular: regular, Bold: sync.OnceValue(func() *Face {
 		bold := *regular()
-		bold.Thicken = true
+		bold.Embolden = true
 		return &bold
 	})}
 }

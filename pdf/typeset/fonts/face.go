@@ -19,8 +19,8 @@ type Face struct {
 	ID       uint64
 	Shaping  *font.Font
 	Outlines *truetype.Outlines
-	// Thicken is set when a regular face stands in for a bold one that there is not.
-	Thicken bool
+	// Embolden is set when a regular face stands in for a bold one that there is not.
+	Embolden bool
 }
 
 // Has reports whether the face can draw r.

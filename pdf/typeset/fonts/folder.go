@@ -82,7 +82,7 @@ func readFile(path string) ([]described, error) {
 
 func familyOf(members []described) *Family {
 	regular, bold := nearest(members, font.WeightNormal), nearest(members, font.WeightBold)
-	family := thickened(func() *Face { return regular })
+	family := emboldened(func() *Face { return regular })
 	if bold != regular {
 		family.Bold = func() *Face { return bold }
 	}

@@ -1,4 +1,4 @@
-// Package cms reads, checks and refills the signature containers (RFC 5652) that seals and timestamps are made of.
+// Package cms reads, checks and re-signs the signature containers (RFC 5652) that seals and timestamps are made of.
 //
 // It works on digests: pdfsign's CMS library wants the signed bytes in one piece, which costs two copies of the file.
 package cms

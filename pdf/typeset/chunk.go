@@ -9,11 +9,11 @@ import (
 	"github.com/go-text/typesetting/segmenter"
 )
 
-// passageBytes bounds how much of a paragraph is analysed at once, and so the time and memory that it can take.
-const passageBytes = 8 << 10
+// chunkBytes bounds how much of a paragraph is analysed at once, and so the time and memory that it can take.
+const chunkBytes = 8 << 10
 
-// passage is part of a paragraph, with what Unicode's rules say of each character.
-type passage struct {
+// chunk is part of a paragraph, with what Unicode's rules say of each character.
+type chunk struct {
 	text       string
 	runes      []rune      // with a neutral stand-in for each character that may not be drawn
 	characters []character // and one more for the end
@@ -31,13 +31,13 @@ type character struct {
 	forbidden      bool
 }
 
-// cutPassage cuts after a space if it can, and else before a letter.
-func cutPassage(paragraph string) (text, rest string) {
-	if len(paragraph) <= passageBytes {
+// cutChunk cuts after a space if it can, and else before a letter.
+func cutChunk(paragraph string) (text, rest string) {
+	if len(paragraph) <= chunkBytes {
 		return paragraph, ""
 	}
-	const half = passageBytes / 2
-	tail := paragraph[half:passageBytes]
+	const half = chunkBytes / 2
+	tail := paragraph[half:chunkBytes]
 	if at := strings.LastIndexByte(tail, ' '); at >= 0 {
 		return paragraph[:half+at+1], paragraph[half+at+1:]
 	}
@@ -48,11 +48,11 @@ func cutPassage(paragraph string) (text, rest string) {
 	return paragraph[:at], paragraph[at:]
 }
 
-func (p *passage) analyse(text string, rtl bool) {
+func (p *chunk) analyse(text string, rtl bool) {
 	p.text, p.runes, p.characters = text, p.runes[:0], p.characters[:0]
-	var screen screen
+	var filter charFilter
 	for offset, r := range text {
-		forbidden := screen.forbids(r)
+		forbidden := filter.forbids(r)
 		if forbidden {
 			r = utf8.RuneError
 		}
@@ -81,7 +81,7 @@ func (p *passage) analyse(text string, rtl bool) {
 }
 
 // graphemeEnd finds the end of the grapheme that character i is in, or of as much of it as one word may hold.
-func (p *passage) graphemeEnd(i int) int {
+func (p *chunk) graphemeEnd(i int) int {
 	end := i + 1
 	for !p.characters[end].startsGrapheme && end-i < maxGraphemeRunes {
 		end++
@@ -89,7 +89,7 @@ func (p *passage) graphemeEnd(i int) int {
 	return end
 }
 
-func (p *passage) slice(start, end int) string {
+func (p *chunk) slice(start, end int) string {
 	return p.text[p.characters[start].offset:p.characters[end].offset]
 }
 

@@ -28,15 +28,15 @@ func reasonForbidden(text string) reason {
 	return notDrawable
 }
 
-// spell draws each character of text as its code, but for plain letters, which need none.
-func (s *Session) spell(text string, why reason, style Style, level uint8) {
+// substitute draws each character of text as its code, but for plain letters, which need none.
+func (s *Session) substitute(text string, why reason, style Style, level uint8) {
 	a := alphabets[style]()
 	for _, r := range text {
 		if letter := a.letterOf(r); letter != 0 {
 			s.glyphs = append(s.glyphs, glyph{slot: s.codes.slotOfLetter(a, letter), advance: a.glyphs[letter].advance, level: level})
 			continue
 		}
-		s.spelled.note(r, why)
+		s.substituted.note(r, why)
 		// A code is two glyphs, "[U+20" and "2E]": few enough of either for any document, and little memory for each use.
 		first, second := s.codePart(a, "[U+%02X", r>>8), s.codePart(a, "%02X]", r&0xFF)
 		if level%2 != 0 {
@@ -56,7 +56,7 @@ type codePart struct {
 
 func (s *Session) codePart(a *alphabet, format string, number rune) glyph {
 	part := codePart{a.style, format, number}
-	g, known := s.spelled.parts[part]
+	g, known := s.substituted.parts[part]
 	if !known {
 		text := fmt.Sprintf(format, number)
 		drawing := truetype.Glyph{From: a.face.Outlines}
@@ -66,23 +66,23 @@ func (s *Session) codePart(a *alphabet, format string, number rune) glyph {
 			drawing.Width += letter.Width
 		}
 		g = glyph{slot: s.codes.slotOf(newSymbol(a.face, drawing, text)), advance: int16(drawing.Width)}
-		if s.spelled.parts == nil {
-			s.spelled.parts = map[codePart]glyph{}
+		if s.substituted.parts == nil {
+			s.substituted.parts = map[codePart]glyph{}
 		}
-		s.spelled.parts[part] = g
+		s.substituted.parts[part] = g
 	}
 	return g
 }
 
-// spelledRunes is what a document drew as codes.
-type spelledRunes struct {
+// substitutions is what a document drew as codes.
+type substitutions struct {
 	runes   []rune // the first few
 	reasons []reason
 	more    bool
 	parts   map[codePart]glyph
 }
 
-func (s *spelledRunes) note(r rune, why reason) {
+func (s *substitutions) note(r rune, why reason) {
 	switch {
 	case slices.Contains(s.runes, r):
 	case len(s.runes) == maxWarnings:
@@ -95,10 +95,10 @@ func (s *spelledRunes) note(r rune, why reason) {
 // Warnings names the characters that were drawn as their codes, in the order met.
 func (s *Session) Warnings() []string {
 	var warnings []string
-	for i, r := range s.spelled.runes {
-		warnings = append(warnings, fmt.Sprintf("%U %s, and is drawn as [%[1]U]", r, s.spelled.reasons[i]))
+	for i, r := range s.substituted.runes {
+		warnings = append(warnings, fmt.Sprintf("%U %s, and is drawn as [%[1]U]", r, s.substituted.reasons[i]))
 	}
-	if s.spelled.more {
+	if s.substituted.more {
 		warnings = append(warnings, fmt.Sprintf("more characters than these %d are drawn as their codes", maxWarnings))
 	}
 	return warnings

@@ -18,8 +18,8 @@ type Signed struct {
 	attributes []byte
 }
 
-// Refill signs the container's attributes again, with the digest of other content in them.
-func (c *Container) Refill(key crypto.Signer, digest []byte) (Signed, error) {
+// Resign signs the container's attributes again, with the digest of other content in them.
+func (c *Container) Resign(key crypto.Signer, digest []byte) (Signed, error) {
 	attributes := c.signedAttributes()
 	copy(attributes[bytes.Index(attributes, c.Digest):], digest)
 	signature, err := key.Sign(rand.Reader, Sum(c.Hash, attributes), c.Hash)
@@ -27,7 +27,7 @@ func (c *Container) Refill(key crypto.Signer, digest []byte) (Signed, error) {
 	return Signed{Signature: signature, model: c, attributes: attributes}, err
 }
 
-// MaxSize returns the most that a refilled container can take with a timestamp token of that size, which may be 0.
+// MaxSize returns the most that a re-signed container can take with a timestamp token of that size, which may be 0.
 func (c *Container) MaxSize(token int) int {
 	// Each of the five lengths around a longer signature or a token may take a byte more.
 	size := len(c.Raw) + 5

@@ -13,7 +13,7 @@ const narrowestCode = 105
 // appendByCharacter shares a cluster's width among codes for its characters, and gives the first the whole drawing.
 // Readers mishandle one code for several: they turn it around in right-to-left text, drop it if it is long, or
 // misplace the spaces around it if it holds a mark. Only where the width runs out does the last code take the rest.
-func appendByCharacter(clusters []cluster, c cluster, v voice) []cluster {
+func appendByCharacter(clusters []cluster, c cluster, key shapeKey) []cluster {
 	drawing, text := c.symbol.Glyph, c.symbol.text
 	count := utf8.RuneCountInString(text)
 	if count == 1 {
@@ -24,15 +24,15 @@ func appendByCharacter(clusters []cluster, c cluster, v voice) []cluster {
 	others := share * (count - 1)
 	drawing.Width -= others
 	rightmost := count - 1
-	if v.rtl {
+	if key.rtl {
 		drawing, rightmost = moved(drawing, -others), 0
 	}
 	for i := range count {
 		_, size := utf8.DecodeRuneInString(text)
 		if i == count-1 && size < len(text) {
-			text, size = fromTheLeft(text, v.rtl), len(text)
+			text, size = fromTheLeft(text, key.rtl), len(text)
 		}
-		piece := cluster{symbol: newSymbol(v.face, drawing, text[:size]), continues: i > 0}
+		piece := cluster{symbol: newSymbol(key.face, drawing, text[:size]), continues: i > 0}
 		if i == rightmost {
 			piece.kerning = c.kerning
 		}

@@ -14,20 +14,20 @@ import (
 	"vidimus/signing/internal/tsa"
 )
 
-// archivist adds what lets a seal outlive its certificates. It needs no key.
-type archivist struct {
+// longTermUpdater adds what lets a seal outlive its certificates. It needs no key.
+type longTermUpdater struct {
 	tsa         *tsa.Client
 	authorities *revocation.Authorities
 }
 
-func newArchivist(tsas []string) (archivist, error) {
+func newLongTermUpdater(tsas []string) (longTermUpdater, error) {
 	client, err := tsa.New(tsas)
-	return archivist{tsa: client, authorities: revocation.NewAuthorities()}, err
+	return longTermUpdater{tsa: client, authorities: revocation.NewAuthorities()}, err
 }
 
 // gatherFor adds the validation data of a timestamp's authority, which must not be revoked.
-func (a archivist) gatherFor(ctx context.Context, data *validationData, token *cms.Token, known []*x509.Certificate) error {
-	err := data.gather(ctx, a.authorities, token.Signer, slices.Concat(token.Certificates, known))
+func (u longTermUpdater) gatherFor(ctx context.Context, data *validationData, token *cms.Token, known []*x509.Certificate) error {
+	err := data.gather(ctx, u.authorities, token.Signer, slices.Concat(token.Certificates, known))
 	if err == nil {
 		err = data.revoked
 	}
@@ -37,21 +37,21 @@ func (a archivist) gatherFor(ctx context.Context, data *validationData, token *c
 	return nil
 }
 
-// provable passes over a timestamp server that is revoked, or whose validation data cannot be had.
-func (a archivist) provable(ctx context.Context, known []*x509.Certificate) tsa.Vet {
-	return func(token *cms.Token) error { return a.gatherFor(ctx, &validationData{}, token, known) }
+// requireValidationData passes over a timestamp server that is revoked, or whose validation data cannot be had.
+func (u longTermUpdater) requireValidationData(ctx context.Context, known []*x509.Certificate) tsa.Vet {
+	return func(token *cms.Token) error { return u.gatherFor(ctx, &validationData{}, token, known) }
 }
 
 // stampDocument appends a document timestamp. If its authority is another than proven, whose validation data the file
 // has, that authority's data follows it.
-func (a archivist) stampDocument(ctx context.Context, pdf []byte, digests *cms.Digests, proven *x509.Certificate, known []*x509.Certificate) ([]byte, *cms.Token, error) {
+func (u longTermUpdater) stampDocument(ctx context.Context, pdf []byte, digests *cms.Digests, proven *x509.Certificate, known []*x509.Certificate) ([]byte, *cms.Token, error) {
 	var token *cms.Token
-	pdf, err := withRoom(func() ([]byte, error) {
-		unsigned, err := appendTimestampField(pdf, a.tsa.Room())
+	pdf, err := retryIfNoRoom(func() ([]byte, error) {
+		unsigned, err := appendTimestampField(pdf, u.tsa.Room())
 		if err != nil {
 			return nil, err
 		}
-		if token, err = a.tsa.Stamp(ctx, crypto.SHA256, unsigned.digest(digests, crypto.SHA256), a.provable(ctx, known)); err != nil {
+		if token, err = u.tsa.Stamp(ctx, crypto.SHA256, unsigned.digest(digests, crypto.SHA256), u.requireValidationData(ctx, known)); err != nil {
 			return nil, err
 		}
 		return unsigned.fill(token.Raw)
@@ -60,7 +60,7 @@ func (a archivist) stampDocument(ctx context.Context, pdf []byte, digests *cms.D
 		return pdf, token, err
 	}
 	var data validationData
-	if err := a.gatherFor(ctx, &data, token, known); err != nil {
+	if err := u.gatherFor(ctx, &data, token, known); err != nil {
 		return nil, nil, err
 	}
 	pdf, err = data.appendTo(pdf)

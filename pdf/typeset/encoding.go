@@ -34,15 +34,15 @@ func (f *documentFont) appendDrawn(codes []byte) []byte {
 	return codes
 }
 
-// codebook gives each symbol of a document its code, filling one font after another from whichever faces.
-type codebook struct {
+// encoding gives each symbol of a document its code, filling one font after another from whichever faces.
+type encoding struct {
 	fonts []documentFont
 	slots map[string]slot
 	// plain spares the letters of the plain alphabet a search in slots. A code of 0 is none.
 	plain [styleCount][maxPlainLetters]slot
 }
 
-func (c *codebook) reset() {
+func (c *encoding) reset() {
 	if c.slots == nil {
 		c.slots = map[string]slot{}
 	}
@@ -52,7 +52,7 @@ func (c *codebook) reset() {
 	c.fonts = append(c.fonts[:0], make([]documentFont, styleCount)...)
 }
 
-func (c *codebook) slotOf(sym *symbol) slot {
+func (c *encoding) slotOf(sym *symbol) slot {
 	at, known := c.slots[sym.key]
 	if known {
 		return at
@@ -70,7 +70,7 @@ func (c *codebook) slotOf(sym *symbol) slot {
 	return at
 }
 
-func (c *codebook) slotOfLetter(a *alphabet, letter letter) slot {
+func (c *encoding) slotOfLetter(a *alphabet, letter letter) slot {
 	if letter.isASCII() {
 		return a.glyphs[letter].slot
 	}
@@ -81,7 +81,7 @@ func (c *codebook) slotOfLetter(a *alphabet, letter letter) slot {
 	return *at
 }
 
-func (c *codebook) hasRoomFor(clusters []cluster) bool {
+func (c *encoding) hasRoomFor(clusters []cluster) bool {
 	return len(c.slots) < maxSymbols || !slices.ContainsFunc(clusters, func(cl cluster) bool {
 		_, known := c.slots[cl.symbol.key]
 		return !known

@@ -10,13 +10,13 @@ const (
 	cancelTag = '\U000E007F'
 )
 
-// screen finds the characters that could hide or reorder text, or that PDF/A does not allow.
-type screen struct {
+// charFilter finds the characters that could hide or reorder text, or that PDF/A does not allow.
+type charFilter struct {
 	marks  int
 	inFlag bool
 }
 
-func (s *screen) forbids(r rune) bool {
+func (s *charFilter) forbids(r rune) bool {
 	if isTag(r) && !s.inFlag {
 		return true
 	}
