@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"image"
-	"image/png"
+	"image/gif"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -138,8 +138,8 @@ func TestAClientsWaitingCallsAreCapped(t *testing.T) {
 
 func TestAnImageIsDecodedOnlyWithinTheLimitAndSpendsNoEvidenceIfItIsBad(t *testing.T) {
 	var file bytes.Buffer
-	require.NoError(t, png.Encode(&file, image.NewNRGBA(image.Rect(0, 0, 40, 40))))
-	file.Bytes()[file.Len()-20] ^= 0xff
+	require.NoError(t, gif.Encode(&file, image.NewGray(image.Rect(0, 0, 64, 64)), nil))
+	file.Truncate(file.Len() - 10)
 	damaged := fmt.Sprintf(`{"title": "Scan", "sections": [{"image": %q}]}`, base64.StdEncoding.EncodeToString(file.Bytes()))
 	inBubble(t, func(t *testing.T, f *fixture) {
 		f.client.Evidence = 1

@@ -1,6 +1,7 @@
 package issuer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -23,7 +24,8 @@ func (i *Issuer) quarantineIfSuspect(t *task) (err error) {
 	if t.quarantine != nil || !killedFronts && t.crashes < maxCrashes-1 {
 		return nil
 	}
-	if t.quarantine, err = i.quarantine.Acquire(i.life, t.client.ID, 1); err != nil || !killedFronts {
+	t.quarantine, err = i.quarantine.Acquire(i.life, t.client.ID, 1)
+	if err = cmp.Or(err, i.life.Err()); err != nil || !killedFronts {
 		return err
 	}
 	return i.retry(t, func() error { return i.config.Store.Quarantine(i.life, &t.call) })
