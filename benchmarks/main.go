@@ -27,7 +27,7 @@ type commands struct {
 	Soak  soakCommand  `cmd:"" help:"Hold the service under load for long, and fail if it suffers."`
 	Docs  docsCommand  `cmd:"" help:"Write the latest results into the manual."`
 
-	SlowWorker scale.SlowWorker `cmd:"" hidden:""`
+	FaultyWorker scale.FaultyWorker `cmd:"" hidden:""`
 }
 
 func main() {

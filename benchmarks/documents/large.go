@@ -5,8 +5,14 @@ import (
 	"encoding/base64"
 	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
+	"image/gif"
 	"image/jpeg"
+	"image/png"
+	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 )
 
@@ -67,4 +73,56 @@ func Arabic(words int) []byte {
 		text = append(text, ' ')
 	}
 	return fmt.Appendf(nil, `{"title": "نص العقد", "language": "ar", "sections": [{"heading": "البنود", "text": %q}]}`, string(text))
+}
+
+// Table returns a document with a table of short numbers.
+func Table(rows, columns int) []byte {
+	document, random := []byte(`{"title": "Meter readings", "sections": [{"table": {"columns": [`), rand.New(rand.NewPCG(1, 4))
+	for column := range columns {
+		document = fmt.Appendf(document, `"C%d",`, column+1)
+	}
+	document = append(document[:len(document)-1], `], "rows": [`...)
+	for range rows {
+		document = append(document, '[')
+		for range columns {
+			document = append(strconv.AppendInt(document, random.Int64N(100), 10), ',')
+		}
+		document = append(document[:len(document)-1], "],"...)
+	}
+	return append(document[:len(document)-1], "]}}]}"...)
+}
+
+// TransparentImages returns a small document with square palette images, which must be decoded whole to be drawn.
+func TransparentImages(count, side int) ([]byte, error) {
+	sections := make([]string, count)
+	for i := range sections {
+		picture := image.NewPaletted(image.Rect(0, 0, side, side), color.Palette{color.Transparent, color.Black})
+		picture.Pix[i] = 1
+		var encoded bytes.Buffer
+		if err := png.Encode(&encoded, picture); err != nil {
+			return nil, err
+		}
+		sections[i] = fmt.Sprintf(`{"image": %q}`, base64.StdEncoding.EncodeToString(encoded.Bytes()))
+	}
+	return fmt.Appendf(nil, `{"title": "Scans", "sections": [%s]}`, strings.Join(sections, ",")), nil
+}
+
+// DamagedImage returns, in base64, a GIF whose header is right and whose pixels are missing.
+func DamagedImage() string {
+	var encoded bytes.Buffer
+	_ = gif.Encode(&encoded, image.NewGray(image.Rect(0, 0, 64, 64)), nil) // a buffer takes everything
+	return base64.StdEncoding.EncodeToString(encoded.Bytes()[:encoded.Len()-10])
+}
+
+// Consent returns a small document with a signature, as a pad draws it on a transparent ground.
+func Consent() ([]byte, error) {
+	pad := image.NewNRGBA(image.Rect(0, 0, 600, 200))
+	for x := 40; x < 560; x++ {
+		y := 100 + int(60*math.Sin(float64(x)/23)*math.Cos(float64(x)/71))
+		draw.Draw(pad, image.Rect(x, y, x+3, y+3), image.NewUniform(color.NRGBA{B: 0x60, A: 0xff}), image.Point{}, draw.Src)
+	}
+	var encoded bytes.Buffer
+	err := png.Encode(&encoded, pad)
+	return fmt.Appendf(nil, `{"title": "Consent to treatment", "parties": [{"name": "Patient 4711", "role": "Signer", "image": {"content": %q}}]}`,
+		base64.StdEncoding.EncodeToString(encoded.Bytes())), err
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -64,7 +65,7 @@ func (c *Caller) RequestToken(ctx context.Context) (status int, body []byte, err
 		"Authorization":   {"Basic " + base64.StdEncoding.EncodeToString([]byte(c.ID+":"+c.Secret))},
 		"Content-Type":    {"application/x-www-form-urlencoded"},
 		"X-Forwarded-For": {fmt.Sprintf("198.18.%d.%d", byte(n>>8), byte(n))},
-	}, []byte("grant_type=client_credentials"), true)
+	}, strings.NewReader("grant_type=client_credentials"), true)
 }
 
 // Header returns what an evidence call carries.
@@ -81,6 +82,11 @@ func (c *Caller) authorization() http.Header {
 
 // Post reads the whole answer, and returns its status.
 func (c *Caller) Post(ctx context.Context, path string, header http.Header, body []byte) (int, error) {
+	return c.Stream(ctx, path, header, bytes.NewReader(body))
+}
+
+// Stream is Post for a body that is read as it is sent.
+func (c *Caller) Stream(ctx context.Context, path string, header http.Header, body io.Reader) (int, error) {
 	status, _, err := send(ctx, http.MethodPost, c.url+path, header, body, false)
 	return status, err
 }
@@ -106,7 +112,7 @@ func (c *Caller) Issuing(ctx context.Context, document *documents.Varier) measur
 
 // Issue makes an evidence call that must succeed.
 func (c *Caller) Issue(ctx context.Context, key string, document []byte) (wire.Answer, error) {
-	status, body, err := send(ctx, http.MethodPost, c.url+wire.PathEvidence, c.Header(key), document, true)
+	status, body, err := send(ctx, http.MethodPost, c.url+wire.PathEvidence, c.Header(key), bytes.NewReader(document), true)
 	return decode[wire.Answer](http.StatusCreated, status, body, err)
 }
 
@@ -130,8 +136,8 @@ func decode[T wire.Token | wire.Answer](expected, status int, body []byte, err e
 	return value, json.Unmarshal(body, &value)
 }
 
-func send(ctx context.Context, method, url string, header http.Header, body []byte, keep bool) (status int, answer []byte, err error) {
-	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+func send(ctx context.Context, method, url string, header http.Header, body io.Reader, keep bool) (status int, answer []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, url, body)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -13,29 +13,37 @@ import (
 	"vidimus/worker"
 )
 
-// SlowWorker is a command that stands in for `vidimus worker`, whose signer cannot be slowed.
-type SlowWorker struct{ Redis, Data string }
+// FaultyWorker is a command that stands in for `vidimus worker`, whose signer cannot be made to misbehave.
+type FaultyWorker struct {
+	Redis, Data string
+	Delay       time.Duration `help:"How long each seal takes."`
+	FailOver    int           `help:"The size in bytes over which every seal fails."`
+}
 
 // Run serves until ctx ends.
-func (w SlowWorker) Run(ctx context.Context) error {
+func (w FaultyWorker) Run(ctx context.Context) error {
 	sealer, sealerErr := signing.Open(ctx, signing.Config{DataDir: w.Data})
 	renderer, rendererErr := pdf.NewRenderer()
 	client, err := redisconn.Open(w.Redis)
 	if err := errors.Join(sealerErr, rendererErr, err); err != nil {
 		return err
 	}
-	return worker.Serve(ctx, client, worker.NewLocal(renderer, &slowSealer{Sealer: sealer}, 1), slog.Default())
+	return worker.Serve(ctx, client, worker.NewLocal(renderer, &faultySealer{Sealer: sealer, faults: w}, 1), slog.Default())
 }
 
-// slowSealer is like a token with one session.
-type slowSealer struct {
+// faultySealer is like a token with one session.
+type faultySealer struct {
 	*signing.Sealer
+	faults  FaultyWorker
 	session sync.Mutex
 }
 
-func (s *slowSealer) Seal(ctx context.Context, file []byte, at time.Time) (signing.Sealed, error) {
+func (s *faultySealer) Seal(ctx context.Context, file []byte, at time.Time) (signing.Sealed, error) {
+	if s.faults.FailOver > 0 && len(file) > s.faults.FailOver {
+		return signing.Sealed{}, errors.New("the signer takes no file of this size")
+	}
 	s.session.Lock()
 	defer s.session.Unlock()
-	time.Sleep(50 * time.Millisecond)
+	time.Sleep(s.faults.Delay)
 	return s.Sealer.Seal(ctx, file, at)
 }

@@ -19,8 +19,8 @@ import (
 // experiments each compare two set-ups, and add a verdict.
 type experiments struct {
 	*rig.Rig
-	table      *report.Table
-	slowWorker []string // the command
+	table        *report.Table
+	faultyWorker []string // the command
 }
 
 // Run makes the experiments that only names, or all.
@@ -32,11 +32,11 @@ func Run(ctx context.Context, r *rig.Rig, only []string) error {
 	if err != nil {
 		return err
 	}
-	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each."), []string{self, "slow-worker"}}
+	e := experiments{r, report.Targets("scale", "Scaling out, with workers of one core each."), []string{self, "faulty-worker"}}
 	for _, experiment := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"queue", e.queueOverhead}, {"workers", e.moreWorkers}, {"fairness", e.floods}} {
+	}{{"queue", e.queueOverhead}, {"workers", e.moreWorkers}, {"fairness", e.fairness}} {
 		if len(only) > 0 && !slices.Contains(only, experiment.name) {
 			continue
 		}
@@ -62,7 +62,7 @@ func (e experiments) moreWorkers(ctx context.Context) error {
 			return err
 		}
 	}
-	return e.speedup(ctx, crew{", with a signer that takes 50 ms", e.slowWorker, 8, 16}, e.Usual, 7)
+	return e.speedup(ctx, crew{", with a signer that takes 50 ms", append(e.faultyWorker, "--delay", "50ms"), 8, 16}, e.Usual, 7)
 }
 
 func (e experiments) queueOverhead(ctx context.Context) error {
@@ -93,7 +93,7 @@ func (e experiments) speedup(ctx context.Context, c crew, document *documents.Va
 	for i, workers := range []int{1, c.workers} {
 		err := e.withCaller(ctx, rig.Setup{Workers: workers, WorkerCommand: c.command}, func(_ *rig.Site, caller *rig.Caller) error {
 			call := caller.Issuing(ctx, document)
-			measure.Saturate(ctx, workers*c.callsForEach, 2*e.Period, call) // the workers find their pace
+			measure.Saturate(ctx, workers*c.callsForEach, 2*e.Period, call) // loads the fonts
 			run := measure.Saturate(ctx, workers*c.callsForEach, 8*e.Period, call)
 			rates[i] = run.PerSecond(http.StatusCreated)
 			return run.Expect(http.StatusCreated)

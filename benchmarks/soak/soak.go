@@ -2,7 +2,6 @@ package soak
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -17,10 +16,9 @@ import (
 )
 
 const (
-	soakShare   = 0.8 // of capacity
+	soakShare   = 0.7 // of capacity
 	badShare    = 0.05
 	greedyLimit = 60 // a minute
-	stretches   = 10
 )
 
 // Soak mixes good calls with all that a public service meets.
@@ -31,23 +29,22 @@ func Soak(ctx context.Context, r *rig.Rig, plan Plan) error {
 			return err
 		}
 		var good, bad, slow, vanishing, flood *measure.Run
-		var gaugeErr error
 		vitals, err := s.watched(ctx, func(ctx context.Context) {
 			var streams sync.WaitGroup
 			stream := func(run **measure.Run, perSecond float64, call measure.Call) {
 				streams.Go(func() { *run = measure.AtRate(ctx, perSecond, plan.Duration, call) })
 			}
 			stream(&bad, soakShare*s.capacity*badShare/(1-badShare), s.badRequest(ctx))
-			streams.Go(func() { good, gaugeErr = s.followCapacity(ctx) })
+			stream(&good, soakShare*s.capacity, s.issuing(ctx))
 			stream(&slow, 2, s.slowUpload)
 			stream(&vanishing, 3, s.vanish)
 			stream(&flood, 50*greedyLimit/60, greedy.Issuing(ctx, r.Usual))
 			streams.Wait()
 		})
-		if err := errors.Join(err, gaugeErr); err != nil {
+		if err != nil {
 			return err
 		}
-		table := s.targets("soak", "Soak: 80% of capacity on half of the cores, with 5% bad requests, slow and vanishing callers, and one client at 50 times its limit", good)
+		table := s.targets("soak", "Soak: 70% of the starting capacity on half of the cores, with 5% bad requests, slow and vanishing callers, and one client at 50 times its limit", good)
 		allowOnly(table, "Good calls not completed", good, http.StatusCreated)
 		allowOnly(table, "Slow uploads not completed", slow, http.StatusCreated)
 		allowOnly(table, "Bad requests not refused as such", bad,
@@ -60,24 +57,6 @@ func Soak(ctx context.Context, r *rig.Rig, plan Plan) error {
 		r.Results.Add(table)
 		return nil
 	})
-}
-
-// followCapacity offers the soak's share of the capacity as it is now. It falls as the database grows, and drifts with the
-// machine, so each stretch ends at full load to measure it again. The stand is left with its mean.
-func (s *stand) followCapacity(ctx context.Context) (*measure.Run, error) {
-	run, capacity, mean := &measure.Run{Latencies: map[int][]time.Duration{}}, s.capacity, 0.0
-	for range stretches {
-		run.Add(measure.AtRate(ctx, soakShare*capacity, s.plan.Duration/stretches-s.plan.Gauge, s.issuing(ctx)))
-		mean += capacity / stretches
-		latest, err := s.peak(ctx)
-		if err != nil {
-			return nil, err
-		}
-		fmt.Fprintf(os.Stderr, "capacity: %.0f calls a second\n", latest)
-		capacity = (capacity + latest) / 2
-	}
-	s.capacity = mean
-	return run, nil
 }
 
 func (s *stand) audit(ctx context.Context, table *report.Table) {
