@@ -1,12 +1,15 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"vidimus/api/wire"
+	"vidimus/store"
 )
 
 const (
@@ -21,20 +24,25 @@ func health(x *exchange) error {
 	return nil
 }
 
-// ready leaves the cause to the log, since anyone may ask.
 func (a *api) ready(x *exchange) error {
 	ctx, cancel := context.WithTimeout(x.r.Context(), readyTimeout)
 	defer cancel()
-	err := a.Store.Ping(ctx)
-	if err == nil {
-		err = a.Issuer.Ready()
-	}
-	if err != nil {
-		refusal := unavailable(err)
-		refusal.detail = "The service cannot issue evidence now. Its log gives the cause."
-		return refusal
+	if err := cmp.Or(a.Store.Ping(ctx), a.Issuer.Ready()); err != nil {
+		notReady := unavailable(err)
+		notReady.detail = "The service cannot issue evidence now" + publicCause(err) + ". Its log gives the cause in full."
+		return notReady
 	}
 	return health(x)
+}
+
+// publicCause names no path or address, since anyone may ask.
+func publicCause(err error) string {
+	for _, known := range []error{store.ErrFull, store.ErrFilesLost} {
+		if errors.Is(err, known) {
+			return ": " + known.Error()
+		}
+	}
+	return ""
 }
 
 func (a *api) openAPI(x *exchange) error {

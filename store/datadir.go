@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -15,12 +17,14 @@ const FileName = "vidimus.db"
 
 // The folder's other files.
 const (
-	logName     = FileName + "-wal"
-	indexName   = FileName + "-shm"
-	partialName = FileName + ".partial" // a backup that is being written
-	newName     = FileName + ".new"     // an empty database that is being made
-	serveLock   = "serve.lock"
-	migrateLock = "migrate.lock"
+	logName       = FileName + "-wal"
+	indexName     = FileName + "-shm"
+	partialName   = FileName + ".partial" // a backup that is being written
+	newName       = FileName + ".new"     // an empty database that is being made
+	rescuedPrefix = FileName + ".rescued-"
+	reserveName   = "reserve"
+	serveLock     = "serve.lock"
+	migrateLock   = "migrate.lock"
 )
 
 // dataDir is the absolute path of a data folder.
@@ -36,9 +40,13 @@ func (d dataDir) has(name string) bool {
 
 // check refuses a folder that would pass for an installation, or for a new one, and is not.
 func (d dataDir) check(access Access) error {
+	entries, _ := os.ReadDir(string(d)) // there may be no folder yet
+	rescued := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), rescuedPrefix) })
 	switch {
 	case d.has(FileName):
 		return nil
+	case rescued >= 0:
+		return fmt.Errorf("%s was saved when the database was deleted under a service: rename it to %s", d.path(entries[rescued].Name()), FileName)
 	case d.has(partialName):
 		return fmt.Errorf("%s is a backup that was cut short: use another backup", d)
 	case d.has(serveLock) || d.has(logName):
@@ -47,6 +55,30 @@ func (d dataDir) check(access Access) error {
 		return fmt.Errorf("%w in %s", ErrNoInstallation, d)
 	}
 	return nil
+}
+
+// checkLog refuses a database whose log is missing or is another's, either of which SQLite would take without a word.
+// It reports whether a front is serving from it, or was until a crash.
+func (d dataDir) checkLog() (marked bool, err error) {
+	file, err := os.Open(d.path(FileName))
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	header, err := readHeader(file)
+	if err != nil {
+		return false, err
+	}
+	log, err := os.Stat(d.path(logName))
+	marked = header.logged && header.mark != 0
+	switch {
+	case marked && errors.Is(err, fs.ErrNotExist):
+		return false, fmt.Errorf("%s was in use, and lacks its log, which holds the latest evidence: put %s back, or restore a backup. "+
+			"To go on without what the log held, make an empty file of that name", d.path(FileName), logName)
+	case !header.logged && err == nil && log.Size() > 0:
+		return false, fmt.Errorf("%s is the log of an earlier database, and would damage this one: move it away", d.path(logName))
+	}
+	return marked, nil
 }
 
 // lockDataDir keeps every other front out of the folder, until the lock is closed or the process dies.

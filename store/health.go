@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -16,23 +17,32 @@ type failedWrite struct {
 	at  time.Time
 }
 
-// Writable says why new calls must be refused now, if that is so. It does no I/O.
+// Writable says why new calls must be refused now, if that is so. It does no I/O: see Check.
 func (s *Store) Writable() error {
+	if err := s.db.writable(); err != nil {
+		return err
+	}
 	if full := s.full.Load(); full != nil && time.Since(full.at) < fullPause {
 		return full.err
 	}
 	return nil
 }
 
+// Check brings Writable up to date, and saves what it can of lost files. A front calls it each second.
+func (s *Store) Check(ctx context.Context) error { return cmp.Or(s.db.check(ctx), s.Writable()) }
+
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {
 	return s.db.reader().query(ctx, func(*sql.Rows) error { return nil }, `SELECT 1 FROM clients LIMIT 1`)
 }
 
-// noteFull passes on the outcome of a call's write.
-func (s *Store) noteFull(err error) error {
+// writeFor is a call's write, and notes whether it found room.
+func (s *Store) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
+	err := s.db.writeFor(ctx, by, change)
 	if errors.Is(err, ErrFull) {
 		s.full.Store(&failedWrite{err, time.Now()})
+	} else if err == nil && by.kind == committing && by.bytes > 0 {
+		s.full.Store(nil)
 	}
 	return err
 }

@@ -20,6 +20,9 @@ func contents(t testing.TB, dir string) map[string][]byte {
 	require.NoError(t, err)
 	files := map[string][]byte{}
 	for _, entry := range entries {
+		if entry.Name() == reserveName {
+			continue
+		}
 		files[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
 		require.NoError(t, err)
 	}

@@ -92,6 +92,10 @@ const allowLongTransaction = `SET LOCAL idle_in_transaction_session_timeout = 0`
 // scrub has nothing to do: PostgreSQL's vacuum and log recycling remove old row versions in their own time.
 func (p *postgres) scrub(context.Context, bool) error { return nil }
 
+func (p *postgres) writable() error { return nil }
+
+func (p *postgres) check(context.Context) error { return nil }
+
 func (p *postgres) close() error { return p.pool.Close() }
 
 // timed gives each statement a deadline.

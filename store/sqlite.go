@@ -16,11 +16,17 @@ type sqlite struct {
 	readPool *sql.DB
 	reads    *prepared
 	writer   *groupWriter   // nil for Read
+	files    *servedFiles   // nil but for Serve
 	unlocked os.FileInfo    // the database as it was opened, if that was without locks
 	closers  []func() error // in the order of opening
 }
 
-func (s *sqlite) reader() session { return s.reads }
+func (s *sqlite) reader() session {
+	if err := s.files.err(); err != nil {
+		return failing{err}
+	}
+	return s.reads
+}
 
 func (s *sqlite) write(ctx context.Context, change func(session) error) error {
 	return s.writeFor(ctx, clientWrite{}, change)
@@ -29,6 +35,9 @@ func (s *sqlite) write(ctx context.Context, change func(session) error) error {
 func (s *sqlite) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
 	if s.writer == nil {
 		return errReadOnly
+	}
+	if err := s.files.err(); err != nil {
+		return err // without waiting for the salvage
 	}
 	return s.writer.write(ctx, by, change)
 }
@@ -41,15 +50,34 @@ func (s *sqlite) scrub(ctx context.Context, erasedNow bool) error {
 	return s.writer.emptyLog(ctx, erasedNow)
 }
 
+func (s *sqlite) writable() error {
+	if err := s.files.err(); err != nil || s.files == nil || !s.writer.reserve.diskFull.Load() {
+		return err
+	}
+	return s.writer.reserve.errFull()
+}
+
+func (s *sqlite) check(ctx context.Context) error { return s.writer.check(ctx) }
+
 func (s *sqlite) onClose(closer func() error) { s.closers = append(s.closers, closer) }
 
 func (s *sqlite) close() (err error) {
+	if _, err := s.files.check(); errors.Is(err, ErrFilesLost) && s.files.lost.Load().overwritten {
+		return nil // closing would write our log into a file that is no longer ours
+	}
 	for _, closer := range slices.Backward(s.closers) {
 		err = errors.Join(err, closer())
 	}
 	s.closers = nil
 	return err
 }
+
+// failing is a session whose every statement gives the same error.
+type failing struct{ err error }
+
+func (f failing) exec(context.Context, string, ...any) (int64, error) { return 0, f.err }
+
+func (f failing) query(context.Context, func(*sql.Rows) error, string, ...any) error { return f.err }
 
 // prepared is a session that compiles each statement once. Its statements are short and local, so they
 // run without a context: watching one would cost a goroutine each time.

@@ -45,6 +45,9 @@ func openSQLite(ctx context.Context, access Access, path string) (_ *sqlite, err
 
 // openToRead needs no right to write, and leaves no file behind.
 func (s *sqlite) openToRead(ctx context.Context, _ Access) (err error) {
+	if _, err := s.dir.checkLog(); err != nil {
+		return err
+	}
 	options := url.Values{"mode": {"ro"}}
 	// Without a log the file is whole and nobody has it open. SQLite would make the log, unless told that the file cannot change.
 	if !s.dir.has(logName) {
@@ -59,7 +62,7 @@ func (s *sqlite) openToRead(ctx context.Context, _ Access) (err error) {
 		}
 		s.onClose(s.checkUnchanged)
 	}
-	if err := s.openReaders(options, 1); err != nil {
+	if err := s.openReaders(ctx, options, 1); err != nil {
 		return err
 	}
 	_, err = s.format(ctx, s.readPool)
@@ -100,34 +103,83 @@ func (s *sqlite) openToWrite(ctx context.Context, access Access) error {
 		}
 		s.onClose(lock.Close)
 	}
+	if err := s.openWriter(ctx, access); err != nil {
+		return err
+	}
+	return s.openReaders(ctx, url.Values{"mode": {"rw"}, "_pragma": {"query_only(1)"}}, 2+2*runtime.GOMAXPROCS(0))
+}
+
+func (s *sqlite) openWriter(ctx context.Context, access Access) error {
+	marked, err := s.dir.checkLog()
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(s.dir.path(FileName))
+	if err != nil {
+		return err
+	}
+	s.onClose(file.Close)
+	w, logLimit := newGroupWriter(), int64(logBytes)
+	if access == Serve {
+		w.reserve = newReserve(s.dir)
+		logLimit = min(logLimit, w.reserve.size/4) // or the reserve could not pay for writing it back
+	}
 	// FULL syncs the log at each commit, and macOS needs fullfsync for a sync to reach the disk.
 	// secure_delete overwrites what is removed; temporary data stays in memory for the same reason.
-	pool, err := sqlitePool(s.dir.path(FileName), 1, url.Values{"mode": {"rw"}, "_pragma": {"synchronous(FULL)", "fullfsync(1)",
-		"secure_delete(1)", "temp_store(MEMORY)", "journal_size_limit(67108864)", "cache_size(-8192)",
-		fmt.Sprintf("wal_autocheckpoint(%d)", logBytes/pageBytes)}})
+	pool, err := sqlitePool(s.dir.path(FileName), 1, url.Values{"mode": {"rw"}, "_pragma": {
+		"synchronous(FULL)", "fullfsync(1)", "secure_delete(1)", "temp_store(MEMORY)", "journal_size_limit(67108864)",
+		"cache_size(-8192)", fmt.Sprintf("wal_autocheckpoint(%d)", logLimit/pageBytes),
+	}})
 	if err != nil {
 		return err
 	}
 	s.onClose(pool.Close)
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(keepLog(conn, marked || access == Serve), conn.Close()); err != nil {
+		return err
+	}
 	if err := s.upgrade(ctx, access, pool); err != nil {
 		return err
 	}
 	if _, err := pool.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	if s.writer, err = startGroupWriter(ctx, pool); err != nil {
+	if w.conn, err = pool.Conn(ctx); err != nil {
 		return err
 	}
-	s.onClose(s.writer.close)
-	return s.openReaders(url.Values{"mode": {"rw"}, "_pragma": {"query_only(1)"}}, 2+2*runtime.GOMAXPROCS(0))
+	s.onClose(w.conn.Close)
+	if access == Serve {
+		if w.files, err = w.watchFiles(ctx, s.dir, file); err != nil {
+			return err
+		}
+	}
+	s.writer, s.files = w, w.files
+	w.start()
+	s.onClose(w.close)
+	return w.check(ctx)
 }
 
-func (s *sqlite) openReaders(options url.Values, connections int) (err error) {
-	if s.readPool, err = sqlitePool(s.dir.path(FileName), connections, options); err == nil {
-		s.reads = &prepared{on: s.readPool}
-		s.onClose(s.readPool.Close)
+// openReaders opens every connection now. One opened later might find other files under the same names.
+func (s *sqlite) openReaders(ctx context.Context, options url.Values, connections int) (err error) {
+	if s.readPool, err = sqlitePool(s.dir.path(FileName), connections, options); err != nil {
+		return err
 	}
-	return err
+	s.reads = &prepared{on: s.readPool}
+	s.onClose(s.readPool.Close)
+	for range connections {
+		conn, err := s.readPool.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		if _, err := conn.ExecContext(ctx, "PRAGMA schema_version"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // createSQLite names the database last, so that an empty file of that name is always a fault.

@@ -50,21 +50,31 @@ func (w *groupWriter) emptyLog(ctx context.Context, erasedNow bool) error {
 func (w *groupWriter) tryEmptyLog(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	s, start := &w.scrubs, time.Now()
-	covered := s.asked.Load()
-	// Writes stand still while this waits for readers, so it waits briefly.
-	conn := direct{w.conn}
-	if _, err := conn.exec(ctx, "PRAGMA busy_timeout(25)"); err != nil {
+	if _, err := w.files.check(); err != nil {
 		return err
 	}
-	err := queryOne(ctx, conn, func(row *sql.Rows) error {
-		var logged, moved int64
-		return row.Scan(&s.blocked, &logged, &moved)
-	}, "PRAGMA wal_checkpoint(TRUNCATE)")
-	if err == nil && !s.blocked {
+	s, start := &w.scrubs, time.Now()
+	covered := s.asked.Load()
+	emptied, err := w.checkpoint(ctx)
+	if s.blocked = !emptied; emptied {
 		s.done = covered
 	}
 	s.notUntil = time.Now().Add(min(4*time.Since(start), longestScrubRest))
+	return err
+}
+
+// checkpoint writes the log back and cuts it to nothing, unless a reader is in the way.
+func (w *groupWriter) checkpoint(ctx context.Context) (emptied bool, err error) {
+	// Writes stand still while this waits for readers, so it waits briefly.
+	conn := direct{w.conn}
+	if _, err := conn.exec(ctx, "PRAGMA busy_timeout(25)"); err != nil {
+		return false, err
+	}
+	var blocked bool
+	err = queryOne(ctx, conn, func(row *sql.Rows) error {
+		var logged, moved int64
+		return row.Scan(&blocked, &logged, &moved)
+	}, "PRAGMA wal_checkpoint(TRUNCATE)")
 	_, restoreErr := conn.exec(ctx, "PRAGMA "+busyTimeout)
-	return errors.Join(err, restoreErr)
+	return err == nil && !blocked, errors.Join(err, restoreErr)
 }

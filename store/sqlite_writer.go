@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -23,9 +24,12 @@ type groupWriter struct {
 
 	scrubs scrubs
 
-	mu   sync.Mutex // guards the connection
+	mu   sync.Mutex // guards the connection and the reserve
 	conn *sql.Conn
 	tx   *prepared
+	// Only a front has these.
+	files   *servedFiles
+	reserve *reserve
 }
 
 type change struct {
@@ -36,18 +40,18 @@ type change struct {
 	done  chan struct{}
 }
 
-func startGroupWriter(ctx context.Context, pool *sql.DB) (*groupWriter, error) {
-	conn, err := pool.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	w := &groupWriter{
+func newGroupWriter() *groupWriter {
+	return &groupWriter{
 		arrivals: make(chan *change), stop: make(chan struct{}), stopped: make(chan struct{}),
-		scrubs: scrubs{lock: semaphore.NewWeighted(1)}, conn: conn, tx: &prepared{on: conn},
+		scrubs: scrubs{lock: semaphore.NewWeighted(1)},
 	}
+}
+
+// start needs the connection.
+func (w *groupWriter) start() {
+	w.tx = &prepared{on: w.conn}
 	w.scrubs.asked.Store(1) // a crash may have come between an erasure and its scrub
 	go w.run()
-	return w, nil
 }
 
 func (w *groupWriter) write(ctx context.Context, by clientWrite, apply func(session) error) error {
@@ -78,7 +82,13 @@ func (w *groupWriter) run() {
 		w.gather(&queue)
 		group := queue.next()
 		w.mu.Lock()
-		w.commit(group)
+		if w.files == nil {
+			w.commit(group)
+		} else if err := w.commitIfRoom(context.Background(), group); err != nil {
+			for _, c := range group {
+				c.err = err
+			}
+		}
 		w.mu.Unlock()
 		for _, c := range group {
 			close(c.done)
@@ -104,6 +114,9 @@ func (w *groupWriter) gather(queue *writeQueue) {
 
 // commit leaves each change's outcome in it. When one fails, each is tried alone, so that it fails alone.
 func (w *groupWriter) commit(group []*change) {
+	if len(group) == 0 {
+		return
+	}
 	err := w.transact(group)
 	if err == nil {
 		return
@@ -154,10 +167,28 @@ func hasCode(err error, code int) bool {
 	return ok && failure.Code() == code
 }
 
+func (w *groupWriter) check(ctx context.Context) error {
+	if w == nil || w.files == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	ctx = context.WithoutCancel(ctx) // an interrupted connection is closed
+	w.reserve.recount()
+	err := w.commitIfRoom(ctx, nil)
+	if salvageErr := w.salvage(ctx); salvageErr != nil {
+		return fmt.Errorf("%w; do not stop the service, since they could not be saved yet: %w", err, salvageErr)
+	}
+	return cmp.Or(w.files.err(), err)
+}
+
 func (w *groupWriter) close() error {
 	close(w.stop)
 	<-w.stopped
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return errors.Join(w.tx.close(), w.conn.Close())
+	if w.files == nil {
+		return w.tx.close()
+	}
+	return errors.Join(w.stopServing(context.Background()), w.tx.close())
 }

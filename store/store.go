@@ -14,7 +14,9 @@ var (
 	// ErrInDoubt marks a write that may have been stored. After any other error it was not.
 	ErrInDoubt = errors.New("the database did not confirm the commit")
 	// ErrFull marks a write that found no room on the disk.
-	ErrFull = errors.New("the database cannot grow")
+	ErrFull = errors.New("the database has no room to grow")
+	// ErrFilesLost means that the database's files were taken from under the front, which then neither reads nor writes.
+	ErrFilesLost = errors.New("the database's files are no longer those that the service opened")
 )
 
 // Store is safe for concurrent use. A write is on the disk when its method returns.
@@ -58,16 +60,15 @@ type database interface {
 	snapshot(ctx context.Context, view func(session) error) error
 	// scrub removes erased content from the database's own logs, where it can.
 	scrub(ctx context.Context, erasedNow bool) error
+	// writable is the outcome of the latest check or write.
+	writable() error
+	// check looks for what would keep writes from being stored, and does what can be done about it.
+	check(ctx context.Context) error
 	close() error
 }
 
 // Close waits for the writes under way.
 func (s *Store) Close() error { return s.db.close() }
-
-// writeFor is a client's write.
-func (s *Store) writeFor(ctx context.Context, by clientWrite, change func(session) error) error {
-	return s.noteFull(s.db.writeFor(ctx, by, change))
-}
 
 // writeOne runs one statement as a transaction of its own, and returns how many rows it changed.
 func (s *Store) writeOne(ctx context.Context, query string, args ...any) (changed int64, err error) {
