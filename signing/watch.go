@@ -2,6 +2,7 @@ package signing
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -30,16 +31,22 @@ func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Au
 			continue
 		}
 		recheckBy(time.Now().Add(latestRecheck))
-		switch proof, err := authorities.Proof(ctx, cert, issuer, true); {
+		proof, err := authorities.Proof(ctx, cert, issuer, true)
+		switch unverified, revoked := errors.AsType[*revocation.RevokedError](err); {
+		case revoked:
+			recheckBy(time.Now().Add(outageRecheck))
+			s.revoked.Store(unverified)
+			return
 		case err != nil:
 			recheckBy(time.Now().Add(outageRecheck))
 			if answered = false; ctx.Err() == nil {
 				slog.Warn("could not learn whether the signing certificate is revoked", "error", err)
 			}
 		case proof.Revoked:
-			s.revoked.Store(&revocation.RevokedError{Cert: cert, At: proof.RevokedAt})
+			s.revoked.Store(&revocation.RevokedError{Cert: cert, At: proof.RevokedAt, AsOf: proof.ThisUpdate})
 			return
 		default:
+			answered = answered && !s.revoked.Load().Outweighs(cert, proof)
 			recheckBy(proof.CurrentUntil())
 		}
 	}

@@ -59,11 +59,16 @@ func NewAuthority() *Authority {
 	a.Issuing = a.Root.Issue("Example Issuing CA", nil, isCA, func(cert *x509.Certificate) {
 		cert.CRLDistributionPoints, cert.IssuingCertificateURL = []string{a.server.URL + "/root.crl"}, []string{a.server.URL + "/root.cer"}
 	})
-	a.responder = a.Issuing.Issue("Example OCSP", nil, func(cert *x509.Certificate) {
+	a.responder = a.NewResponder(nil)
+	return a
+}
+
+// NewResponder issues a certificate that may answer OCSP requests for the issuing CA. A nil key stands for a new P-256 key.
+func (a *Authority) NewResponder(key crypto.Signer, options ...Option) Credential {
+	return a.Issuing.Issue("Example OCSP", key, append([]Option{func(cert *x509.Certificate) {
 		cert.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageOCSPSigning}
 		cert.ExtraExtensions = []pkix.Extension{{Id: []int{1, 3, 6, 1, 5, 5, 7, 48, 1, 5}, Value: []byte{5, 0}}} // no check
-	})
-	return a
+	}}, options...)...)
 }
 
 // Close stops the authority's server.

@@ -27,19 +27,25 @@ tsa_name = yes
 // openSSL runs the program in a folder of its own, one call at a time.
 type openSSL struct {
 	program, dir string
+	options      string // of the OCSP responder
 	mu           sync.Mutex
+}
+
+// UseOpenSSLResponder has OpenSSL answer OCSP requests from now on, signed by that credential, and with further options
+// of `openssl ocsp`. It keeps its files in dir.
+func (a *Authority) UseOpenSSLResponder(program, dir string, by Credential, options string) {
+	responder := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "ocsp")), options: options}
+	by.Write(responder.dir)
+	responder.write("issuing.pem", PEM(a.Issuing.Chain[0]))
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.openssl = responder
 }
 
 // UseOpenSSL has OpenSSL answer OCSP requests from now on, and starts a timestamp server that OpenSSL answers too.
 // It keeps its files in dir.
 func (a *Authority) UseOpenSSL(program, dir string) *TSA {
-	responder := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "ocsp"))}
-	a.responder.Write(responder.dir)
-	responder.write("issuing.pem", PEM(a.Issuing.Chain[0]))
-	a.mu.Lock()
-	a.openssl = responder
-	a.mu.Unlock()
-
+	a.UseOpenSSLResponder(program, dir, a.responder, "-nmin 60")
 	stamper := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "tsa"))}
 	tsa := a.startTSA(TSAOptions{}, func(_ Credential, query []byte) []byte {
 		return stamper.run(query, "ts -reply -config tsa.cnf -queryfile query -signer cert.pem -inkey key.pem -chain issuers.pem -out answer")
@@ -57,7 +63,7 @@ func (o *openSSL) answerOCSP(query []byte, standing ocsp.Response) []byte {
 		flag, revokedAt = "R", standing.RevokedAt.UTC().Format("060102150405Z")
 	}
 	o.write("index", fmt.Appendf(nil, "%s\t491231235959Z\t%s\t%X\tunknown\t/CN=any\n", flag, revokedAt, standing.SerialNumber.Bytes()))
-	return o.run(query, "ocsp -index index -CA issuing.pem -rsigner cert.pem -rkey key.pem -nmin 60 -reqin query -respout answer")
+	return o.run(query, "ocsp -index index -CA issuing.pem -rsigner cert.pem -rkey key.pem -reqin query -respout answer "+o.options)
 }
 
 func (o *openSSL) write(name string, content []byte) {

@@ -19,6 +19,13 @@ func (a *Authority) Revoke(cert *x509.Certificate, at time.Time) {
 	a.revoked = append(a.revoked, x509.RevocationListEntry{SerialNumber: cert.SerialNumber, RevocationTime: at})
 }
 
+// Reinstate takes back every revocation, as when a hold is released.
+func (a *Authority) Reinstate() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.revoked = nil
+}
+
 func (a *Authority) routes() http.Handler {
 	mux := http.NewServeMux()
 	answer := func(pattern string, down *atomic.Bool, reply func(body []byte) []byte) {

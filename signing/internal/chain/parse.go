@@ -7,8 +7,8 @@ import (
 	"fmt"
 )
 
-// maxRSABits keeps out a key so long that checking one signature would take minutes.
-const maxRSABits = 8192
+// MaxRSABits keeps out a key so long that checking one signature would take minutes.
+const MaxRSABits = 8192
 
 // Parse reads certificates in the two binary forms that authorities publish: plain DER, or a PKCS#7 bundle.
 func Parse(der []byte) ([]*x509.Certificate, error) {
@@ -24,8 +24,8 @@ func Parse(der []byte) ([]*x509.Certificate, error) {
 	}
 	certs, err := x509.ParseCertificates(der)
 	for _, cert := range certs {
-		if key, ok := cert.PublicKey.(*rsa.PublicKey); ok && key.N.BitLen() > maxRSABits {
-			return nil, fmt.Errorf("the certificate %q has an RSA key of more than %d bits", Name(cert), maxRSABits)
+		if key, ok := cert.PublicKey.(*rsa.PublicKey); ok && key.N.BitLen() > MaxRSABits {
+			return nil, fmt.Errorf("the certificate %q has an RSA key of more than %d bits", Name(cert), MaxRSABits)
 		}
 	}
 	return certs, err

@@ -78,6 +78,9 @@ func (a *Authorities) Proof(ctx context.Context, cert, issuer *x509.Certificate,
 			}
 			proof, err := ask(ctx, address, cert, issuer)
 			var expires time.Time
+			if _, revoked := errors.AsType[*RevokedError](err); revoked { // the next source may lag behind
+				return nil, expires, err
+			}
 			if err == nil {
 				expires, err = proof.keepUntil()
 			}
@@ -112,9 +115,6 @@ func (a *Authorities) askOCSP(ctx context.Context, address string, cert, issuer 
 	answer, err := a.client.Post(ctx, address, "application/ocsp-request", request)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := ocsp.ParseResponse(answer, nil); errors.As(err, &ocsp.ResponseError{}) {
-		return nil, err // such as "try later"
 	}
 	return FromOCSP(answer, cert, issuer)
 }

@@ -47,7 +47,8 @@ func readStore(file *pdffile.File) (Store, *Fault) {
 	})
 	read("OCSPs", func(der []byte) error {
 		store.responses = append(store.responses, der)
-		return revocation.CheckOCSPForm(der)
+		_, err := revocation.UnwrapOCSP(der)
+		return err
 	})
 	read("CRLs", func(der []byte) error {
 		list, err := x509.ParseRevocationList(der)

@@ -4,10 +4,38 @@ import (
 	"bytes"
 	"crypto/x509"
 	"encoding/asn1"
+	"fmt"
 	"slices"
+
+	"vidimus/signing/internal/chain"
 )
 
 var oidIssuingDistributionPoint = asn1.ObjectIdentifier{2, 5, 29, 28}
+
+// FromCRL looks for cert in a list.
+func FromCRL(list *x509.RevocationList, cert, issuer *x509.Certificate) (*Proof, error) {
+	if !bytes.Equal(list.RawIssuer, cert.RawIssuer) ||
+		list.AuthorityKeyId != nil && issuer.SubjectKeyId != nil && !bytes.Equal(list.AuthorityKeyId, issuer.SubjectKeyId) {
+		return nil, ErrUnrelated
+	}
+	proof := &Proof{Raw: list.Raw, ThisUpdate: list.ThisUpdate, NextUpdate: list.NextUpdate}
+	for i := range list.RevokedCertificateEntries {
+		if entry := &list.RevokedCertificateEntries[i]; entry.SerialNumber.Cmp(cert.SerialNumber) == 0 {
+			proof.Revoked, proof.RevokedAt = true, entry.RevocationTime
+			break
+		}
+	}
+	if issuer.KeyUsage != 0 && issuer.KeyUsage&x509.KeyUsageCRLSign == 0 {
+		return nil, fmt.Errorf("the key usage of %q does not allow CRLs", chain.Name(issuer))
+	}
+	if err := checkSignature(list.Raw, issuer); err != nil {
+		return nil, proof.unverified(cert, fmt.Errorf("the CRL is not signed by %q: %w", chain.Name(issuer), err))
+	}
+	if !proof.Revoked && !covers(list, cert) {
+		return nil, ErrUnrelated
+	}
+	return proof, nil
+}
 
 // covers reports whether a list's silence about a certificate means anything: a delta, or one part of a divided list,
 // leaves revoked certificates out (RFC 5280, 5.2.4 and 5.2.5).
