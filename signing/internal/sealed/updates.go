@@ -101,7 +101,7 @@ func (c comparison) description() bool {
 func (c comparison) fields() bool {
 	was, is := c.was.Catalog().Get("AcroForm"), c.is.Catalog().Get("AcroForm")
 	added, ok := c.extended(was.Get("Fields"), is.Get("Fields"))
-	if !ok || !c.same(was, is, "Fields", "SigFlags") {
+	if !ok || !c.same(was, is, "Fields", "SigFlags", "DA", "DR") || !keepsFormDefaults(was, is, c.is.Catalog().Get("Pages")) {
 		return false
 	}
 	isAdded := func(v pdffile.Value) bool {
