@@ -26,7 +26,8 @@ services:
     command: worker
     environment:
       VIDIMUS_REDIS: *redis-url
-    volumes: ["identity:/data:ro"]
+    # Writable and shared, so that a PIN which an HSM refuses is noted there, and no worker or restart tries it again.
+    volumes: ["identity:/data"]
     depends_on:
       keygen: { condition: service_completed_successfully }
       redis: { condition: service_healthy }

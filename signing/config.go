@@ -12,7 +12,7 @@ import (
 
 // Config says who seals, and at what level.
 type Config struct {
-	DataDir   string // holds the identity, unless Key is given
+	DataDir   string // holds the identity, unless Key is given, and the PINs that a token has refused
 	MayCreate bool   // a self-issued identity is made in DataDir if there is none
 
 	Key             string // a PEM or PKCS#12 file, or a pkcs11: URI
@@ -61,5 +61,5 @@ func (c Config) loadIdentity() (*identity.Identity, error) {
 	if c.Key == "" {
 		return identity.Folder(c.DataDir).Load(c.KeyPasswordFile)
 	}
-	return identity.Load(identity.Source{Key: c.Key, Cert: c.Cert, PasswordFile: c.KeyPasswordFile})
+	return identity.Load(identity.Source{Key: c.Key, Cert: c.Cert, PasswordFile: c.KeyPasswordFile, DataDir: c.DataDir})
 }

@@ -13,11 +13,14 @@ import (
 	"github.com/willabides/kongplete"
 
 	"vidimus/internal/heap"
+	"vidimus/signing/identity"
 )
 
 const (
 	exitFailed = 1
 	exitUsage  = 2
+	// exitPIN tells a supervisor not to restart. It cannot be 2, with which the Go runtime ends a crash.
+	exitPIN = 78
 )
 
 // commands lists every command. Each has its own file and a Run method, which may take a context.Context.
@@ -65,6 +68,9 @@ func run() int {
 	if errors.As(err, &usageError{}) {
 		fmt.Fprintln(os.Stderr, "Run 'vidimus --help' for the commands, or 'vidimus COMMAND --help' for flags and examples.")
 		return exitUsage
+	}
+	if errors.Is(err, identity.ErrPIN) {
+		return exitPIN
 	}
 	return exitFailed
 }

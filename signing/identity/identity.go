@@ -15,6 +15,9 @@ import (
 	"vidimus/signing/internal/chain"
 )
 
+// ErrPIN marks a failure to log in to a token that only a person can fix. Trying again could lock the token.
+var ErrPIN = errors.New("cannot log in")
+
 // Identity is a key with its certificates, known to belong together and to be fit for sealing.
 type Identity struct {
 	Key   crypto.Signer
@@ -27,6 +30,7 @@ type Source struct {
 	Key          string // a PEM, DER or PKCS#12 file, or a pkcs11: URI
 	Cert         string // more certificates, in any order; optional if they come with the key
 	PasswordFile string // holds the key's password or the token's PIN
+	DataDir      string // where PINs that a token has refused are noted
 }
 
 // Load reads and checks an identity.
@@ -41,11 +45,13 @@ func Load(source Source) (*Identity, error) {
 			return nil, err
 		}
 	}
-	open := readKeyFile
+	var key crypto.Signer
+	var beside []*x509.Certificate
 	if strings.HasPrefix(source.Key, "pkcs11:") {
-		open = openToken
+		key, beside, err = openToken(source.Key, password, source.DataDir)
+	} else {
+		key, beside, err = readKeyFile(source.Key, password)
 	}
-	key, beside, err := open(source.Key, password)
 	if err != nil {
 		return nil, err
 	}

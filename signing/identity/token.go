@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
 	"github.com/ThalesGroup/crypto11"
-	"github.com/miekg/pkcs11"
 )
 
 const (
@@ -20,27 +18,28 @@ const (
 	sessionWait = 10 * time.Second
 )
 
-var errWrongPIN = errors.New("the token refused the PIN")
-
 // tokenKey is a key on a PKCS#11 token. It signs on a pool of sessions, and makes a new pool when the token has dropped them.
 type tokenKey struct {
 	address tokenAddress
+	dataDir string
 	public  crypto.PublicKey
 
-	mu      sync.RWMutex      // held for reading while signing
+	// Guarded by tokens.
 	context *crypto11.Context // nil while disconnected
 	key     crypto.Signer
 	refused error // a PIN is never tried twice: a few more tries would lock the token
 }
 
 // openToken returns a key on a token, and the certificates that the token keeps with its keys.
-func openToken(uri, pin string) (crypto.Signer, []*x509.Certificate, error) {
+func openToken(uri, pin, dataDir string) (crypto.Signer, []*x509.Certificate, error) {
 	address, err := parseTokenURI(uri, pin)
 	if err != nil {
 		return nil, nil, err
 	}
 	address.config.MaxSessions, address.config.PoolWaitTimeout = maxSessions, sessionWait
-	k := &tokenKey{address: address}
+	k := &tokenKey{address: address, dataDir: dataDir}
+	tokens.Lock()
+	defer tokens.Unlock()
 	if err := k.connect(); err != nil {
 		return nil, nil, err
 	}
@@ -57,15 +56,13 @@ func openToken(uri, pin string) (crypto.Signer, []*x509.Certificate, error) {
 
 func (k *tokenKey) connect() error {
 	config := k.address.config
+	config.LoginNotSupported = true // see login
 	context, err := crypto11.Configure(&config)
-	for _, code := range []pkcs11.Error{pkcs11.CKR_PIN_INCORRECT, pkcs11.CKR_PIN_LEN_RANGE, pkcs11.CKR_PIN_LOCKED} {
-		if errors.Is(err, code) {
-			k.refused = fmt.Errorf("%w (%w)", errWrongPIN, code)
-			return k.refused
-		}
-	}
 	if err != nil {
 		return fmt.Errorf("opening the token through %s: %w", config.Path, err)
+	}
+	if err := k.login(); err != nil {
+		return errors.Join(err, context.Close())
 	}
 	key, err := k.find(context)
 	if err != nil {
@@ -100,36 +97,33 @@ func (k *tokenKey) Public() crypto.PublicKey { return k.public }
 
 // Sign connects anew after any failure: modules report a lost token in too many ways to tell them from the rest.
 func (k *tokenKey) Sign(random io.Reader, digest []byte, options crypto.SignerOpts) ([]byte, error) {
-	signature, used, err := k.trySign(random, digest, options)
+	tokens.RLock()
+	signature, err := k.trySign(random, digest, options)
+	tokens.RUnlock()
 	if err == nil {
 		return signature, nil
 	}
-	if err := k.reconnect(used); err != nil {
-		return nil, err
+	tokens.Lock()
+	defer tokens.Unlock()
+	// Another caller may have reconnected meanwhile.
+	if signature, err = k.trySign(random, digest, options); err == nil {
+		return signature, nil
 	}
-	signature, _, err = k.trySign(random, digest, options)
-	return signature, err
-}
-
-func (k *tokenKey) trySign(random io.Reader, digest []byte, options crypto.SignerOpts) ([]byte, *crypto11.Context, error) {
-	k.mu.RLock()
-	defer k.mu.RUnlock()
-	if k.context == nil {
-		return nil, nil, errors.New("the token is not connected")
-	}
-	signature, err := k.key.Sign(random, digest, options)
-	return signature, k.context, err
-}
-
-// reconnect replaces a connection that failed, unless another caller has done so.
-func (k *tokenKey) reconnect(failed *crypto11.Context) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.refused != nil || k.context != nil && k.context != failed {
-		return k.refused
+	if k.refused != nil {
+		return nil, k.refused
 	}
 	k.disconnect()
-	return k.connect()
+	if err := k.connect(); err != nil {
+		return nil, err
+	}
+	return k.trySign(random, digest, options)
+}
+
+func (k *tokenKey) trySign(random io.Reader, digest []byte, options crypto.SignerOpts) ([]byte, error) {
+	if k.context == nil {
+		return nil, errors.New("the token is not connected")
+	}
+	return k.key.Sign(random, digest, options)
 }
 
 func (k *tokenKey) disconnect() {
@@ -140,8 +134,8 @@ func (k *tokenKey) disconnect() {
 }
 
 func (k *tokenKey) Close() error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
+	tokens.Lock()
+	defer tokens.Unlock()
 	k.disconnect()
 	return nil
 }

@@ -8,6 +8,6 @@ import (
 	"errors"
 )
 
-func openToken(_, _ string) (crypto.Signer, []*x509.Certificate, error) {
+func openToken(_, _, _ string) (crypto.Signer, []*x509.Certificate, error) {
 	return nil, nil, errors.New("this build of vidimus cannot use PKCS#11, which needs cgo: build it with CGO_ENABLED=1 (make build), or give --key a file")
 }
