@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"vidimus/signing/verify"
@@ -84,14 +85,15 @@ func (c verifyCommand) format(report fileReport) string {
 		}
 		return string(line) + "\n"
 	}
-	text := report.Words(report.File)
+	var text strings.Builder
+	text.WriteString(report.Words(report.File))
 	for _, path := range report.Extracted {
-		text += verify.Line("Extracted", path)
+		text.WriteString(verify.Line("Extracted", path))
 	}
 	if report.ExtractError != "" {
-		text += verify.Line("Problem", report.ExtractError)
+		text.WriteString(verify.Line("Problem", report.ExtractError))
 	}
-	return text
+	return text.String()
 }
 
 func (c verifyCommand) folderFor(path string) string {
