@@ -85,6 +85,7 @@ func TestATokenIsRefusedAtStartWithTheCause(t *testing.T) {
 		"the token needs its PIN":      func(c *signing.Config) { c.KeyPasswordFile = "" },
 		"does not match":               func(c *signing.Config) { c.Cert = w.config("").Cert },
 		"without a certificate":        func(c *signing.Config) { c.Cert = "" },
+		"does not start with":          replace("pkcs11:", " pkcs11:pin-value=horse;"),
 		"no such key":                  replace("sealing", "other"),
 		"could not find PKCS#11 token": replace("token=", "token=other"),
 		"needs one of token":           replace("token=", "model="),

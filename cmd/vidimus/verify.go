@@ -18,7 +18,7 @@ type verifyCommand struct {
 	Trust    []string `sep:"none" placeholder:"FILE" help:"Root certificates to trust, such as the issuer's ca.pem. Repeatable."`
 	TrustTSA []string `name:"trust-tsa" sep:"none" placeholder:"FILE" help:"Root certificates to trust for timestamps, but not for seals. Repeatable."`
 	JSON     bool     `help:"Print one JSON object a line, for each file."`
-	Extract  string   `placeholder:"DIR" help:"Write evidence.json and the other embedded files into DIR; for several PDFs, into DIR/NAME.pdf.files."`
+	Extract  string   `placeholder:"DIR" help:"Write evidence.json and the other embedded files into DIR; for several PDFs, into DIR/NAME.pdf.files. Those of a PDF that is not valid go into not-valid there."`
 }
 
 func (verifyCommand) Help() string {

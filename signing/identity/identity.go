@@ -49,6 +49,8 @@ func Load(source Source) (*Identity, error) {
 	var beside []*x509.Certificate
 	if strings.HasPrefix(source.Key, "pkcs11:") {
 		key, beside, err = openToken(source.Key, password, source.DataDir)
+	} else if strings.Contains(source.Key, "pin-value=") { // the error for a missing file would quote the PIN
+		err = errors.New("--key looks like a token's URI, but does not start with \"pkcs11:\"")
 	} else {
 		key, beside, err = readKeyFile(source.Key, password)
 	}

@@ -24,10 +24,14 @@ type attachment struct {
 }
 
 // Extract writes the files that were embedded when the seal was made into a folder, and returns their paths.
-// It writes nothing outside the folder, and replaces nothing in it.
+// It writes nothing outside the folder, and replaces nothing in it. Those of a file that is not valid go into a
+// subfolder, so that nobody who overlooks the verdict takes a forger's facts for verified ones.
 func (r Report) Extract(dir string) ([]string, error) {
 	if !r.Intact {
 		return nil, errors.New("nothing is extracted from a file that is not intact")
+	}
+	if !r.Valid {
+		dir = filepath.Join(dir, "not-valid")
 	}
 	attachments, err := attachmentsOf(r.document.Revision)
 	if err != nil {

@@ -52,7 +52,7 @@ func (r Report) Words(name string) string {
 		line("When", "%s, on the signer's own clock", when(r.SealedAt))
 	}
 	for _, stamp := range r.Timestamps {
-		standing := "trusted; its certificate is valid until " + stamp.Authority.NotAfter.Format(time.DateOnly)
+		standing := fmt.Sprintf("trusted through %q; its certificate is valid until %s", stamp.Authority.Root, stamp.Authority.NotAfter.Format(time.DateOnly))
 		if !stamp.Trusted {
 			standing = "not relied on: " + stamp.Doubt
 		}

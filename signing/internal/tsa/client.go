@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,9 +39,11 @@ func New(addresses []string) (*Client, error) {
 	c := &Client{send: fetch.New(requestTimeout, maxAnswer).Post}
 	for i, address := range addresses {
 		parsed, err := url.Parse(address)
-		if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" {
+		// An @ after the host is a password cut short by / ? or #. Its first part would be called and logged as the host.
+		if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" ||
+			strings.Contains(parsed.RequestURI()+parsed.Fragment, "@") {
 			return nil, fmt.Errorf("timestamp server %d is not a URL like https://user:password@tsa.example.com/; "+
-				"write any of / ? # %% , in a password as %%2F %%3F %%23 %%25 %%2C", i+1)
+				"write any of / ? # %% , in a password as %%2F %%3F %%23 %%25 %%2C, and any @ after the host as %%40", i+1)
 		}
 		c.servers = append(c.servers, &server{address: address, host: parsed.Host})
 	}
