@@ -8,7 +8,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"vidimus/evidence/picture"
 	"vidimus/pdf"
 	"vidimus/store"
 )
@@ -88,7 +87,7 @@ func readLogo(path string) (*[]byte, error) {
 	if len(logo) > maxLogoBytes {
 		return nil, fmt.Errorf("--logo %s has %d bytes, and the limit is 1 MiB: scale it down", path, len(logo))
 	}
-	if _, err := picture.Prepare(logo); err != nil {
+	if err := (pdf.Brand{Logo: logo}).Validate(); err != nil {
 		return nil, fmt.Errorf("--logo %s: %w", path, err)
 	}
 	return &logo, nil
