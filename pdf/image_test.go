@@ -3,7 +3,9 @@ package pdf_test
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/jpeg"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	xdraw "golang.org/x/image/draw"
 )
 
 func TestARepeatedImageIsEmbeddedOnce(t *testing.T) {
@@ -49,4 +52,57 @@ func TestAPhotoTakenSidewaysIsDrawnUpright(t *testing.T) {
 	assert.InDelta(t, 0, page.GrayAt(100, int(caption.Top)-150).Y, 5)
 	assert.InDelta(t, 0xa0, page.GrayAt(100, int(caption.Top)-50).Y, 5)
 	assert.InDelta(t, 0xff, page.GrayAt(200, int(caption.Top)-50).Y, 5)
+}
+
+// signature is a wavy stroke with soft edges on a transparent ground, as a signature pad draws it.
+func signature(ink color.NRGBA) *image.NRGBA {
+	pad := image.NewNRGBA(image.Rect(0, 0, 400, 140))
+	for y := range 140 {
+		for x := 20; x < 380; x++ {
+			if distance := math.Abs(float64(y-70) - 40*math.Sin(float64(x)/15)); distance < 6 {
+				pad.SetNRGBA(x, y, color.NRGBA{R: ink.R, G: ink.G, B: ink.B, A: uint8(255 * min(1, 6-distance))})
+			}
+		}
+	}
+	return pad
+}
+
+func TestWhiteInkIsDrawnOnADarkGround(t *testing.T) {
+	white := encodePNG(t, signature(color.NRGBA{R: 255, G: 255, B: 255}))
+	large := image.NewNRGBA(image.Rect(0, 0, 1600, 560))
+	xdraw.BiLinear.Scale(large, large.Rect, signature(color.NRGBA{R: 255, G: 255, B: 255}), image.Rect(0, 0, 400, 140), xdraw.Src, nil)
+	for name, c := range map[string]struct {
+		content members
+		logo    []byte
+	}{
+		"party":        {content: members{"title": "T", "parties": list{members{"name": "N", "image": white}}}},
+		"section":      {content: members{"title": "T", "sections": list{members{"image": white}}}},
+		"logo":         {members{"title": "T"}, white},
+		"reduced logo": {members{"title": "T"}, encodePNG(t, large)},
+	} {
+		issue := plainIssue
+		issue.Brand.Logo = c.logo
+		drawn := draw(t, document(t, c.content), issue)
+		run(t, "pdftoppm", "-png", "-r", "144", "-singlefile", drawn, drawn)
+		page := readGrey(t, drawn+".png")
+		const ground = 0x30
+		crossings := 0 // of the stroke by a row that is otherwise ground
+		for row := range slices.Chunk(page.Pix, page.Stride) {
+			count := 0
+			for x := bytes.IndexByte(row, ground) + 1; x < bytes.LastIndexByte(row, ground); x++ {
+				if row[x] > 0xc0 && row[x-1] <= 0xc0 {
+					count++
+				}
+			}
+			if bytes.Count(row, []byte{ground}) > 80 {
+				crossings = max(crossings, count)
+			}
+		}
+		assert.GreaterOrEqual(t, crossings, 7, name)
+	}
+}
+
+func BenchmarkSignature(b *testing.B) {
+	party := members{"name": "N", "image": encodePNG(b, signature(color.NRGBA{R: 20, G: 30, B: 110}))}
+	benchmarkRender(b, plainIssue, always(document(b, members{"title": "Signed", "parties": list{party}})))
 }

@@ -85,7 +85,7 @@ func shrinkLogo(logo []byte, original picture.Picture) (picture.Picture, bool) {
 		return picture.Picture{}, false
 	}
 	small, err := picture.Prepare(file.Bytes())
-	small.Orientation = original.Orientation
+	small.Orientation, small.Ground = original.Orientation, original.Ground
 	return small, err == nil
 }
 

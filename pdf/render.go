@@ -43,7 +43,7 @@ type composer struct {
 	issue  Issue
 	labels *label.Labels
 	theme  theme
-	images map[evidence.Digest]archive.Image
+	images map[evidence.Digest]embeddedImage
 }
 
 // Render appends the PDF to dst: one revision, with a classic cross-reference table.

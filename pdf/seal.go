@@ -72,7 +72,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 	r := c.NewRow()
 	var x, badgeX float64
 	if logo != nil {
-		figure := figureOf(c.File.AddImage(*logo), logoWidth, logoHeight, math.Inf(1), c.labels.Logo)
+		figure := c.figure(c.embed(*logo), logoWidth, logoHeight, math.Inf(1), c.labels.Logo)
 		r.Cell(0, figure.Width, flow.Start).Gap((height-figure.Height)/2).Figure(figure, block)
 		x = figure.Width + 10
 	}

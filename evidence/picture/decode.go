@@ -54,11 +54,17 @@ func photograph(frame image.Image) (picture Picture, err error) {
 	if translucent, ok := frame.(*image.NYCbCrA); ok {
 		frame = &translucent.YCbCr
 		mask := newPlane(size, 1)
+		var ink inkSurvey
+		pixels := make([]pixel, size.X)
 		for y := range size.Y {
-			copy(mask.row[1:], translucent.A[y*translucent.AStride:])
+			for x, luma := range translucent.Y[y*translucent.YStride:][:size.X] {
+				pixels[x] = newPixel(luma, luma, luma, translucent.A[y*translucent.AStride+x])
+			}
+			mask.setAlpha(pixels)
+			ink.addRow(pixels)
 			mask.write()
 		}
-		picture.Mask = mask.finish()
+		picture.Mask, picture.Ground = mask.finish(), ink.ground()
 	}
 	var data bytes.Buffer
 	err = jpeg.Encode(&data, frame, &jpeg.Options{Quality: 92})
@@ -69,26 +75,29 @@ func photograph(frame image.Image) (picture Picture, err error) {
 // drawing stores a frame without loss, on a transparent canvas.
 func drawing(frame image.Image, canvas, offset image.Point) Picture {
 	colors, mask := newPlane(canvas, 3), newPlane(canvas, 1)
-	pixelAt, bounds, opaque := pixelReader(frame), frame.Bounds(), true
+	pixelAt, bounds := pixelReader(frame), frame.Bounds()
+	var ink inkSurvey
+	pixels := make([]pixel, canvas.X)
 	for y := range canvas.Y {
 		for x := range canvas.X {
-			var pixel color.NRGBA
+			var c color.NRGBA
 			if at := image.Pt(x, y).Sub(offset); at.In(bounds) {
-				pixel = pixelAt(at.X, at.Y)
+				c = pixelAt(at.X, at.Y)
 			}
-			if pixel.A == 0 {
+			if c.A == 0 {
 				// Viewers blend hidden colours into the edges when they scale a picture; white matches the page.
-				pixel = color.NRGBA{R: 0xff, G: 0xff, B: 0xff}
+				c = color.NRGBA{R: 0xff, G: 0xff, B: 0xff}
 			}
-			rgb := colors.row[1+3*x:][:3]
-			rgb[0], rgb[1], rgb[2], mask.row[1+x] = pixel.R, pixel.G, pixel.B, pixel.A
-			opaque = opaque && pixel.A == 0xff
+			pixels[x] = newPixel(c.R, c.G, c.B, c.A)
 		}
+		ink.addRow(pixels)
+		colors.setColors(pixels)
+		mask.setAlpha(pixels)
 		colors.write()
 		mask.write()
 	}
-	picture := Picture{Samples: *colors.finish(), Mask: mask.finish()}
-	if opaque {
+	picture := Picture{Samples: *colors.finish(), Mask: mask.finish(), Ground: ink.ground()}
+	if !ink.transparent {
 		picture.Mask = nil
 	}
 	return picture
@@ -108,11 +117,11 @@ func pixelReader(frame image.Image) func(x, y int) color.NRGBA {
 	}
 	wide := frame.(image.RGBA64Image) // as every image of the standard library is
 	return func(x, y int) color.NRGBA {
-		pixel := wide.RGBA64At(x, y)
-		if pixel.A == 0 {
+		c := wide.RGBA64At(x, y)
+		if c.A == 0 {
 			return color.NRGBA{}
 		}
-		straight := func(sample uint16) uint8 { return uint8(uint32(sample) * 0xffff / uint32(pixel.A) >> 8) }
-		return color.NRGBA{R: straight(pixel.R), G: straight(pixel.G), B: straight(pixel.B), A: uint8(pixel.A >> 8)}
+		straight := func(sample uint16) uint8 { return uint8(uint32(sample) * 0xffff / uint32(c.A) >> 8) }
+		return color.NRGBA{R: straight(c.R), G: straight(c.G), B: straight(c.B), A: uint8(c.A >> 8)}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 )
 
 // The limits of one image.
@@ -20,7 +21,8 @@ const (
 // both of which PDF/A allows under an sRGB output intent.
 type Picture struct {
 	Samples
-	Mask        *Samples // the soft mask; nil when the file has no transparency
+	Mask        *Samples    // the soft mask; nil when the file has no transparency
+	Ground      *color.Gray // what to draw it on, if white paper would hide its ink
 	Orientation Orientation
 }
 

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"image"
 	"io"
@@ -29,7 +30,6 @@ func (f *pngFile) passes() []image.Point {
 
 // eachRow inflates the rows one at a time, each with its filter in front, and checks that nothing else is there.
 func (f *pngFile) eachRow(use func(row []byte)) error {
-	const lastFilter = 4
 	rows, err := zlib.NewReader(bytes.NewReader(f.data))
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (f *pngFile) eachRow(use func(row []byte)) error {
 				return errors.New("it has fewer pixels than its header claims")
 			case err != nil:
 				return err
-			case row[0] > lastFilter:
+			case row[0] > filterPaeth:
 				return errors.New("a row has an unknown filter")
 			}
 			use(row)
@@ -58,34 +58,49 @@ func (f *pngFile) eachRow(use func(row []byte)) error {
 }
 
 // splitChannels moves alpha into a mask, and keeps the high byte of 16-bit samples. A PNG filter predicts each byte
-// from the same byte of other pixels, so the bytes can be dealt out while they are still filtered.
+// from the same byte of other pixels, so the bytes can be split up while they are still filtered.
 func (f *pngFile) splitChannels() (Picture, error) {
-	count, sampleSize := f.colors(), f.depth/8
-	pixelSize := f.channels() * sampleSize
+	count := f.colors()
 	colors := newPlane(f.canvas, count)
 	var mask *plane
 	if f.colorType&pngAlpha != 0 {
 		mask = newPlane(f.canvas, 1)
 	}
+	var ink inkSurvey
+	pixels, above := make([]pixel, f.canvas.X), make([]pixel, f.canvas.X)
 	err := f.eachRow(func(row []byte) {
-		for channel := range count {
-			copyEvery(colors.row[1+channel:], count, row[1+channel*sampleSize:], pixelSize)
+		filter := row[0]
+		f.readPixels(pixels, row[1:])
+		colors.setColors(pixels)
+		colors.writeFiltered(filter)
+		if mask == nil {
+			return
 		}
-		colors.writeFiltered(row[0])
-		if mask != nil {
-			copyEvery(mask.row[1:], 1, row[1+count*sampleSize:], pixelSize)
-			mask.writeFiltered(row[0])
-		}
+		mask.setAlpha(pixels)
+		mask.writeFiltered(filter)
+		unfilter(filter, pixels, above)
+		ink.addRow(pixels)
+		pixels, above = above, pixels
 	})
-	picture := Picture{Samples: *colors.finish(), Orientation: f.orientation}
+	picture := Picture{Samples: *colors.finish(), Ground: ink.ground(), Orientation: f.orientation}
 	if mask != nil {
 		picture.Mask = mask.finish()
 	}
 	return picture, err
 }
 
-func copyEvery(dst []byte, dstStep int, src []byte, srcStep int) {
-	for d, s := 0, 0; d < len(dst) && s < len(src); d, s = d+dstStep, s+srcStep {
-		dst[d] = src[s]
+// readPixels takes the high byte of each sample. Grey stands for all three colours.
+func (f *pngFile) readPixels(pixels []pixel, samples []byte) {
+	sampleSize := f.depth / 8
+	if f.channels() == 4 && sampleSize == 1 { // what every canvas saves
+		for x := range pixels {
+			pixels[x] = pixel(binary.LittleEndian.Uint32(samples[4*x : 4*x+4]))
+		}
+		return
+	}
+	size, green := f.channels()*sampleSize, f.colors()/3*sampleSize
+	for x := range pixels {
+		p := samples[x*size:]
+		pixels[x] = newPixel(p[0], p[green], p[2*green], p[size-sampleSize])
 	}
 }

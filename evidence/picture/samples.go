@@ -54,6 +54,29 @@ func newPlane(size image.Point, colors int) *plane {
 	return p
 }
 
+// setColors fills row with the pixels' colours, or in a grey plane with their first.
+func (p *plane) setColors(pixels []pixel) {
+	row := p.row[1:]
+	if p.colors == 1 {
+		for x, c := range pixels {
+			row[x] = byte(c)
+		}
+		return
+	}
+	for x, c := range pixels {
+		rgb := row[3*x : 3*x+3]
+		rgb[0], rgb[1], rgb[2] = byte(c), byte(c>>8), byte(c>>16)
+	}
+}
+
+// setAlpha fills row with the pixels' alpha.
+func (p *plane) setAlpha(pixels []pixel) {
+	row := p.row[1:][:len(pixels)]
+	for x, c := range pixels {
+		row[x] = byte(c >> 24)
+	}
+}
+
 // writeFiltered adds row, whose samples have been through that filter.
 func (p *plane) writeFiltered(filter byte) {
 	p.row[0] = filter
@@ -62,7 +85,6 @@ func (p *plane) writeFiltered(filter byte) {
 
 // write adds row as its difference from the one above, and leaves it undefined.
 func (p *plane) write() {
-	const filterUp = 2
 	if p.above == nil {
 		p.above = make([]byte, len(p.row))
 	}
