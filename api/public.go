@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/pem"
@@ -36,12 +37,18 @@ func (a *api) public(handle handler) handler {
 		case wire.CodeUnavailable, wire.CodeInternal:
 			problem.Detail = "The service cannot look up its records just now. Try again in a minute."
 		}
-		return a.show(x, problem.Status, page.View{Finding: page.Trouble, Trouble: problem.Detail, ID: x.r.URL.Query().Get("id")})
+		return a.show(x, problem.Status, page.View{Finding: page.Trouble, Trouble: problem.Detail})
 	}
 }
 
+// linkedID returns the evidence that the visitor's link or QR code names, if any. It may have been typed from paper.
+func linkedID(r *http.Request) string {
+	return strings.ToLower(strings.Join(strings.Fields(cmp.Or(r.PathValue("id"), r.URL.Query().Get("id"))), ""))
+}
+
+// show hands the link's id on from every page, so that no other genuine file can pass for the one that it names.
 func (a *api) show(x *exchange, status int, view page.View) error {
-	view.Base = a.basePath
+	view.Base, view.ID = a.basePath, linkedID(x.r)
 	html, err := page.Render(view)
 	if err != nil {
 		return err
@@ -59,81 +66,81 @@ func (a *api) home(x *exchange) error {
 }
 
 func (a *api) welcome(x *exchange) error {
+	if linkedID(x.r) != "" { // the address of a verdict, opened again
+		return a.checkID(x)
+	}
 	return a.show(x, http.StatusOK, page.View{Finding: page.Welcome})
 }
 
 func (a *api) checkID(x *exchange) error {
-	// The id may have been typed from paper.
-	evidence, err := a.Store.EvidenceByID(x.r.Context(), strings.ToLower(x.r.PathValue("id")))
+	evidence, err := a.Store.EvidenceByID(x.r.Context(), linkedID(x.r))
 	switch {
 	case errors.Is(err, store.ErrNotFound), err == nil && len(evidence.SHA256) == 0:
 		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoRecord})
 	case err != nil:
 		return stored(err)
 	}
-	view := publicView(page.Record, &evidence)
-	view.ID = evidence.ID
-	return a.show(x, http.StatusOK, view)
+	return a.show(x, http.StatusOK, publicView(page.Record, &evidence, ""))
 }
 
 func (a *api) checkFile(x *exchange) error {
-	digest, err := digestUpload(x)
+	name, digest, err := digestUpload(x)
 	if err != nil {
 		return err
 	}
-	// Someone who came by a QR code must not take another genuine file for the one that the code names.
-	expected := x.r.URL.Query().Get("id")
 	evidence, err := a.Store.EvidenceByDigest(x.r.Context(), digest)
-	switch {
+	switch linked := linkedID(x.r); {
 	case errors.Is(err, store.ErrNotFound):
-		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoMatch, SHA256: hex.EncodeToString(digest), ID: expected})
+		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoMatch, FileName: name, SHA256: hex.EncodeToString(digest)})
 	case err != nil:
 		return stored(err)
-	case expected != "" && expected != evidence.ID:
-		view := publicView(page.OtherMatch, &evidence)
-		view.ID = expected
-		return a.show(x, http.StatusConflict, view)
+	case linked != "" && linked != evidence.ID:
+		return a.show(x, http.StatusConflict, publicView(page.OtherMatch, &evidence, name))
 	}
-	return a.show(x, http.StatusOK, publicView(page.Match, &evidence))
+	return a.show(x, http.StatusOK, publicView(page.Match, &evidence, name))
 }
 
-func publicView(finding page.Finding, evidence *store.Evidence) page.View {
-	return page.View{Finding: finding, SHA256: hex.EncodeToString(evidence.SHA256),
+func publicView(finding page.Finding, evidence *store.Evidence, fileName string) page.View {
+	return page.View{Finding: finding, FileName: fileName, SHA256: hex.EncodeToString(evidence.SHA256),
 		SealedAt: evidence.SignedAt, Erased: evidence.Status == store.Erased}
 }
 
 // digestUpload hashes the form field "file".
-func digestUpload(x *exchange) ([]byte, error) {
+func digestUpload(x *exchange) (name string, digest []byte, err error) {
 	noFile := refuse(wire.CodeInvalidParameter, `Choose a file to check. It is sent as multipart/form-data, in the field "file".`)
 	tooLarge := refuse(wire.CodeTooLarge, "The file is over 1 GiB, larger than any issued here. Check that it is the right one.")
 	if x.r.ContentLength > maxUploadBytes {
-		return nil, tooLarge
+		return "", nil, tooLarge
 	}
 	paced := *x.r
 	paced.Body = http.MaxBytesReader(x.w, io.NopCloser(transfer.Reader(x.w, x.r)), maxUploadBytes)
 	form, err := paced.MultipartReader()
 	if err != nil {
-		return nil, noFile
+		return "", nil, noFile
 	}
 	for {
 		part, err := form.NextPart()
-		if err != nil {
-			return nil, noFile
-		}
-		if part.FormName() != "file" {
+		switch {
+		case err != nil && digest == nil:
+			return "", nil, noFile
+		case err != nil:
+			return name, digest, nil
+		case part.FormName() != "file":
 			continue
+		case digest != nil: // one verdict would be taken for all
+			return "", nil, refuse(wire.CodeInvalidParameter, "Send one file at a time.")
 		}
 		hash := sha256.New()
 		size, err := io.Copy(hash, part)
 		switch {
 		case errors.As(err, new(*http.MaxBytesError)):
-			return nil, tooLarge
+			return "", nil, tooLarge
 		case err != nil:
-			return nil, transfer.ErrIncomplete
+			return "", nil, transfer.ErrIncomplete
 		case size == 0:
-			return nil, noFile
+			return "", nil, noFile
 		}
-		return hash.Sum(nil), nil
+		name, digest = part.FileName(), hash.Sum(nil)
 	}
 }
 

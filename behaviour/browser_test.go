@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/internal/testenv"
+	"vidimus/service"
 )
 
 // A browser is one tab of a Chromium that can reach nothing but loopback.
@@ -124,4 +125,61 @@ func TestTheVerifierInChromium(t *testing.T) {
 	c.erase(result.ID).is(204)
 	b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}))
 	b.reaches("This file was issued here", "erased-dark", drop(genuine))
+}
+
+// headline returns the one that can be seen.
+func (b *browser) headline() string {
+	return read(b, chromedp.Evaluate[string](`[...document.querySelectorAll("h1")].filter((h) => h.checkVisibility()).map((h) => h.textContent).join()`))
+}
+
+func TestNoGreenTickForTheWrongFile(t *testing.T) {
+	t.Parallel()
+	const limit = 8
+	w := newWorld(t, embedded, func(config *service.Config) { config.AddressLimit = limit })
+	c, b := w.client(t), newBrowser(t)
+	saved := func(name string) (id, path string) {
+		result := c.issued(referenced(name))
+		path = filepath.Join(t.TempDir(), name)
+		require.NoError(t, os.WriteFile(path, c.get(result.URL).body, 0o600))
+		return result.ID, path
+	}
+	id, named := saved("named.pdf")
+	_, other := saved("other.pdf")
+	const match, different, unchecked = "This file was issued here", "This is a different document", "Not checked yet"
+	pick := func(file string) chromedp.Action[chromedp.Void] {
+		return chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file})
+	}
+
+	for range limit {
+		b.reaches("This id is on record", "record", chromedp.Navigate(c.url+"/verify?id="+id))
+	}
+	b.reaches("Nothing was checked", "limited", chromedp.Navigate(c.url+"/verify/"+id))
+	w.nextWindow(t)
+	b.reaches(different, "different", choose(other))
+	b.reaches(match, "match", choose(named))
+	assert.Equal(t, match, b.headline())
+	b.do(pick(other))
+	assert.Equal(t, unchecked, b.headline())
+	b.reaches(different, "different", chromedp.Click(chromedp.CSS("button")))
+
+	// Going back may bring the old verdict, but never beside the file that was chosen after it.
+	b.do(chromedp.Evaluate[chromedp.Void](`history.back()`))
+	require.Eventually(t, func() bool {
+		gone, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && !document.querySelector(".other-match")`))
+		return err == nil && gone
+	}, time.Minute, 20*time.Millisecond)
+	assert.NotEqual(t, match, b.headline())
+
+	w.nextWindow(t)
+	b.reaches("This id is on record", "record", chromedp.Navigate(c.url+"/verify/"+id))
+	b.reaches(match, "match", drop(named))
+	b.do(drop(other, named, other), chromedp.WaitVisible(chromedp.CSS("#progress:not(:empty)")))
+	assert.Equal(t, unchecked, b.headline())
+	assert.Contains(t, read(b, chromedp.Evaluate[string](`document.title`)), unchecked)
+	require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), "unchecked.png"), read(b, chromedp.FullScreenshot(100)), 0o600))
+
+	b.do(command(emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}))
+	b.reaches(match, "match", choose(named))
+	b.do(pick(other))
+	assert.Equal(t, unchecked, b.headline())
 }

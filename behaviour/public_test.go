@@ -90,6 +90,19 @@ func aQRCodeDoesNotVouchForAnotherFile(t testing.TB, w *world) {
 	v.upload(target, "file", c.get(named.URL).body).is(200)
 	v.upload(target, "file", c.get(other.URL).body).is(409).shows("different document").hides("This file was issued here")
 	v.upload("/verify?id=%22%3E%3Cb%3E", "file", []byte("x")).is(404).hides("<b>")
+
+	// The id is read as people type it, and every page hands it on.
+	typed := "/verify?id=+" + strings.ToUpper(named.ID[:8]+"%20"+named.ID[8:]) + "%0A"
+	action := `action="` + target + `"`
+	v.upload(typed, "file", c.get(named.URL).body).is(200).shows(action, "b&gt;.pdf")
+	v.get(typed).is(200).shows("This id is on record", action)
+	v.upload(typed, "file", nil, "Accept", "text/html").is(400).shows(action)
+	v.get("/verify/forged").is(404).shows(`action="/verify?id=forged"`)
+	v.upload("/verify?id=forged", "file", c.get(other.URL).body).is(409)
+
+	part := "--b\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n"
+	two := part + string(c.get(named.URL).body) + "\r\n" + part + "forged\r\n--b--\r\n"
+	v.do(http.MethodPost, "/verify", strings.NewReader(two), "Content-Type", "multipart/form-data; boundary=b").refused(400, "invalid_parameter")
 }
 
 func theRootsArePublic(t testing.TB, w *world) {

@@ -38,10 +38,16 @@ type View struct {
 	Finding  Finding
 	Base     string // the path under which the service is published, without a final slash
 	ID       string // the evidence that the next upload is compared with, if any
+	FileName string // as the visitor uploaded it
 	SHA256   string
 	SealedAt time.Time
 	Erased   bool
 	Trouble  string
+}
+
+// IsVerdict reports whether the page judges a file.
+func (v View) IsVerdict() bool {
+	return v.Finding == Match || v.Finding == OtherMatch || v.Finding == NoMatch
 }
 
 var parsed = sync.OnceValue(func() *template.Template {
