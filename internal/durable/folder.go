@@ -47,12 +47,11 @@ func OpenFolder(path string) (*Folder, error) {
 	return &Folder{path: path, staging: staging}, nil
 }
 
-// WriteFile replaces the file of that name, which may be given once only. A crash leaves the old file or the new one.
-// It does not keep content. It calls placed with the outcome, perhaps on another goroutine, by
-// the time that Close returns.
+// WriteFile is the package's [WriteFile] for a file in the folder, whose name may be given once only. It does not keep
+// content. It calls placed with the outcome, perhaps on another goroutine, by the time that Close returns.
 func (f *Folder) WriteFile(name string, content []byte, mode fs.FileMode, placed func(error)) {
-	if err := os.WriteFile(f.staged(name), content, mode); err != nil {
-		_ = os.Remove(f.staged(name)) // frees the space early; Close reports what stays
+	flushLater := func(*os.File) error { return nil }
+	if err := stage(f.staged(name), filepath.Join(f.path, name), content, mode, flushLater); err != nil {
 		placed(err)
 		return
 	}
