@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"vidimus/evidence"
 	"vidimus/internal/durable"
 	"vidimus/pdf"
+	"vidimus/signing"
 	"vidimus/worker"
 )
 
@@ -31,7 +33,7 @@ type renderCommand struct {
 func (renderCommand) Help() string {
 	return `Makes the same PDF as the service, marked as issued offline. The first use makes a signing identity in --data.
 
-In a folder, each PDF is named after its document. A document that is refused does not stop the others.
+In a folder, each PDF is named after its document. A document that is refused does not stop the others. The same command resumes a run that was interrupted.
 
 Examples:
 
@@ -50,11 +52,11 @@ func (c renderCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runner, _, err := c.openWorkers(ctx, true)
+	runner, sealer, err := c.openWorkers(ctx, true)
 	if err != nil {
 		return err
 	}
-	r := rendering{runner: runner, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
+	r := rendering{runner: runner, sealer: sealer, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
 	if toFolder {
 		if r.folder, err = durable.OpenFolder(c.Output); err != nil {
 			return err
@@ -72,6 +74,7 @@ func (c renderCommand) Run(ctx context.Context) error {
 // rendering is what the tasks of one command share.
 type rendering struct {
 	runner *worker.Local
+	sealer *signing.Sealer
 	brand  pdf.Brand
 	bytes  *semaphore.Weighted // of the documents in flight
 	folder *durable.Folder     // nil when -o names a file
@@ -113,6 +116,13 @@ func (r rendering) render(ctx context.Context, task renderTask) error {
 	if err != nil {
 		return err
 	}
+	if task.keep {
+		if err := checkRendered(task.output, doc, r.sealer.Status()); err != nil {
+			return fmt.Errorf("%s exists already, but %w; --force replaces it", task.output, err)
+		}
+		r.report.add(task, nil, nil)
+		return nil
+	}
 	id := "offline-" + strings.ToLower(rand.Text())
 	job := worker.Job{ID: id, Brand: r.brand, Offline: true, Document: doc}
 	return r.runner.Lend(ctx, job, func(result worker.Result) { r.write(task, result.PDF, result.Warnings) })
@@ -129,18 +139,27 @@ func (r rendering) write(task renderTask, content []byte, warnings []string) {
 		r.report.add(task, warnings, err)
 	}
 	switch {
-	case task.output == standardStream:
+	case task.output == standardStream, isStandardOutput(task.existing):
 		_, err := os.Stdout.Write(content)
 		written(err)
-	case task.inPlace:
+	case task.existing != nil && !task.existing.Mode().IsRegular(): // a device or a pipe
 		written(os.WriteFile(task.output, content, task.mode))
-	case r.folder != nil:
+	case r.folder != nil && task.target == "":
 		r.folder.WriteFile(filepath.Base(task.output), content, task.mode, written)
 	default:
 		err := os.MkdirAll(filepath.Dir(task.output), 0o777)
 		if err == nil {
-			err = durable.WriteFile(task.output, content, task.mode)
+			err = durable.WriteFile(cmp.Or(task.target, task.output), content, task.mode)
 		}
 		written(err)
 	}
+}
+
+// isStandardOutput recognises the file behind /dev/stdout. Whoever holds it open would not see a replacement.
+func isStandardOutput(file fs.FileInfo) bool {
+	if file == nil {
+		return false
+	}
+	stdout, err := os.Stdout.Stat()
+	return err == nil && os.SameFile(file, stdout)
 }

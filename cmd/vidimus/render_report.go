@@ -13,10 +13,10 @@ import (
 // renderReport tells the user how the tasks went. Everything goes to standard error, since standard output may be
 // the PDF. It is safe for concurrent use.
 type renderReport struct {
-	mu                   sync.Mutex
-	bar                  progressBar
-	total, done, written int
-	lastOutput           string
+	mu                         sync.Mutex
+	bar                        progressBar
+	total, done, written, kept int
+	lastOutput                 string
 }
 
 func newRenderReport(total int) *renderReport {
@@ -39,6 +39,8 @@ func (r *renderReport) add(task renderTask, warnings []string, err error) {
 	case errors.Is(err, context.Canceled): // said once, at the end
 	case err != nil:
 		say(err.Error())
+	case task.keep:
+		r.kept++
 	default:
 		for _, warning := range warnings {
 			say("warning: " + warning)
@@ -49,7 +51,7 @@ func (r *renderReport) add(task renderTask, warnings []string, err error) {
 	r.bar.show(int64(r.done), int64(r.total))
 }
 
-// finish sums up, and returns an error unless every PDF was written.
+// finish sums up, and returns an error unless every document has its PDF.
 func (r *renderReport) finish(output string) error {
 	r.bar.finish()
 	switch {
@@ -58,11 +60,14 @@ func (r *renderReport) finish(output string) error {
 	case r.written > 1:
 		fmt.Fprintf(os.Stderr, "Wrote %d PDFs to %s\n", r.written, output)
 	}
-	switch r.written {
+	if r.kept > 0 {
+		fmt.Fprintf(os.Stderr, "%d of %d were in %s already\n", r.kept, r.total, output)
+	}
+	switch r.written + r.kept {
 	case r.total:
 		return nil
 	case 0:
 		return errors.New("no PDF was written")
 	}
-	return fmt.Errorf("no PDF was written for %d of %d documents", r.total-r.written, r.total)
+	return fmt.Errorf("no PDF was written for %d of %d documents", r.total-r.written-r.kept, r.total)
 }

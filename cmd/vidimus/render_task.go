@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,12 +17,16 @@ import (
 // standardStream stands for standard input or output in the place of a path.
 const standardStream = "-"
 
+const pdfHeader = "%PDF-"
+
 // renderTask is one document and the place of its PDF.
 type renderTask struct {
 	input, output string
 	size          int64
 	mode          fs.FileMode // of the PDF, which is as private as its document
-	inPlace       bool        // the output is a device, a pipe or a link, which must be written to and not replaced
+	target        string      // where the output leads, if it is a link
+	existing      fs.FileInfo // of what is there already, or nil
+	keep          bool        // what is there may not be replaced
 	err           error       // why the task cannot be done, if that is known beforehand
 }
 
@@ -38,8 +43,10 @@ func planRendering(inputs []string, output string, force bool) (tasks []renderTa
 	isFolder := err == nil && existing.IsDir() || os.IsPathSeparator(output[len(output)-1])
 	switch {
 	case !isFolder && len(tasks) == 1 && !hasFolder:
-		tasks[0].aimAt(output)
-		return tasks, false, checkReplaceable(output)
+		if err := tasks[0].setOutput(output, true); err != nil {
+			return nil, false, usageError{err}
+		}
+		return tasks, false, nil
 	case !isFolder && (err == nil || output == standardStream || strings.EqualFold(filepath.Ext(output), ".pdf")):
 		return nil, false, usageError{fmt.Errorf("-o %s names one file, but several documents need a folder", output)}
 	}
@@ -85,26 +92,60 @@ func newRenderTask(input string) (task renderTask, isFolder bool) {
 	return task, info.IsDir()
 }
 
-func (t *renderTask) aimAt(output string) (exists bool) {
+// setOutput fails for a file that is not a PDF, which guards against "-o *.json" and the like.
+func (t *renderTask) setOutput(output string, replace bool) (err error) {
+	t.output = output
 	info, err := os.Lstat(output)
-	t.output, t.inPlace = output, err == nil && !info.Mode().IsRegular()
-	return err == nil
-}
-
-// checkReplaceable guards against "-o *.json" and the like: only a PDF gives way to a new one.
-func checkReplaceable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		content, err := os.ReadFile(path)
-		if err == nil && !bytes.HasPrefix(content, []byte("%PDF-")) {
-			return usageError{fmt.Errorf("-o %s would replace a file that is not a PDF", path)}
+	if output == standardStream || err != nil { // the write will report anything but its absence
+		return nil
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		if t.target, err = followLinks(output); err != nil {
+			return err
 		}
+		if info, err = os.Stat(output); err != nil {
+			return nil
+		}
+	}
+	if t.existing, t.keep = info, !replace; !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+	file, err := os.Open(output)
+	if err != nil {
 		return err
 	}
-	return nil
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(pdfHeader))))
+	if err == nil && string(start) != pdfHeader {
+		return fmt.Errorf("writing %s would replace a file that is not a PDF", output)
+	}
+	return err
+}
+
+// followLinks returns the absolute path that a write would reach. Unlike filepath.EvalSymlinks, it allows that no
+// file is there yet.
+func followLinks(path string) (string, error) {
+	const maxLinks = 40 // as in Linux
+	for range maxLinks {
+		folder, name := filepath.Split(path)
+		folder, err := filepath.EvalSymlinks(folder + ".")
+		if err != nil {
+			return "", err
+		}
+		next, err := os.Readlink(filepath.Join(folder, name))
+		if err != nil {
+			return filepath.Abs(filepath.Join(folder, name))
+		}
+		if path = next; !filepath.IsAbs(next) {
+			path = folder + string(filepath.Separator) + next // Join would cancel ".." against a link
+		}
+	}
+	return "", fmt.Errorf("the link %s leads in a circle", path)
 }
 
 func placeInFolder(tasks []renderTask, folder string, force bool) error {
-	inputs := map[string]string{} // by the PDF's name in lower case, since some file systems know no case
+	resolved, _ := followLinks(filepath.Clean(folder)) // a folder that does not exist holds no links
+	inputs := map[string]string{}                      // by the PDF's path in lower case, since some file systems know no case
 	for i := range tasks {
 		task := &tasks[i]
 		if task.input == standardStream {
@@ -114,15 +155,13 @@ func placeInFolder(tasks []renderTask, folder string, force bool) error {
 		if extension := filepath.Ext(name); strings.EqualFold(extension, ".json") {
 			name = strings.TrimSuffix(name, extension)
 		}
-		exists := task.aimAt(filepath.Join(folder, name+".pdf"))
-		if other, taken := inputs[strings.ToLower(name)]; taken {
+		task.err = cmp.Or(task.err, task.setOutput(filepath.Join(folder, name+".pdf"), force))
+		path := strings.ToLower(cmp.Or(task.target, filepath.Join(resolved, name+".pdf")))
+		if other, taken := inputs[path]; taken {
 			return usageError{fmt.Errorf("%s and %s would both become %s; rename one, or render them to different folders",
-				other, task.input, task.output)}
+				other, task.input, cmp.Or(task.target, task.output))}
 		}
-		inputs[strings.ToLower(name)] = task.input
-		if exists && !force && task.err == nil {
-			task.err = fmt.Errorf("%s exists already; --force replaces it", task.output)
-		}
+		inputs[path] = task.input
 	}
 	return nil
 }
