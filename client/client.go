@@ -38,9 +38,10 @@ type Config struct {
 
 // Client is safe for concurrent use. Make one and share it, since it holds the token and the connections.
 type Client struct {
-	config Config
-	http   http.Client
-	token  tokenCache
+	config    Config
+	http      http.Client
+	token     tokenCache
+	unsettled unsettledCalls
 }
 
 // New checks the configuration. It does not call the service.

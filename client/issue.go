@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -16,13 +17,13 @@ import (
 type Option func(*issueOptions)
 
 type issueOptions struct {
-	key    string
+	key    *string // nil unless the caller gives one
 	header http.Header
 }
 
 // WithKey gives the call your own idempotency key, of up to 191 bytes, instead of a random one. A key that comes
 // from your own records, such as "order-4821/delivered", still protects the call after your program has restarted.
-func WithKey(key string) Option { return func(o *issueOptions) { o.key = key } }
+func WithKey(key string) Option { return func(o *issueOptions) { o.key = &key } }
 
 // Async returns as soon as the call is accepted, with pending results. [Client.Wait] or a webhook tells the outcome.
 func Async() Option { return func(o *issueOptions) { o.header.Set("Prefer", "respond-async") } }
@@ -63,18 +64,23 @@ func (c *Client) issue(ctx context.Context, path string, body []byte, documents 
 	if len(body) > maxRequestBytes {
 		return Answer{}, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
 	}
-	chosen := issueOptions{key: rand.Text(), header: http.Header{"Content-Type": {"application/json"}}}
+	chosen := issueOptions{header: http.Header{"Content-Type": {"application/json"}}}
 	for _, option := range options {
 		option(&chosen)
 	}
-	if chosen.key == "" || len(chosen.key) > wire.MaxKeyBytes || strings.ContainsFunc(chosen.key, unicode.IsControl) {
-		return Answer{}, fmt.Errorf("vidimus: a key must have 1 to %d bytes and no control characters", wire.MaxKeyBytes)
+	var key string
+	if chosen.key != nil {
+		if key = *chosen.key; key == "" || len(key) > wire.MaxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
+			return Answer{}, fmt.Errorf("vidimus: a key must have 1 to %d bytes and no control characters", wire.MaxKeyBytes)
+		}
 	}
+	earlierKey, repeats := c.unsettled.take(key, body)
+	key = cmp.Or(key, earlierKey, rand.Text())
 	// In quotes, a key keeps the spaces at its ends.
-	chosen.header.Set(wire.HeaderIdempotencyKey, `"`+keyEscapes.Replace(chosen.key)+`"`)
+	chosen.header.Set(wire.HeaderIdempotencyKey, `"`+keyEscapes.Replace(key)+`"`)
 
 	var answer Answer
-	sent := &call{method: http.MethodPost, path: path, header: chosen.header, body: body}
+	sent := &call{method: http.MethodPost, path: path, header: chosen.header, body: body, mayBeAccepted: repeats}
 	sent.read = func(header http.Header, body []byte) error {
 		err := readJSON(&answer)(header, body)
 		if err == nil && len(answer.Results) != documents {
@@ -86,7 +92,10 @@ func (c *Client) issue(ctx context.Context, path string, body []byte, documents 
 	case err == nil:
 		return answer, nil
 	case sent.mayBeAccepted:
-		return Answer{}, &UnsettledError{Key: chosen.key, IDs: sent.ids, Err: err}
+		if chosen.key == nil || repeats {
+			c.unsettled.add(key, body)
+		}
+		return Answer{}, &UnsettledError{Key: key, IDs: sent.ids, Err: err}
 	default:
 		return Answer{}, err
 	}
