@@ -94,7 +94,8 @@ func decodeBase64(text []byte) ([]byte, error) {
 	if bytes.IndexByte(text, '-') >= 0 || bytes.IndexByte(text, '_') >= 0 {
 		encoding = base64.RawURLEncoding
 	}
-	decoded, err := encoding.AppendDecode([]byte{}, text)
+	// No encoder leaves stray bits at the end; a word, a path or a text that was cut off mostly does.
+	decoded, err := encoding.Strict().AppendDecode([]byte{}, text)
 	if err != nil {
 		return nil, whyNotBase64(text)
 	}
@@ -112,5 +113,5 @@ func whyNotBase64(text []byte) error {
 	case size > 0:
 		return fmt.Errorf("is not base64: it holds %q", stray)
 	}
-	return errors.New("is not base64: it was cut off, or mixes the standard and the URL alphabet")
+	return errors.New("is not base64: it is plain text, was cut off, or mixes the standard and the URL alphabet")
 }
