@@ -83,7 +83,7 @@ func refusalFor(err error) *refusal {
 		return refuse(wire.CodeIncompleteBody, "")
 	}
 	if syntax, ok := errors.AsType[*evidence.SyntaxError](err); ok {
-		return refuse(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Mend it and send it again.",
+		return refuse(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Fix it and send it again.",
 			syntax.Line, syntax.Column, syntax.Detail))
 	}
 	if invalid, ok := errors.AsType[*evidence.InvalidError](err); ok {

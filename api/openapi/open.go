@@ -58,7 +58,7 @@ func (d describer) token() *huma.Operation {
 		Responses: d.counted(responses{
 			"200": answer("A token that lives one hour.",
 				body(d, mediaJSON, wire.Token{AccessToken: "vt_…", TokenType: "Bearer", ExpiresIn: 3600})),
-			"400": answer("Mend the request.",
+			"400": answer("Fix the request.",
 				body(d, mediaJSON, wire.TokenError{Error: "unsupported_grant_type", Description: "Use grant_type=client_credentials."})),
 			"401": answer("The id or the secret is wrong, or the client is disabled.",
 				body(d, mediaJSON, wire.TokenError{Error: "invalid_client", Description: "No enabled client has this id and secret."})),
