@@ -37,7 +37,7 @@ func readsGoOnWhileRedisIsAway(t testing.TB, w *world) {
 	c.spends(cost{}, func() { c.issue("new", plain).refused(503, "realtime_route_unavailable") })
 	c.awaitReadiness(503)
 
-	c.set(store.Settings{Standard: new(6)})
+	c.set(store.Settings{Standard: new(7)}) // one was spent before the outage, and five in it
 	c.usage()
 	c.get(wire.PathUsage).limited("standard")
 	c.set(store.Settings{Standard: new(600)})

@@ -8,7 +8,7 @@ import (
 )
 
 // Callers can make up addresses without end, so only this many are counted one by one in a window.
-// The rest share as many slots: an address may then be refused early, but never gets more than its limit.
+// The rest share as many buckets: an address may then be refused early, but never gets more than its limit.
 const maxAddresses = 1 << 16
 
 // Memory keeps counts in this process.
@@ -18,38 +18,34 @@ type Memory struct {
 
 	mu        sync.Mutex
 	window    int64
-	clients   map[tally]int
-	addresses map[tally]int
+	clients   map[countKey]int
+	addresses map[countKey]int
 }
 
-// tally identifies one count: a subject's own, or that of a slot which addresses share.
-type tally struct {
+// countKey identifies one count: a subject's own, or that of a bucket which addresses share.
+type countKey struct {
 	counter Counter
 	subject string
-	slot    uint64
+	bucket  uint64
 }
 
 // NewMemory returns counters whose windows follow the given clock.
 func NewMemory(now func() time.Time) *Memory {
-	return &Memory{now: now, seed: maphash.MakeSeed(), clients: map[tally]int{}, addresses: map[tally]int{}}
+	return &Memory{now: now, seed: maphash.MakeSeed(), clients: map[countKey]int{}, addresses: map[countKey]int{}}
 }
 
 // Spend implements [Counters]. It never fails.
 func (m *Memory) Spend(_ context.Context, subject string, demands ...Demand) (Decision, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	decision := m.decide(subject, demands, true)
-	if decision.Refused == "" {
-		m.add(subject, demands, +1)
-	}
-	return decision, nil
+	return m.decide(m.now(), subject, demands, make([]int, len(demands)), true), nil
 }
 
 // Peek implements [Counters]. It never fails.
 func (m *Memory) Peek(_ context.Context, subject string, demands ...Demand) (Decision, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.decide(subject, demands, false), nil
+	return m.decide(m.now(), subject, demands, make([]int, len(demands)), false), nil
 }
 
 // Refund implements [Counters]. It never fails.
@@ -62,17 +58,20 @@ func (m *Memory) Refund(_ context.Context, subject string, window int64, demands
 	return nil
 }
 
-func (m *Memory) decide(subject string, demands []Demand, spend bool) Decision {
-	now := m.now()
+// decide raises each of used to the count that is kept here, and judges the demands by that. The caller holds mu.
+func (m *Memory) decide(now time.Time, subject string, demands []Demand, used []int, spend bool) Decision {
 	if window := windowAt(now); window != m.window {
-		m.window, m.clients, m.addresses = window, map[tally]int{}, map[tally]int{}
+		m.window, m.clients, m.addresses = window, map[countKey]int{}, map[countKey]int{}
 	}
-	used := make([]int, 0, 2)
-	for _, demand := range demands {
+	for i, demand := range demands {
 		counts, key := m.locate(subject, demand.Counter)
-		used = append(used, counts[key])
+		used[i] = max(used[i], counts[key])
 	}
-	return decide(now, demands, used, spend)
+	decision := decide(now, demands, used, spend)
+	if spend && decision.Refused == "" {
+		m.add(subject, demands, +1)
+	}
+	return decision
 }
 
 func (m *Memory) add(subject string, demands []Demand, sign int) {
@@ -84,13 +83,13 @@ func (m *Memory) add(subject string, demands []Demand, sign int) {
 	}
 }
 
-func (m *Memory) locate(subject string, counter Counter) (map[tally]int, tally) {
-	own := tally{counter: counter, subject: subject}
+func (m *Memory) locate(subject string, counter Counter) (map[countKey]int, countKey) {
+	own := countKey{counter: counter, subject: subject}
 	if counter == Standard || counter == Evidence {
 		return m.clients, own
 	}
 	if _, known := m.addresses[own]; known || len(m.addresses) < maxAddresses {
 		return m.addresses, own
 	}
-	return m.addresses, tally{counter: counter, slot: maphash.String(m.seed, subject) % maxAddresses}
+	return m.addresses, countKey{counter: counter, bucket: maphash.String(m.seed, subject) % maxAddresses}
 }

@@ -19,6 +19,14 @@ var countSource string
 
 var countScript = redis.NewScript(countSource)
 
+// The script's actions.
+const (
+	actionPeek   = "peek"
+	actionSpend  = "spend"
+	actionRefund = "refund"
+	actionUndo   = "undo"
+)
+
 // Redis keeps counts that any number of fronts share. Windows follow Redis's clock, whatever the fronts' say.
 type Redis struct {
 	client redis.UniversalClient
@@ -30,21 +38,35 @@ func NewRedis(client redis.UniversalClient) *Redis { return &Redis{client: clien
 
 // Spend implements [Counters].
 func (r *Redis) Spend(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return r.count(ctx, "spend", subject, 0, demands)
+	return r.decide(ctx, actionSpend, subject, demands)
 }
 
 // Peek implements [Counters].
 func (r *Redis) Peek(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return r.count(ctx, "peek", subject, 0, demands)
+	return r.decide(ctx, actionPeek, subject, demands)
 }
 
 // Refund implements [Counters].
 func (r *Redis) Refund(ctx context.Context, subject string, window int64, demands ...Demand) error {
-	_, err := r.count(ctx, "refund", subject, window, demands)
+	_, _, err := r.count(ctx, actionRefund, subject, window, demands)
 	return err
 }
 
-func (r *Redis) count(ctx context.Context, action, subject string, window int64, demands []Demand) (Decision, error) {
+func (r *Redis) decide(ctx context.Context, action, subject string, demands []Demand) (Decision, error) {
+	now, used, err := r.count(ctx, action, subject, 0, demands)
+	if err != nil {
+		return Decision{}, err
+	}
+	return decide(now, demands, used, action == actionSpend), nil
+}
+
+// now estimates Redis's clock.
+func (r *Redis) now() time.Time {
+	return time.Now().Add(time.Duration(r.skew.Load()) * time.Millisecond)
+}
+
+// count returns Redis's time, and what each counter had used before the action.
+func (r *Redis) count(ctx context.Context, action, subject string, window int64, demands []Demand) (time.Time, []int, error) {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.Timeout)
 	defer cancel()
 	deadline, _ := ctx.Deadline()
@@ -60,10 +82,10 @@ func (r *Redis) count(ctx context.Context, action, subject string, window int64,
 		args[1] = deadline.UnixMilli() + r.skew.Load()
 		reply, err := countScript.Run(ctx, r.client, keys, args...).Int64Slice()
 		if err != nil {
-			if action == "spend" {
+			if action == actionSpend {
 				go r.undo(context.WithoutCancel(ctx), keys, args)
 			}
-			return Decision{}, fmt.Errorf("counting in Redis: %w", err)
+			return time.Time{}, nil, fmt.Errorf("counting in Redis: %w", err)
 		}
 		r.skew.Store(reply[0] - time.Now().UnixMilli())
 		if len(reply) == 1+len(demands) {
@@ -71,17 +93,17 @@ func (r *Redis) count(ctx context.Context, action, subject string, window int64,
 			for i := range used {
 				used[i] = int(reply[1+i])
 			}
-			return decide(time.UnixMilli(reply[0]), demands, used, action == "spend"), nil
+			return time.UnixMilli(reply[0]), used, nil
 		}
 	}
-	return Decision{}, errors.New("counting in Redis: the call arrived too late")
+	return time.Time{}, nil, errors.New("counting in Redis: the call arrived too late")
 }
 
 // undo takes back a spending that Redis made but did not confirm in time, since its caller was refused.
 func (r *Redis) undo(ctx context.Context, keys []string, args []any) {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.Timeout)
 	defer cancel()
-	args[0] = "undo"
+	args[0] = actionUndo
 	countScript.Run(ctx, r.client, keys, args...) // failing that, the window's end does it
 }
 

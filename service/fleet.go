@@ -19,11 +19,11 @@ type fleet struct {
 }
 
 func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
-	memory := quota.NewMemory(s.config.Now)
 	if s.config.Redis == "" {
 		if s.config.Runner == nil {
 			return fleet{}, errors.New("a front with no workers of its own needs Redis to reach others")
 		}
+		memory := quota.NewMemory(s.config.Now)
 		return fleet{s.config.Runner, memory, memory}, nil
 	}
 
@@ -37,11 +37,11 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 		s.background(func(ctx context.Context) error { return worker.Serve(ctx, client, s.config.Runner, s.config.Log) })
 	}
 	awaitWorkers(remote)
-	shared := quota.NewRedis(client)
-	return fleet{remote, shared, quota.NewFallback(shared, memory)}, nil
+	shared := quota.NewShared(quota.NewRedis(client), s.givenClock)
+	return fleet{remote, shared, shared.WithFallback()}, nil
 }
 
-// connectRedis refuses a wrong URL or password, but not a Redis that is away: reads and replays can go on without it.
+// connectRedis refuses a wrong URL or password, but not a Redis that is unavailable: reads and replays can go on without it.
 func (s *Service) connectRedis(ctx context.Context) (redis.UniversalClient, error) {
 	client, err := redisconn.Connect(ctx, s.config.Redis)
 	if err != nil && !errors.Is(err, redisconn.ErrURL) {

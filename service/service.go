@@ -50,20 +50,22 @@ type Service struct {
 	URL, MetricsURL string
 	Store           *store.Store
 
-	config Config
-	failed chan error
-	stops  []func() error // in the order of starting
+	config     Config
+	givenClock func() time.Time // nil for the real one
+	failed     chan error
+	stops      []func() error // in the order of starting
 }
 
 // Start returns once the front is listening.
 func Start(ctx context.Context, config Config) (*Service, error) {
+	givenClock := config.Now
 	if config.Now == nil {
 		config.Now = time.Now
 	}
 	if config.Log == nil {
 		config.Log = slog.Default()
 	}
-	s := &Service{config: config, failed: make(chan error, 1)}
+	s := &Service{config: config, givenClock: givenClock, failed: make(chan error, 1)}
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
