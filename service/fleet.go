@@ -34,7 +34,11 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 	remote := worker.NewRemote(client)
 	s.onStop(func() error { remote.Close(); return nil })
 	if s.config.Runner != nil {
-		s.background(func(ctx context.Context) error { return worker.Serve(ctx, client, s.config.Runner, s.config.Log) })
+		own, err := redisconn.Open(s.config.Redis)
+		if err != nil {
+			return fleet{}, err
+		}
+		s.background(func(ctx context.Context) error { return worker.Serve(ctx, own, s.config.Runner, s.config.Log) })
 	}
 	awaitWorkers(remote)
 	shared := quota.NewShared(quota.NewRedis(client), s.givenClock)

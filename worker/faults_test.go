@@ -1,9 +1,12 @@
 package worker
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,19 +26,41 @@ func TestAKilledWorkerCrashesOnlyTheJobItHeld(t *testing.T) {
 	t.Parallel()
 	server := testenv.Redis(t)
 	worker, front, held := holdInProcess(t, server.URL)
+	worker.Pause()
 	queued := runInBackground(t.Context(), front, Job{})
+	eventually(t, func() bool { return len(mailboxes(t, server.Client())) == 2 })
 	worker.Kill()
 	assert.ErrorIs(t, <-held, ErrCrashed)
-	requirePassing(t, <-queued)
+	requireTransient(t, <-queued)
 	assert.Zero(t, front.Fleet().Capacity)
-	assert.Empty(t, slots(t, server.Client()))
+	assert.Empty(t, mailboxes(t, server.Client()))
+	nextWorkerRemovesDeadQueues(t, server.URL, server)
+}
+
+// This fails if a new asynq keeps anything of a queue under a key that does not name it.
+func nextWorkerRemovesDeadQueues(t *testing.T, url string, nodes ...*testenv.RedisServer) {
+	var clients []*redis.Client
+	for _, node := range nodes {
+		clients = append(clients, node.Client())
+	}
+	left := func() (keys []string) {
+		for _, client := range clients {
+			keys = append(keys, client.Keys(t.Context(), "asynq:*").Val()...)
+		}
+		return slices.DeleteFunc(keys, func(key string) bool { // these expire
+			return strings.HasPrefix(key, "asynq:servers") || strings.HasPrefix(key, "asynq:workers")
+		})
+	}
+	require.NotEmpty(t, left())
+	startWorker(t, url, newStub(1))
+	eventually(t, func() bool { return len(left()) == 0 })
 }
 
 func TestAPausedWorkerHasNotCrashed(t *testing.T) {
 	t.Parallel()
 	worker, front, held := holdInProcess(t, testenv.Redis(t).URL)
 	worker.Pause()
-	requirePassing(t, <-held)
+	requireTransient(t, <-held)
 	awaitCapacity(t, front, 0)
 	worker.Resume()
 	awaitCapacity(t, front, 1)
@@ -59,7 +84,7 @@ func TestWorkGoesOnAfterRedisFails(t *testing.T) {
 			<-runner.started
 
 			outage.begin(server)
-			requirePassing(t, <-held)
+			requireTransient(t, <-held)
 			if outage.end != nil {
 				awaitCapacity(t, front, 0)
 				outage.end(server)
@@ -70,20 +95,20 @@ func TestWorkGoesOnAfterRedisFails(t *testing.T) {
 	}
 }
 
-// Each write is lost once on its way to Redis, and once on its way back. The job then succeeds, or fails in passing.
+// Each write is lost once on its way to Redis, and once on its way back. The job then succeeds, or fails with a transient error.
 func TestEveryWriteFailsBothWays(t *testing.T) {
 	t.Parallel()
 	for _, write := range []struct {
 		name, marker string
 		byWorker     bool
 	}{
-		{"order", `"ReplyTo"`, false},
-		{"enqueue", taskKeyPrefix, false},
-		{"dequeue", "{vidimus}:paused", true},
+		{"order", mailboxPrefix, false},
+		{"enqueue", "}:t:", false},
+		{"dequeue", "}:paused", true},
 		{"claim", "keepttl", true},
-		{"answer", `"Unfit"`, true},
-		{"announcement", ":front:", true},
-		{"collection", "getdel", false},
+		{"answer", "\r\n\x00\x00\x00\x03", true},
+		{"announcement", inboxChannel, true},
+		{"collection", "keepttl", false},
 	} {
 		t.Run(write.name, func(t *testing.T) {
 			t.Parallel()
@@ -108,7 +133,7 @@ func TestEveryWriteFailsBothWays(t *testing.T) {
 				}
 				eventually(t, proxy.Lost)
 				assert.LessOrEqual(t, len(runner.started), before+1, "the job ran twice")
-				assert.Empty(t, slots(t, server.Client()))
+				assert.Empty(t, mailboxes(t, server.Client()))
 			}
 			eventuallyRuns(t, front)
 		})
@@ -134,35 +159,50 @@ func TestCluster(t *testing.T) {
 
 	worker, front, held := holdInProcess(t, url)
 	worker.Pause()
-	requirePassing(t, <-held)
+	requireTransient(t, <-held)
 	worker.Kill()
 	awaitCapacity(t, front, 0)
 	worker, _, held = holdInProcess(t, url)
 	worker.Kill()
 	require.ErrorIs(t, <-held, ErrCrashed)
 	for _, node := range nodes {
-		assert.Empty(t, slots(t, node.Client()))
+		assert.Empty(t, mailboxes(t, node.Client()))
 	}
+	nextWorkerRemovesDeadQueues(t, url, nodes...)
 }
 
 func TestAQueuedJobIsLostWithWhicheverOfItsKeysRedisEvicts(t *testing.T) {
 	t.Parallel()
-	for _, evicted := range []string{pendingKey, taskKeyPrefix + "*", slotKey("*")} {
+	for _, evicted := range []string{"asynq:*:pending", "asynq:*:t:*", mailboxPrefix + "*"} {
 		t.Run(evicted, func(t *testing.T) {
 			t.Parallel()
-			server, runner := testenv.Redis(t), newStub(1)
-			startWorker(t, server.URL, runner)
+			server := testenv.Redis(t)
+			worker := startWorkerProcess(t, server.URL)
 			front, raw := startFront(t, server.URL, 1), server.Client()
-			runInBackground(t.Context(), front, heldJob)
-			<-runner.started
+			worker.Pause()
 			queued := runInBackground(t.Context(), front, Job{})
-			eventually(t, func() bool { return raw.Exists(t.Context(), pendingKey).Val() == 1 })
+			eventually(t, func() bool { return len(raw.Keys(t.Context(), "asynq:*:pending").Val()) == 1 })
 
 			require.NoError(t, raw.Del(t.Context(), raw.Keys(t.Context(), evicted).Val()...).Err())
-			close(runner.release)
-			eventually(t, func() bool { return len(queued) == 1 })
-			requirePassing(t, <-queued)
-			eventuallyRuns(t, front)
+			worker.Resume()
+			eventually(t, func() bool { // other jobs must not keep it waiting
+				eventuallyRuns(t, front)
+				time.Sleep(pollInterval / 2)
+				return len(queued) == 1
+			})
+			requireTransient(t, <-queued)
 		})
 	}
+}
+
+func TestAWorkerStopsWhileRedisIsSilent(t *testing.T) {
+	t.Parallel()
+	server := testenv.Redis(t)
+	stop := startWorker(t, server.URL, newStub(1))
+	eventuallyRuns(t, startFront(t, server.URL, 1))
+	server.Pause()
+	stop()
+	server.Resume()
+	raw := server.Client()
+	eventually(t, func() bool { return raw.PubSubNumSub(t.Context(), "asynq:cancel").Val()["asynq:cancel"] == 0 })
 }

@@ -64,10 +64,17 @@ func connect(t testing.TB, url string) redis.UniversalClient {
 
 // startWorker returns a function that stops the worker and waits until it has drained.
 func startWorker(t testing.TB, url string, runner Runner) (stop func()) {
-	client := connect(t, url)
+	client, err := redisconn.Open(url)
+	require.NoError(t, err)
+	return serve(t, NewServer(client, runner, discard))
+}
+
+var discard = slog.New(slog.DiscardHandler)
+
+func serve(t testing.TB, worker *Server) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var serving sync.WaitGroup
-	serving.Go(func() { assert.NoError(t, Serve(ctx, client, runner, slog.New(slog.DiscardHandler))) })
+	serving.Go(func() { assert.NoError(t, worker.Serve(ctx)) })
 	stop = func() {
 		cancel()
 		serving.Wait()
@@ -103,7 +110,7 @@ func runInBackground(ctx context.Context, runner Runner, job Job) <-chan error {
 	return outcome
 }
 
-func requirePassing(t *testing.T, err error) {
+func requireTransient(t *testing.T, err error) {
 	t.Helper()
 	require.Error(t, err)
 	require.NotErrorIs(t, err, ErrCrashed)
@@ -119,8 +126,8 @@ func eventuallyRuns(t *testing.T, front *Remote) {
 	})
 }
 
-func slots(t *testing.T, client redis.UniversalClient) []string {
-	keys, err := client.Keys(t.Context(), slotKey("*")).Result()
+func mailboxes(t *testing.T, client redis.UniversalClient) []string {
+	keys, err := client.Keys(t.Context(), mailboxPrefix+"*").Result()
 	require.NoError(t, err)
 	return keys
 }

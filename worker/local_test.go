@@ -96,10 +96,10 @@ func TestLocalErrorsSayWhetherToRetry(t *testing.T) {
 	assert.ErrorIs(t, run(), ErrUnfit)
 
 	parts.onRender, parts.sealErr = nil, errors.New("the timestamp server is away")
-	requirePassing(t, run())
+	requireTransient(t, run())
 	assert.Positive(t, local.Fleet().Capacity)
 	parts.sealErr, parts.cannotSeal = nil, errors.New("the certificate has expired")
-	requirePassing(t, run())
+	requireTransient(t, run())
 	assert.Zero(t, local.Fleet().Capacity)
 	parts.cannotSeal = nil
 	assert.NoError(t, run(), "the panics gave their core back")

@@ -4,98 +4,136 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json/v2"
+	"errors"
+	"fmt"
+	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
+
+	"vidimus/internal/redisconn"
 )
 
 // Remote sends jobs through Redis to the workers that run [Serve]. Any number of fronts can share those workers.
 type Remote struct {
-	client   redis.UniversalClient
-	queue    *asynq.Client
-	channels channels
-	id       string
-	roster   roster
-
-	stop      context.CancelFunc
-	listening sync.WaitGroup
-
-	mu       sync.Mutex
-	attempts map[string]*attempt
+	*endpoint
+	queues  *asynq.Client
+	workers pool
+	stop    context.CancelFunc
+	running sync.WaitGroup
 }
 
 // NewRemote starts listening for workers. Redis need not be up yet: until one is heard, the capacity is 0.
 func NewRemote(client redis.UniversalClient) *Remote {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Remote{
-		client:   client,
-		queue:    asynq.NewClientFromRedisClient(client),
-		channels: channelsOf(client),
-		id:       rand.Text(),
-		roster:   roster{members: map[string]member{}},
-		stop:     stop,
-		attempts: map[string]*attempt{},
+		endpoint: newEndpoint(client, slog.Default()), queues: asynq.NewClientFromRedisClient(client), stop: stop,
+		workers: pool{members: map[string]*member{}},
 	}
-	r.listening.Go(func() {
-		subscription{
-			channels: []string{r.channels.front(r.id), r.channels.heartbeats()},
-			// If the roll call fails, the regular heartbeats follow soon.
-			connected: func() { _ = publish(ctx, client, r.channels.rollCall(), nil) },
-			received:  r.receive,
-			lost:      func(error) { r.roster.cutOff() },
-		}.follow(ctx, client)
-	})
+	r.running.Go(func() { r.subscribe(ctx, r, workersChannel) })
 	return r
 }
 
 // Close stops listening. It leaves the Redis client open.
 func (r *Remote) Close() {
 	r.stop()
-	r.listening.Wait()
-	r.roster.cutOff()
+	r.running.Wait()
+	r.workers.disconnect()
 }
 
 // Fleet implements [Runner].
-func (r *Remote) Fleet() Fleet { return r.roster.current() }
+func (r *Remote) Fleet() Fleet { return r.workers.fleet() }
 
 // Run implements [Runner]. A job that was lost, with its worker or with Redis's data, fails within three seconds.
-// When Run returns, Redis holds neither the document nor the PDF; if Redis is away just then, they expire within
-// fifteen seconds.
+// When Run returns, Redis holds neither the document nor the PDF; if Redis is unavailable just then, they expire
+// within fifteen seconds.
 func (r *Remote) Run(ctx context.Context, job Job) (Result, error) {
-	a := &attempt{remote: r, id: rand.Text(), answered: make(chan struct{}, 1), held: make(chan struct{}, 1)}
-	r.mu.Lock()
-	r.attempts[a.id] = a
-	r.mu.Unlock()
-	defer func() {
-		r.mu.Lock()
-		delete(r.attempts, a.id)
-		r.mu.Unlock()
-	}()
-	return a.run(ctx, job)
+	order, err := encodeOrder(job)
+	if err != nil {
+		return Result{}, err
+	}
+	worker, secret, release := r.workers.assign(job.Cost)
+	if worker == nil {
+		return Result{}, errors.New("no worker is ready")
+	}
+	defer release()
+	d := &delivery{remote: r, worker: worker}
+	m := r.openMailbox(rand.Text(), worker.id, secret, d)
+	defer m.close(ctx)
+	if err := m.send(ctx, order...); err != nil {
+		return Result{}, fmt.Errorf("sending the job: %w", err)
+	}
+	answer, err := m.receive(ctx)
+	if err != nil {
+		return Result{}, fmt.Errorf("waiting for the job: %w", err)
+	}
+	d.seen()
+	return decodeAnswer(answer)
 }
 
-func (r *Remote) receive(channel, payload string) {
-	if channel != r.channels.heartbeats() {
-		if a := r.attempt(payload); a != nil {
-			nudge(a.answered)
-		}
+func (r *Remote) connected(ctx context.Context) { r.publish(ctx, frontsChannel, nil) }
+
+func (r *Remote) disconnected(error) { r.workers.disconnect() }
+
+func (r *Remote) received(_ string, payload []byte) {
+	var beat workerHeartbeat
+	if json.Unmarshal(payload, &beat) != nil {
 		return
 	}
-	var beat heartbeat
-	if json.Unmarshal([]byte(payload), &beat) != nil {
-		return
-	}
-	r.roster.hear(beat.Worker, beat.Fleet)
-	for _, id := range beat.Holding {
-		if a := r.attempt(id); a != nil {
-			nudge(a.held)
+	r.workers.update(beat)
+	for _, job := range beat.Holding {
+		if m := r.mailbox(job); m != nil {
+			m.delivery.seen()
 		}
 	}
 }
 
-func (r *Remote) attempt(id string) *attempt {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.attempts[id]
+// delivery is the front's watch over a job that it has given to a worker.
+type delivery struct {
+	remote *Remote
+	worker *member
+	number atomic.Uint64 // among this front's jobs in the worker's queue
+	ahead  uint64        // the worker's last taken number at the previous check
+	// Silence is counted in polls, not in time, so that a front which was itself paused blames nobody.
+	silentPolls atomic.Int32
+}
+
+func (d *delivery) enqueue(ctx context.Context, m *mailbox) error {
+	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
+	defer cancel()
+	d.number.Store(d.worker.enqueued.Add(1))
+	task := asynq.NewTask(taskType, []byte(d.remote.id), asynq.TaskID(m.job), asynq.Queue(queuePrefix+d.worker.id))
+	if _, err := d.remote.queues.EnqueueContext(ctx, task); !errors.Is(err, asynq.ErrTaskIDConflict) {
+		return err
+	}
+	return nil // the command was repeated after a lost reply
+}
+
+// seen notes that the worker has the job.
+func (d *delivery) seen() {
+	d.silentPolls.Store(0)
+	if number := d.number.Load(); number > d.worker.taken.Load() {
+		d.worker.taken.Store(number)
+	}
+}
+
+// check returns nil for as long as heartbeats name the job, or the queue ahead of it moves.
+func (d *delivery) check(ctx context.Context, taken bool) error {
+	if ahead := d.worker.taken.Load(); ahead != d.ahead && ahead < d.number.Load() {
+		d.ahead = ahead
+		d.silentPolls.Store(0)
+	}
+	limit := heartbeatTimeout
+	if d.remote.workers.hasTimedOut(d.worker) { // it was silent already when the job was sent
+		limit = heartbeatInterval
+	}
+	switch {
+	case d.silentPolls.Add(1) < int32(limit/pollInterval):
+		return nil
+	case taken && d.remote.hasExited(ctx, d.worker.id):
+		return fmt.Errorf("%w: worker %s died", ErrCrashed, d.worker.id)
+	}
+	return errLost
 }

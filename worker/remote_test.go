@@ -5,14 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/internal/redisconn"
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
 )
@@ -34,13 +38,13 @@ func TestJobAndResultTravelWhole(t *testing.T) {
 		require.NoError(t, err)
 		assert.True(t, assert.ObjectsAreEqual(job, <-runner.started))
 		assert.True(t, assert.ObjectsAreEqual(stubResult(job), result))
-		assert.Empty(t, slots(t, server.Client()))
+		assert.Empty(t, mailboxes(t, server.Client()))
 	}
 }
 
 func TestErrorsKeepTheirKind(t *testing.T) {
 	t.Parallel()
-	for _, cause := range []error{ErrUnfit, ErrCrashed, errors.New("the timestamp server is away")} {
+	for _, cause := range []error{ErrUnfit, ErrCrashed, errors.New("the timestamp server is unavailable")} {
 		server, runner := testenv.Redis(t), newStub(1)
 		runner.fail = fmt.Errorf("wrapped: %w", cause)
 		startWorker(t, server.URL, runner)
@@ -99,40 +103,107 @@ func TestAnAbandonedJobLeavesNothingInRedis(t *testing.T) {
 	running := runInBackground(ctx, front, heldJob)
 	<-runner.started
 	queued := runInBackground(ctx, front, heldJob)
-	eventually(t, func() bool { return len(slots(t, raw)) == 2 })
-	for _, slot := range slots(t, raw) {
-		assert.Positive(t, raw.TTL(t.Context(), slot).Val(), "a killed front's slots must expire")
+	eventually(t, func() bool { return len(mailboxes(t, raw)) == 2 })
+	for _, key := range mailboxes(t, raw) {
+		assert.Positive(t, raw.TTL(t.Context(), key).Val(), "a killed front's mailboxes must expire")
 	}
 
 	cancel()
 	assert.ErrorIs(t, <-running, context.Canceled)
 	assert.ErrorIs(t, <-queued, context.Canceled)
-	assert.Empty(t, slots(t, raw))
+	assert.Empty(t, mailboxes(t, raw))
 	close(runner.release)
-	eventually(t, func() bool { return len(raw.Keys(t.Context(), taskKeyPrefix+"*").Val()) == 0 })
+	eventually(t, func() bool { return len(raw.Keys(t.Context(), "asynq:*:t:*").Val()) == 0 })
 	stop()
-	assert.Empty(t, slots(t, raw), "the late answer was not stored")
+	assert.Empty(t, mailboxes(t, raw), "the late answer was not stored")
 }
 
-func TestSlowAndQueuedJobsAreWaitedForAndDrained(t *testing.T) {
+func TestSlowJobsAreWaitedForAndDrained(t *testing.T) {
 	t.Parallel()
 	server, runner := testenv.Redis(t), newStub(1)
 	stop := startWorker(t, server.URL, runner)
 	front := startFront(t, server.URL, 1)
 	running := runInBackground(t.Context(), front, heldJob)
 	<-runner.started
-	queued := runInBackground(t.Context(), front, Job{})
-	checks := commandCount(t, server, "getrange")
-	eventually(t, func() bool { return commandCount(t, server, "getrange") > checks+2*patientChecks+2 })
-	assert.Empty(t, queued, "a job that waits its turn is not lost")
+	_, err := front.Run(t.Context(), Job{})
+	require.NoError(t, err, "a worker takes every job at once")
 
 	go stop()
 	awaitCapacity(t, front, 0)
-	requirePassing(t, <-queued)
+	_, err = front.Run(t.Context(), Job{})
+	requireTransient(t, err)
+	polls := commandCount(t, server, "getrange")
+	eventually(t, func() bool { return commandCount(t, server, "getrange") > polls+int(heartbeatTimeout/pollInterval)+2 })
 	assert.Empty(t, running, "a draining worker still vouches for its job")
 	close(runner.release)
 	assert.NoError(t, <-running)
-	assert.Empty(t, runner.started, "it took no new job")
+}
+
+// distantQueue makes each of asynq's scripts slow.
+type distantQueue struct{}
+
+func (distantQueue) DialHook(next redis.DialHook) redis.DialHook { return next }
+func (distantQueue) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+func (distantQueue) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "evalsha" {
+			time.Sleep(heartbeatTimeout / 25)
+		}
+		return next(ctx, cmd)
+	}
+}
+
+func TestAJobInALongQueueIsNotLost(t *testing.T) {
+	t.Parallel()
+	server := testenv.Redis(t)
+	client, err := redisconn.Open(server.URL)
+	require.NoError(t, err)
+	client.AddHook(distantQueue{})
+	serve(t, NewServer(client, newStub(1), discard))
+	front := startFront(t, server.URL, 1)
+	var outcomes []<-chan error
+	for range 50 {
+		outcomes = append(outcomes, runInBackground(t.Context(), front, Job{}))
+	}
+	for _, outcome := range outcomes {
+		assert.NoError(t, <-outcome)
+	}
+}
+
+func TestJobsSpreadByCostAndCapacity(t *testing.T) {
+	t.Parallel()
+	server, small, large := testenv.Redis(t), newStub(64), newStub(128)
+	for _, runner := range []*stub{small, large} {
+		startWorker(t, server.URL, runner)
+		defer close(runner.release)
+	}
+	front, long := startFront(t, server.URL, 192), heldJob
+	long.Cost = time.Second
+	for range 6 {
+		runInBackground(t.Context(), front, long)
+	}
+	eventually(t, func() bool { return len(small.started)+len(large.started) == 6 })
+	assert.Len(t, small.started, 2)
+}
+
+func TestRedisWritesNothingReadableToItsDisk(t *testing.T) {
+	t.Parallel()
+	dir, runner := t.TempDir(), newStub(1)
+	server := testenv.Redis(t, "--dir", dir, "--appendonly", "yes", "--appendfsync", "always")
+	worker := NewServer(connect(t, server.URL), runner, discard)
+	serve(t, worker)
+	_, err := startFront(t, server.URL, 1).Run(t.Context(), Job{Client: "Confidential", Source: []byte("Confidential")})
+	require.NoError(t, err)
+	files, err := filepath.Glob(filepath.Join(dir, "appendonlydir", "*.incr.aof"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+	written, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	assert.Contains(t, string(written), mailboxPrefix)
+	assert.NotContains(t, string(written), "Confidential")
+	assert.NotContains(t, string(written), worker.secret)
 }
 
 func TestAWorkerThatCannotSealTakesNoJobs(t *testing.T) {
@@ -150,15 +221,6 @@ func TestAWorkerThatCannotSealTakesNoJobs(t *testing.T) {
 	broken.capacity.Store(3)
 	awaitCapacity(t, front, 3)
 	eventuallyRuns(t, front)
-}
-
-// This fails if a new asynq changes its keys, and intake no longer sees the dequeue script.
-func TestAnIdleWorkerWaitsInsteadOfPolling(t *testing.T) {
-	t.Parallel()
-	server := testenv.Redis(t)
-	startWorker(t, server.URL, newStub(1))
-	eventually(t, func() bool { return commandCount(t, server, "blmove") >= 2 })
-	assert.LessOrEqual(t, commandCount(t, server, "rpoplpush"), commandCount(t, server, "blmove")+2)
 }
 
 func commandCount(t *testing.T, server *testenv.RedisServer, command string) (calls int) {
@@ -183,10 +245,4 @@ func BenchmarkRemoteEmptyJob(b *testing.B) {
 		require.NoError(b, err)
 		<-runner.started
 	}
-}
-
-func TestAsynqIsDeniedTheListenerThatPanicsOnAClosedClient(t *testing.T) {
-	in := &intake{UniversalClient: connect(t, testenv.Redis(t).URL)}
-	_, err := in.Subscribe(t.Context(), "asynq:cancel").Receive(t.Context())
-	assert.ErrorIs(t, err, redis.ErrClosed)
 }

@@ -3,114 +3,151 @@ package worker
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json/v2"
+	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 )
 
-const (
-	// drainTimeout is how long a stopping worker may take over the jobs that it holds.
-	drainTimeout = time.Minute
-	// maxHeld is asynq's fixed limit; the runner's capacity is the one that normally applies.
-	maxHeld = 1 << 14
-)
-
-// server is one worker.
-type server struct {
-	client   redis.UniversalClient
-	runner   Runner
-	log      *slog.Logger
-	channels channels
-	id       string
-	beat     chan struct{} // asks for a heartbeat now
-	taken    chan struct{} // a job has begun
-	freed    chan struct{} // a job has ended
-
-	mu      sync.Mutex
-	holding map[string]struct{}
+// workerHeartbeat is what a worker tells the fronts about itself.
+type workerHeartbeat struct {
+	Worker  string
+	Secret  string // from which the keys of its mailboxes are derived
+	Fleet   Fleet
+	Holding []string // mailboxes
 }
 
-// Serve runs the jobs of every [Remote] on this Redis, and outlasts any outage of it.
-// When ctx ends it takes no more jobs, finishes those that it holds, and returns.
+// Server is a worker that runs the jobs of every [Remote] on its Redis.
+type Server struct {
+	*endpoint
+	runner   Runner
+	secret   string
+	draining atomic.Bool
+	offline  bool // the outage has been logged
+}
+
+// NewServer takes the client over: [Server.Serve] closes it once asynq has stopped, which would panic on a closed one.
+func NewServer(client redis.UniversalClient, runner Runner, log *slog.Logger) *Server {
+	s := &Server{endpoint: newEndpoint(client, log), runner: runner, secret: rand.Text()}
+	s.log = log.With("worker", s.id)
+	return s
+}
+
+// Serve runs a new [Server].
 func Serve(ctx context.Context, client redis.UniversalClient, runner Runner, log *slog.Logger) error {
-	id := rand.Text()[:12]
-	s := &server{
-		client: client, runner: runner, log: log.With("worker", id), channels: channelsOf(client), id: id,
-		beat: make(chan struct{}, 1), taken: make(chan struct{}, 1), freed: make(chan struct{}, 1),
-		holding: map[string]struct{}{},
-	}
-	queue := asynq.NewServerFromRedisClient(&intake{UniversalClient: client, server: s, serving: ctx}, asynq.Config{
-		Queues:            map[string]int{queueName: 1},
-		Concurrency:       maxHeld,
-		TaskCheckInterval: time.Millisecond, // see intake
-		ShutdownTimeout:   drainTimeout,
-		Logger:            queueLog{s.log},
-		LogLevel:          asynq.WarnLevel,
-	})
+	return NewServer(client, runner, log).Serve(ctx)
+}
+
+// Serve outlasts any outage of Redis. When ctx ends it asks for no more jobs, finishes those that it has, and returns.
+func (s *Server) Serve(ctx context.Context) error {
+	queue := s.newQueueServer()
 	if err := queue.Start(asynq.HandlerFunc(s.handle)); err != nil {
 		return err
 	}
-	alive, leave := context.WithCancel(context.WithoutCancel(ctx))
-	var presence sync.WaitGroup
-	presence.Go(func() { s.listen(alive) })
-	presence.Go(func() { s.announce(alive, ctx) })
+	// Heartbeats go on while the worker drains, since the fronts must hear that its jobs are still held.
+	alive, exit := context.WithCancel(context.WithoutCancel(ctx))
+	var background sync.WaitGroup
+	background.Go(func() { s.subscribe(alive, s, frontsChannel) })
+	background.Go(func() { s.sendHeartbeats(alive, s.sendHeartbeat) })
+	background.Go(func() { s.removeDeadQueues(ctx) })
 
 	<-ctx.Done()
-	s.log.Info("worker draining", "jobs", len(s.held()))
-	nudge(s.beat)
-	s.drain(queue)
-	leave()
-	presence.Wait()
+	s.log.Info("worker draining", "jobs", len(s.holding()))
+	s.draining.Store(true)
+	s.sendHeartbeat(alive)
+	time.Sleep(reconnectDelay) // for the jobs that were sent before the fronts heard; any later one is sent again
+	stopped := make(chan struct{})
+	go func() {
+		queue.Shutdown()
+		exit()
+		background.Wait()
+		s.client.Close()
+		close(stopped)
+	}()
+	for waiting := true; waiting; {
+		select {
+		case <-stopped:
+			waiting = false
+		case <-time.After(heartbeatTimeout): // asynq would wait minutes for a silent Redis
+			waiting = len(s.holding()) > 0
+		}
+	}
+	exit()
 	s.log.Info("worker stopped")
 	return nil
 }
 
-// drain stops waiting for asynq once no job is held: its own farewell would wait minutes for a silent Redis.
-func (s *server) drain(queue *asynq.Server) {
-	stopped := make(chan struct{})
-	go func() {
-		queue.Shutdown()
-		close(stopped)
-	}()
-	for {
-		select {
-		case <-stopped:
-			return
-		case <-time.After(patience):
-			if len(s.held()) == 0 {
-				return
-			}
-		}
+// handle never asks asynq for a retry: the front notices a job that nobody holds, and its caller decides.
+func (s *Server) handle(ctx context.Context, task *asynq.Task) error {
+	id, _ := asynq.GetTaskID(ctx)
+	m := s.openMailbox(id, string(task.Payload()), s.secret, nil)
+	defer m.close(ctx)
+	m.announced.Store(m.step)                                         // by the task itself
+	if err := s.run(ctx, m); err != nil && !errors.Is(err, errLost) { // as when the front has given up
+		s.log.Warn("job dropped", "mailbox", id, "error", err)
 	}
+	return nil
 }
 
-func (s *server) hold(attempt string) (release func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.holding[attempt] = struct{}{}
-	nudge(s.taken)
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.holding, attempt)
-		nudge(s.freed)
+func (s *Server) run(ctx context.Context, m *mailbox) error {
+	order, err := m.receive(ctx)
+	if err != nil {
+		return err
 	}
+	job, err := decodeOrder(order)
+	if err != nil {
+		return err
+	}
+	result, failure := s.runner.Run(ctx, job)
+	if failure != nil {
+		s.log.Warn("job failed", "request_id", job.RequestID, "evidence", job.ID, "error", failure)
+	} else {
+		s.log.Info("job sealed", "request_id", job.RequestID, "evidence", job.ID,
+			"pages", result.Pages, "size", len(result.PDF), "render", result.RenderTime, "sign", result.SignTime)
+	}
+	answer, err := encodeAnswer(result, failure)
+	if err != nil {
+		return err
+	}
+	return m.send(ctx, answer...)
 }
 
-func (s *server) held() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Collect(maps.Keys(s.holding))
+func (s *Server) holding() (jobs []string) {
+	for job := range s.mailboxes.Range {
+		jobs = append(jobs, job.(string))
+	}
+	return jobs
 }
 
-func (s *server) hasRoom() bool {
-	capacity := s.runner.Fleet().Capacity
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.holding) < capacity
+func (s *Server) sendHeartbeat(ctx context.Context) {
+	beat := workerHeartbeat{Worker: s.id, Secret: s.secret, Fleet: s.runner.Fleet(), Holding: s.holding()}
+	if s.draining.Load() {
+		beat.Fleet.Capacity, beat.Fleet.Seals = 0, nil
+	}
+	message, err := json.Marshal(beat)
+	if err != nil {
+		s.log.Error("cannot encode a heartbeat", "error", err)
+		return
+	}
+	s.publish(ctx, workersChannel, message)
 }
+
+func (s *Server) connected(context.Context) {
+	s.offline = false
+	s.log.Info("worker connected")
+	notify(s.beatNow)
+}
+
+func (s *Server) disconnected(err error) {
+	if !s.offline {
+		s.log.Warn("Redis is unavailable", "error", err)
+	}
+	s.offline = true
+}
+
+func (s *Server) received(string, []byte) { notify(s.beatNow) }

@@ -12,7 +12,7 @@ import (
 	"vidimus/pdf"
 )
 
-// Any other error from a [Runner] is passing. Errors are meant for the operator, and hold none of the document.
+// Any other error from a [Runner] is transient. Errors are meant for the operator, and hold none of the document.
 var (
 	// ErrUnfit means that the job fails the same way on every attempt.
 	ErrUnfit = errors.New("the document cannot be drawn")

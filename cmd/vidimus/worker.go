@@ -32,7 +32,6 @@ func (c workerCommand) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	defer client.Close()
 
 	local, sealer, err := c.openWorkers(ctx, false)
 	if err != nil {

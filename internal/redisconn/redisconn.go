@@ -21,13 +21,13 @@ import (
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
-// Timeout is the deadline to give a command of ordinary size. Past it, Redis counts as away.
+// Timeout is the deadline to give a command of ordinary size. Past it, Redis counts as unavailable.
 const Timeout = time.Second
 
 // TransferTimeout is the deadline to give a command that carries a file. The largest PDF can cross a slow network in it.
 const TransferTimeout = 15 * time.Second
 
-// ErrURL begins every error about a URL that is wrong or unsafe, which waiting would not mend.
+// ErrURL begins every error about a URL that is wrong or unsafe, which waiting would not fix.
 var ErrURL = errors.New("the Redis URL")
 
 // Open returns a client without connecting. It fails only with [ErrURL].
