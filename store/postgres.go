@@ -3,18 +3,16 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"vidimus/admission"
 )
 
 const (
-	postgresConnections = 16
 	// A client's commits pass one by one through the lock on its day's usage. A few keep that lock busy;
 	// more would only wait for it, each on a connection.
 	writesPerClient = 4
@@ -22,41 +20,51 @@ const (
 	postgresTimeout = 5 * time.Second
 	// A statement gets a further second for each such amount of bytes that it sends.
 	postgresBytesPerSecond = 4 << 20
-	postgresDiskFull       = "53100"
 )
 
+// postgresBegin carries every setting that a write needs, since a pooler may give each transaction another session.
+//   - Each change waits for the row that it needs and tests it again. At a stricter level it would fail instead.
+//   - A front that freezes inside a transaction would keep its locks, and nobody could take over its calls.
+//   - With synchronous_commit off an answered PDF could be lost. Every other level syncs.
+const postgresBegin = `BEGIN ISOLATION LEVEL READ COMMITTED;
+	SET LOCAL idle_in_transaction_session_timeout = '5s';
+	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
+
+var errPostgresReadOnly = errors.New("PostgreSQL takes no writes: it is a standby, or has been made read-only")
+
 type postgres struct {
-	pool    *sql.DB
-	writers [writeKinds]*admission.Pool // of connections
+	pool     *postgresPool
+	writers  [writeKinds]*admission.Pool // of connections
+	readOnly atomic.Bool                 // as the latest write found it
 }
 
-// requireDurableCommits overrides only "off", with which an answered PDF could be lost. Every other level syncs.
-func requireDurableCommits(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
-	return err
-}
-
-func (p *postgres) reader() session { return timed{direct{p.pool}} }
+func (p *postgres) reader() session { return p.pool }
 
 func (p *postgres) write(ctx context.Context, change func(session) error) error {
-	connectCtx, cancel := context.WithTimeout(ctx, postgresTimeout)
-	defer cancel()
-	conn, err := p.pool.Conn(connectCtx)
+	conn, err := p.pool.conn(ctx)
 	if err != nil {
 		return err
 	}
 	// The driver discards a connection that is returned in the middle of a transaction.
 	defer conn.Close()
 	tx := timed{direct{conn}}
-	// Each change waits for the row that it needs and tests it again. At a stricter level it would fail instead.
-	if _, err := tx.exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED"); err != nil {
+	if _, err := tx.exec(ctx, postgresBegin); err != nil {
 		return err
 	}
 	// From here a caller that leaves must not turn a sure outcome into a doubtful one.
 	settle := context.WithoutCancel(ctx)
-	if err := change(tx); err != nil {
+	err = change(tx)
+	p.readOnly.Store(hasState(err, postgresReadOnly))
+	if hasState(err, postgresReadOnly) {
+		// This session would stay read-only, but a new one may reach the primary. So end it, and the idle ones.
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+		p.pool.SetMaxIdleConns(0)
+		p.pool.SetMaxIdleConns(postgresConnections)
+		return fmt.Errorf("%w: %w", errPostgresReadOnly, err)
+	}
+	if err != nil {
 		_, _ = tx.exec(settle, "ROLLBACK") // losing the connection rolls back too
-		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == postgresDiskFull {
+		if hasState(err, postgresDiskFull) {
 			return fmt.Errorf("%w: %w", ErrFull, err)
 		}
 		return err
@@ -79,7 +87,12 @@ func (p *postgres) writeFor(ctx context.Context, by clientWrite, change func(ses
 }
 
 func (p *postgres) snapshot(ctx context.Context, view func(session) error) error {
-	return snapshot(ctx, p.pool, func(tx session) error {
+	conn, err := p.pool.conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return snapshot(ctx, conn, func(tx session) error {
 		if _, err := tx.exec(ctx, allowLongTransaction); err != nil {
 			return err
 		}
@@ -92,9 +105,20 @@ const allowLongTransaction = `SET LOCAL idle_in_transaction_session_timeout = 0`
 // scrub has nothing to do: PostgreSQL's vacuum and log recycling remove old row versions in their own time.
 func (p *postgres) scrub(context.Context, bool) error { return nil }
 
-func (p *postgres) writable() error { return nil }
+func (p *postgres) writable() error {
+	if p.readOnly.Load() {
+		return errPostgresReadOnly
+	}
+	return nil
+}
 
-func (p *postgres) check(context.Context) error { return nil }
+// check tries a write that changes nothing.
+func (p *postgres) check(ctx context.Context) error {
+	return p.write(ctx, func(tx session) error {
+		_, err := tx.exec(ctx, `DELETE FROM fronts WHERE false`)
+		return err
+	})
+}
 
 func (p *postgres) close() error { return p.pool.Close() }
 

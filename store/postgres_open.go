@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
 
 	"vidimus/admission"
@@ -34,11 +34,15 @@ func openPostgres(ctx context.Context, access Access, url string) (*postgres, er
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = postgresTimeout
 	}
-	// A front that freezes inside a transaction would otherwise keep its locks, and nobody could take over its calls.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "5s"
-	p := &postgres{pool: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(requireDurableCommits))}
-	p.pool.SetMaxOpenConns(postgresConnections)
-	p.pool.SetMaxIdleConns(postgresConnections)
+	// The server's name may come to lead to a standby, which takes no writes and answers with old data.
+	if config.ValidateConnect == nil && access != Read {
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
+	}
+	pool, err := openPostgresPool(ctx, *config)
+	if err != nil {
+		return nil, err
+	}
+	p := &postgres{pool: pool}
 	for kind := range p.writers {
 		p.writers[kind] = admission.NewPool(admission.Limits{Client: writesPerClient, Total: postgresConnections})
 	}
@@ -78,7 +82,7 @@ func (p *postgres) upgrade(ctx context.Context) error {
 			return err
 		}
 	}
-	return migrate(ctx, p.pool, goose.DialectPostgres, postgresTypes)
+	return migrate(ctx, p.pool.DB, goose.DialectPostgres, postgresTypes)
 }
 
 // requireNoFront watches the beats, since a front that died leaves its row. A living one would go on by the old

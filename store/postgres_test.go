@@ -173,7 +173,10 @@ func TestTheServersDefaultsWeakenNeitherDurabilityNorConcurrentCommits(t *testin
 		})
 	}
 	commits.Wait()
-	durability, err := queryValue[string](ctx, f.db.reader(), `SHOW synchronous_commit`)
-	require.NoError(t, err)
-	assert.Equal(t, "on", durability)
+	require.NoError(t, f.db.write(ctx, func(tx session) error {
+		settings, err := queryValue[string](ctx, tx,
+			`SELECT current_setting('synchronous_commit') || ' ' || current_setting('idle_in_transaction_session_timeout')`)
+		assert.Equal(t, "on 5s", settings)
+		return err
+	}))
 }

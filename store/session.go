@@ -84,8 +84,8 @@ func (d direct) query(ctx context.Context, each func(*sql.Rows) error, query str
 	return eachRow(rows, each)
 }
 
-func snapshot(ctx context.Context, pool *sql.DB, view func(session) error) error {
-	tx, err := pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+func snapshot(ctx context.Context, conn *sql.Conn, view func(session) error) error {
+	tx, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,12 @@ func (s *sqlite) writeFor(ctx context.Context, by clientWrite, change func(sessi
 }
 
 func (s *sqlite) snapshot(ctx context.Context, view func(session) error) error {
-	return snapshot(ctx, s.readPool, view)
+	conn, err := s.readPool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return snapshot(ctx, conn, view)
 }
 
 func (s *sqlite) scrub(ctx context.Context, erasedNow bool) error {

@@ -18,7 +18,7 @@ func Transfer(ctx context.Context, from, to *Store, progress Progress) (int64, e
 	if !ok {
 		return 0, errors.New("the target is not PostgreSQL")
 	}
-	conn, err := target.pool.Conn(ctx)
+	conn, err := target.pool.conn(ctx)
 	if err != nil {
 		return 0, err
 	}

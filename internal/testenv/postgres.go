@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -54,10 +55,7 @@ func Database(t testing.TB) string {
 func startPostgres(t testing.TB, process *Process) *PostgresServer {
 	t.Helper()
 	initdb, postgres := Program(t, "initdb"), Program(t, "postgres")
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		process.user = nobody(t)
-		require.NoError(t, os.Chown(process.Dir, int(process.user.Uid), int(process.user.Gid)))
-	}
+	runUnprivileged(t, process)
 	output, err := process.prepare(initdb, "--pgdata=data", "--username=vidimus", "--auth=trust",
 		"--encoding=UTF8", "--no-locale", "--no-sync").CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -71,6 +69,39 @@ func startPostgres(t testing.TB, process *Process) *PostgresServer {
 	process.ready = func() error { return execSQL(server.URL, "SELECT 1") }
 	process.Start()
 	return server
+}
+
+// RestartAsStandby brings the server back as one that only reads, until pg_promote() is called on it.
+func (s *PostgresServer) RestartAsStandby() {
+	s.Kill()
+	require.NoError(s.t, os.WriteFile(filepath.Join(s.Dir, "data", "standby.signal"), nil, 0o666))
+	s.Start()
+}
+
+// PgBouncer puts a pooler in that mode in front of a database, and returns the URL that leads through it.
+func PgBouncer(t testing.TB, database, mode string) string {
+	t.Helper()
+	program, port, process := Program(t, "pgbouncer"), FreePort(t), newProcess(t)
+	t.Cleanup(process.remove)
+	runUnprivileged(t, process)
+	target, err := pgx.ParseConfig(database)
+	require.NoError(t, err)
+	settings := fmt.Sprintf("[databases]\npooled = host=%s port=%d dbname=%s user=%s\n"+
+		"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = %s\nunix_socket_dir =\nauth_type = any\npool_mode = %s\n",
+		target.Host, target.Port, target.Database, target.User, port, mode)
+	require.NoError(t, os.WriteFile(filepath.Join(process.Dir, "pgbouncer.ini"), []byte(settings), 0o644))
+	url := postgresURL("127.0.0.1:"+port, "pooled")
+	process.command, process.ready = []string{program, "pgbouncer.ini"}, func() error { return execSQL(url, "SELECT 1") }
+	process.Start()
+	return url
+}
+
+// runUnprivileged is for the servers that refuse to run as root.
+func runUnprivileged(t testing.TB, process *Process) {
+	if os.Geteuid() == 0 {
+		process.user = nobody(t)
+		require.NoError(t, os.Chown(process.Dir, int(process.user.Uid), int(process.user.Gid)))
+	}
 }
 
 func postgresURL(addr, database string) string {
