@@ -71,7 +71,7 @@ func TestAStandbyIsNotReadyAndIsPassedOver(t *testing.T) {
 	server.RestartAsStandby()
 	require.Eventually(t, func() bool { return strings.Contains(fmt.Sprint(f.Ping(ctx)), "standby") }, time.Minute, 20*time.Millisecond)
 	require.NoError(t, f.openFor(Read).Ping(ctx), "an audit may run there")
-	newFixture(t, strings.Replace(testenv.Database(t), "@", "@"+server.Addr+",", 1)).issue("key", noon, "a")
+	newFixture(t, strings.Replace(testenv.Postgres(t).URL, "@", "@"+server.Addr+",", 1)).issue("key", noon, "a")
 
 	_, err := connect(t, server.URL).Exec(ctx, `SELECT pg_promote()`)
 	require.NoError(t, err)
