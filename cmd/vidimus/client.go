@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"strings"
 
+	"vidimus/clientconfig"
 	"vidimus/store"
 )
-
-// Far above any real use, and low enough that no sum of charges can overflow.
-const maxLimitOrPrice = 1_000_000_000
 
 type clientCommand struct {
 	Add     clientAdd     `cmd:"" help:"Create a client, and print its id and secret."`
@@ -75,27 +71,7 @@ type clientSettings struct {
 }
 
 func (c clientSettings) checked() (store.Settings, error) {
-	for _, number := range []int64{int64(orZero(c.Standard)), int64(orZero(c.Evidence)), orZero(c.Price)} {
-		if number < 0 || number > maxLimitOrPrice {
-			return store.Settings{}, usageError{fmt.Errorf("--standard, --evidence and --price take a number from 0 to %d", maxLimitOrPrice)}
-		}
-	}
-	if webhook := orZero(c.Webhook); webhook != "" {
-		if _, err := parseWebURL("--webhook", webhook); err != nil {
-			return store.Settings{}, err
-		}
-	}
-	settings, err := c.settings()
-	settings.Standard, settings.Evidence, settings.Price, settings.WebhookURL = c.Standard, c.Evidence, c.Price, c.Webhook
-	return settings, err
-}
-
-func parseWebURL(flag, text string) (*url.URL, error) {
-	address, err := url.Parse(text)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, usageError{fmt.Errorf("%s takes a whole URL, such as https://example.com/path", flag)}
-	}
-	return address, nil
+	return c.addTo(store.Settings{Standard: c.Standard, Evidence: c.Evidence, Price: c.Price, WebhookURL: c.Webhook})
 }
 
 type clientAdd struct {
@@ -114,11 +90,8 @@ Examples:
 }
 
 func (c clientAdd) Run(ctx context.Context) error {
-	if c.Name == "" || c.Name != strings.TrimSpace(c.Name) {
-		return usageError{errors.New("the name must not be empty, or begin or end with a space")}
-	}
-	if err := checkName("the name", c.Name); err != nil {
-		return err
+	if err := clientconfig.CheckName(c.Name); err != nil {
+		return usageError{err}
 	}
 	settings, err := c.checked()
 	if err != nil {

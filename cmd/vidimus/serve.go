@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"vidimus/clientconfig"
 	"vidimus/internal/redisconn"
 	"vidimus/service"
 )
@@ -94,9 +95,9 @@ func (c serveCommand) config() (config service.Config, err error) {
 		DataDir: c.Data, Database: c.Database, Redis: c.Redis, KeyLife: c.IdempotencyTTL, CacheLife: c.CacheTTL,
 	}
 	if c.PublicURL != "" {
-		public, err := parseWebURL("--public-url", c.PublicURL)
+		public, err := clientconfig.ParseWebURL(c.PublicURL)
 		if err != nil {
-			return config, err
+			return config, usageError{fmt.Errorf("--public-url: %w", err)}
 		}
 		if public.User != nil || strings.ContainsAny(c.PublicURL, "?#") {
 			return config, usageError{errors.New("--public-url is printed in every PDF, and takes no password, query or fragment")}
