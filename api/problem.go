@@ -88,7 +88,7 @@ func refusalFor(err error) *refusal {
 	}
 	if invalid, ok := errors.AsType[*evidence.InvalidError](err); ok {
 		refusal := refuse(wire.CodeInvalidDocument, "")
-		for _, fault := range invalid.Faults {
+		for _, fault := range invalid.Errors {
 			refusal.faults = append(refusal.faults, wire.Fault(fault))
 		}
 		return refusal

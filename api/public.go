@@ -37,7 +37,7 @@ func (a *api) public(handle handler) handler {
 		case wire.CodeUnavailable, wire.CodeInternal:
 			problem.Detail = "The service cannot look up its records just now. Try again in a minute."
 		}
-		return a.show(x, problem.Status, page.View{Finding: page.Trouble, Trouble: problem.Detail})
+		return a.show(x, problem.Status, page.View{Finding: page.Error, Message: problem.Detail})
 	}
 }
 

@@ -70,17 +70,17 @@ func (c *Client) attempt(ctx context.Context, call *call) error {
 	request.Header.Set("Authorization", "Bearer "+token.value)
 
 	err = c.exchange(request, call.read)
-	refusal, refused := errors.AsType[*Error](err)
-	if refused && refusal.Code == wire.CodeInvalidToken {
+	apiErr, refused := errors.AsType[*Error](err)
+	if refused && apiErr.Code == wire.CodeInvalidToken {
 		c.token.forget(token)
 	}
-	if refused && len(refusal.IDs) > 0 {
-		call.ids = refusal.IDs
+	if refused && len(apiErr.IDs) > 0 {
+		call.ids = apiErr.IDs
 	}
 	switch {
-	case !refused || refusal.Code == "" && refusal.Status >= 500:
+	case !refused || apiErr.Code == "" && apiErr.Status >= 500:
 		call.mayBeAccepted = true // whatever the service answered was lost
-	case errors.Is(err, ErrPending), refusal.Code == wire.CodeInternal:
+	case errors.Is(err, ErrPending), apiErr.Code == wire.CodeInternal:
 		call.mayBeAccepted = true
 	case errors.Is(err, ErrFailed), errors.Is(err, ErrErased), errors.Is(err, ErrConflict), errors.Is(err, ErrInvalidDocument):
 		call.mayBeAccepted = false // these hold for every attempt, the lost ones too

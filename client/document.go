@@ -17,7 +17,7 @@ type JSON []byte
 
 func (j JSON) encode() ([]byte, error) {
 	// In a batch, anything but one value would change the meaning of its neighbours. The rest is for the service
-	// to judge, which names every fault.
+	// to judge, which names every error.
 	value := bytes.TrimPrefix(j, []byte("\ufeff"))
 	lenient := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if jsontext.Value(value).IsValid(lenient) {

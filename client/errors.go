@@ -12,10 +12,10 @@ import (
 	"vidimus/api/wire"
 )
 
-// The refusals that a program may want to tell apart, for [errors.Is]. [Error] has the details.
+// The errors that a program may want to tell apart, for [errors.Is]. [Error] has the details.
 var (
 	ErrCredentials     = errors.New("the client's id or secret is wrong, or the client is disabled")
-	ErrInvalidDocument = errors.New("the document must be mended")
+	ErrInvalidDocument = errors.New("the document must be fixed")
 	ErrConflict        = errors.New("the key is bound to another request")
 	ErrRateLimited     = errors.New("the client's limit is spent")
 	ErrPending         = errors.New("the evidence is still being made")
@@ -24,7 +24,7 @@ var (
 	ErrErased          = errors.New("the evidence was erased")
 )
 
-// codeInvalidClient is the token route's refusal (RFC 6749, section 5.2).
+// codeInvalidClient is the token route's error (RFC 6749, section 5.2).
 const codeInvalidClient wire.Code = "invalid_client"
 
 var errorsByCode = map[wire.Code]error{
@@ -53,9 +53,9 @@ func newError(response *http.Response, body []byte) *Error {
 	e := &Error{RetryAfter: retryAfter(response.Header), RequestID: response.Header.Get(wire.HeaderRequestID)}
 	if json.Unmarshal(body, &e.Problem) != nil || e.Code == "" {
 		e.Problem = wire.Problem{Detail: http.StatusText(response.StatusCode)}
-		var refusal wire.TokenError
-		if json.Unmarshal(body, &refusal) == nil && refusal.Description != "" {
-			e.Code, e.Detail = wire.Code(refusal.Error), refusal.Description
+		var tokenErr wire.TokenError
+		if json.Unmarshal(body, &tokenErr) == nil && tokenErr.Description != "" {
+			e.Code, e.Detail = wire.Code(tokenErr.Error), tokenErr.Description
 		}
 	}
 	if location := response.Header.Get("Location"); e.Code == "" && location != "" {
@@ -78,8 +78,8 @@ func retryAfter(header http.Header) time.Duration {
 
 func (e *Error) Error() string {
 	text := fmt.Sprintf("%s: %s", strings.TrimSpace(fmt.Sprint(e.Status, " ", e.Code)), e.Detail)
-	for _, fault := range e.Errors {
-		text += fmt.Sprintf(" [%q %s]", fault.Pointer, fault.Detail)
+	for _, field := range e.Errors {
+		text += fmt.Sprintf(" [%q %s]", field.Pointer, field.Detail)
 	}
 	return text
 }

@@ -45,9 +45,9 @@ func ExampleClient_Issue_errors() {
 
 	if unsettled, ok := errors.AsType[*client.UnsettledError](err); ok {
 		fmt.Println("send it again later, with the key", unsettled.Key)
-	} else if refusal, ok := errors.AsType[*client.Error](err); ok {
-		for _, fault := range refusal.Errors {
-			fmt.Println(fault.Pointer, fault.Detail)
+	} else if apiErr, ok := errors.AsType[*client.Error](err); ok {
+		for _, field := range apiErr.Errors {
+			fmt.Println(field.Pointer, field.Detail)
 		}
 	}
 	// Output: /paper "A5" is none of A4, Letter

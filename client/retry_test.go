@@ -78,7 +78,7 @@ func scripted(t *testing.T, replies []reply, test func(*testing.T, *client.Clien
 	})
 }
 
-func TestACallKeepsItsKeyThroughEveryPassingFault(t *testing.T) {
+func TestACallKeepsItsKeyThroughEveryTransientError(t *testing.T) {
 	replies := []reply{
 		lost, {status: 502, body: "<html>"}, {status: 201, body: `{"results":[`}, {status: 201, body: `{}`},
 		problem(wire.CodeInvalidToken, ""), problem(wire.CodeRateLimited, "1"), problem(wire.CodeUnavailable, "1"),
@@ -125,9 +125,9 @@ func TestAWaitPastTheDeadlineIsNotBegun(t *testing.T) {
 		assert.Zero(t, time.Since(start))
 		assert.ErrorIs(t, err, client.ErrRateLimited)
 		assert.ErrorIs(t, err, context.DeadlineExceeded)
-		var refusal *client.Error
-		require.ErrorAs(t, err, &refusal)
-		assert.Equal(t, 40*time.Second, refusal.RetryAfter)
+		var apiErr *client.Error
+		require.ErrorAs(t, err, &apiErr)
+		assert.Equal(t, 40*time.Second, apiErr.RetryAfter)
 		assert.NotErrorAs(t, err, new(*client.UnsettledError))
 	})
 }

@@ -161,10 +161,10 @@ func TestEveryRoute(t *testing.T) {
 
 	_, err = c.Issue(ctx, client.Document{Title: "Order", Events: []client.Event{{Action: "Paid"}}})
 	assert.ErrorIs(t, err, client.ErrInvalidDocument)
-	refusal, ok := errors.AsType[*client.Error](err)
+	apiErr, ok := errors.AsType[*client.Error](err)
 	require.True(t, ok)
-	assert.Equal(t, "/events/0/at", refusal.Errors[0].Pointer)
-	assert.NotEmpty(t, refusal.RequestID)
+	assert.Equal(t, "/events/0/at", apiErr.Errors[0].Pointer)
+	assert.NotEmpty(t, apiErr.RequestID)
 
 	account.Secret = "wrong"
 	_, err = connect(t, front.URL, account).Usage(ctx)

@@ -41,8 +41,8 @@ func TestBatchRefusals(t *testing.T) {
 		batch, err := evidence.ReadBatch([]byte(body))
 		assert.Nil(t, batch)
 		var got []string
-		for _, fault := range faultsOf(t, err) {
-			got = append(got, fault.Pointer)
+		for _, fieldErr := range errorsOf(t, err) {
+			got = append(got, fieldErr.Pointer)
 		}
 		assert.Equal(t, pointers, got, body)
 	}

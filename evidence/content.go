@@ -27,7 +27,7 @@ var contentShape = shape[content]{
 		}
 		var err error
 		if into.bytes, into.mediaType, err = decodeContent(p.text); err != nil {
-			p.fault(err.Error())
+			p.addError(err.Error())
 		}
 		into.digest = sha256.Sum256(into.bytes)
 	},

@@ -18,25 +18,25 @@ func (e *SyntaxError) Error() string {
 
 // InvalidError says that a body is JSON, but no valid document.
 type InvalidError struct {
-	Faults []Fault // in the order they were met; at most MaxFaults
+	Errors []FieldError // in the order they were met; at most MaxErrors
 }
 
 func (e *InvalidError) Error() string {
-	faults := make([]string, len(e.Faults))
-	for i, fault := range e.Faults {
-		faults[i] = fault.String()
+	lines := make([]string, len(e.Errors))
+	for i, field := range e.Errors {
+		lines[i] = field.String()
 	}
-	return "invalid document: " + strings.Join(faults, "; ")
+	return "invalid document: " + strings.Join(lines, "; ")
 }
 
-// Fault is one thing to mend. Its Detail may quote the document, so it does not belong in a log.
-type Fault struct {
+// FieldError is one thing to fix. Its Detail may quote the document, so it does not belong in a log.
+type FieldError struct {
 	Pointer string `json:"pointer"` // RFC 6901, with members spelled as they were sent; empty for the whole body
 	Detail  string `json:"detail"`
 }
 
-// String returns the fault as one line that is safe to print.
-func (f Fault) String() string {
+// String returns the error as one line that is safe to print.
+func (f FieldError) String() string {
 	switch {
 	case f.Pointer == "":
 		return f.Detail

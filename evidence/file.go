@@ -37,16 +37,16 @@ var fileShape = shape[File]{schema: fileObject.schema, read: func(p *parser, int
 func checkFile(p *parser, file *sentFile, members givenMembers) {
 	if !members.has("content") {
 		if !members.has("sha256") {
-			p.faultIn(members, "sha256", `is missing; a file needs "sha256" to name it or "content" to embed it`)
+			p.addErrorIn(members, "sha256", `is missing; a file needs "sha256" to name it or "content" to embed it`)
 		}
 		return
 	}
 	sent := file.content
 	if members.has("sha256") && file.SHA256 != sent.digest {
-		p.faultIn(members, "sha256", "disagrees with the content, whose SHA-256 is "+sent.digest.String())
+		p.addErrorIn(members, "sha256", "disagrees with the content, whose SHA-256 is "+sent.digest.String())
 	}
 	if members.has("size") && file.Size != int64(len(sent.bytes)) {
-		p.faultIn(members, "size", fmt.Sprintf("disagrees with the content, which has %d bytes", len(sent.bytes)))
+		p.addErrorIn(members, "size", fmt.Sprintf("disagrees with the content, which has %d bytes", len(sent.bytes)))
 	}
 	if file.MediaType == "" && isMediaType(sent.mediaType) {
 		file.MediaType = sent.mediaType
@@ -76,7 +76,7 @@ var sizeShape = shape[int64]{
 		// Languages that hold every number as a float write 1024.0.
 		size, err := strconv.ParseUint(strings.TrimSuffix(string(p.text), ".0"), 10, 63)
 		if *into = int64(size); err != nil {
-			p.fault("must be a whole number of bytes in plain digits, such as 48213")
+			p.addError("must be a whole number of bytes in plain digits, such as 48213")
 		}
 	},
 }

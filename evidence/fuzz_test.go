@@ -27,11 +27,11 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		if err != nil {
-			faults := faultsOf(t, err)
-			require.NotEmpty(t, faults)
-			require.LessOrEqual(t, len(faults), evidence.MaxFaults)
-			for _, fault := range faults {
-				require.True(t, jsontext.Pointer(fault.Pointer).IsValid(), fault)
+			errs := errorsOf(t, err)
+			require.NotEmpty(t, errs)
+			require.LessOrEqual(t, len(errs), evidence.MaxErrors)
+			for _, fieldErr := range errs {
+				require.True(t, jsontext.Pointer(fieldErr.Pointer).IsValid(), fieldErr)
 			}
 			return
 		}

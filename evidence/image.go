@@ -22,8 +22,8 @@ type pendingImage struct {
 }
 
 var imageContentShape = shape[content]{schema: contentShape.schema, read: func(p *parser, into *content) {
-	faults := len(p.faults)
-	if contentShape.read(p, into); len(p.faults) == faults && !p.stopped {
+	before := len(p.errs)
+	if contentShape.read(p, into); len(p.errs) == before && !p.stopped {
 		p.measureImage(*into)
 	}
 }}
@@ -62,7 +62,7 @@ func (p *parser) measureImage(image content) {
 	}
 	pixels, err := picture.Measure(image.bytes)
 	if err != nil {
-		p.fault(err.Error())
+		p.addError(err.Error())
 		return
 	}
 	if p.requestPixels += pixels; p.requestPixels > MaxRequestPixels {
@@ -86,19 +86,19 @@ func (b *Batch) ImageCost() (cost time.Duration) {
 
 // CheckImages decodes the images, which is the one costly check. It fails with an *InvalidError, or when ctx ends.
 func (b *Batch) CheckImages(ctx context.Context) error {
-	var faults []Fault
+	var errs []FieldError
 	for _, image := range b.images {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		if err := picture.Check(image.content); err != nil {
-			if faults = append(faults, Fault{Pointer: string(image.at), Detail: err.Error()}); len(faults) == MaxFaults {
+			if errs = append(errs, FieldError{Pointer: string(image.at), Detail: err.Error()}); len(errs) == MaxErrors {
 				break
 			}
 		}
 	}
-	if faults != nil {
-		return &InvalidError{Faults: faults}
+	if errs != nil {
+		return &InvalidError{Errors: errs}
 	}
 	return nil
 }

@@ -2,7 +2,7 @@ package evidence
 
 import "bytes"
 
-// The limits of a request. Past one it is refused at once, with a fault that names the limit.
+// The limits of a request. Past one it is refused at once, with an error that names the limit.
 const (
 	MaxRequestBytes   = 32 << 20
 	MaxBatchDocuments = 100
@@ -11,8 +11,8 @@ const (
 	MaxRows = 200_000
 	// MaxDepth is how deep objects and arrays may nest, the document itself being the first level.
 	MaxDepth = 64
-	// MaxFaults is how many faults are reported; reading stops there.
-	MaxFaults = 100
+	// MaxErrors is how many errors are reported; reading stops there.
+	MaxErrors = 100
 )
 
 // These bound the memory and time that a request can claim with entries of a few bytes each,
@@ -33,17 +33,17 @@ const (
 	tooManyPixels = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
 )
 
-// A tally counts the nth entry of a list, from 1, and returns the fault if that passes a limit.
-type tally func(p *parser, n int) (fault string)
+// A counter counts the nth entry of a list, from 1, and returns the error if that passes a limit.
+type counter func(p *parser, n int) (exceeded string)
 
-func tallyDocument(_ *parser, n int) string {
+func countDocument(_ *parser, n int) string {
 	if n > MaxBatchDocuments {
 		return "the batch passes the limit of 100 documents; split it"
 	}
 	return ""
 }
 
-func tallyRow(p *parser, _ int) string {
+func countRow(p *parser, _ int) string {
 	if p.rows++; p.rows > MaxRows {
 		return "the document passes the limit of 200,000 rows, counting facts, parties, files, checks, events " +
 			"and table rows; split it, or embed the rows as a file"
@@ -51,7 +51,7 @@ func tallyRow(p *parser, _ int) string {
 	return tallyRequestRow(p)
 }
 
-func tallySection(p *parser, n int) string {
+func countSection(p *parser, n int) string {
 	if n > MaxRows {
 		return "the document passes the limit of 200,000 sections; split it"
 	}
@@ -65,7 +65,7 @@ func tallyRequestRow(p *parser) string {
 	return ""
 }
 
-func tallyCell(p *parser, n int) string {
+func countCell(p *parser, n int) string {
 	if n > MaxColumns {
 		return "the table passes the limit of 1,000 columns; split it, or embed it as a file"
 	}

@@ -107,10 +107,10 @@ func TestPastALimit(t *testing.T) {
 			_, err := evidence.ReadBatch(body)
 			runtime.ReadMemStats(&after)
 
-			faults := faultsOf(t, err)
-			require.Len(t, faults, 1)
-			assert.Equal(t, c.pointer, faults[0].Pointer)
-			assert.Contains(t, faults[0].Detail, "limit of "+c.limit)
+			errs := errorsOf(t, err)
+			require.Len(t, errs, 1)
+			assert.Equal(t, c.pointer, errs[0].Pointer)
+			assert.Contains(t, errs[0].Detail, "limit of "+c.limit)
 			assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(224<<20), "bytes allocated, garbage included")
 		})
 	}
@@ -127,9 +127,9 @@ func TestManyCommasAreNoCells(t *testing.T) {
 func TestDepthCountsFromTheDocument(t *testing.T) {
 	assert.Contains(t, refuse(t, nested(evidence.MaxDepth+1))[0].Detail, "limit of 64")
 	_, err := evidence.ReadBatch([]byte(batchOf(nested(evidence.MaxDepth + 1))))
-	assert.Contains(t, faultsOf(t, err)[0].Detail, "limit of 64")
+	assert.Contains(t, errorsOf(t, err)[0].Detail, "limit of 64")
 	_, err = evidence.Fingerprint([]byte(nested(1_000_000)))
-	assert.Contains(t, faultsOf(t, err)[0].Detail, "limit of 64")
+	assert.Contains(t, errorsOf(t, err)[0].Detail, "limit of 64")
 }
 
 func TestARepeatedImageCountsOnce(t *testing.T) {

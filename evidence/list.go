@@ -1,7 +1,7 @@
 package evidence
 
 // listOf describes a JSON array, whose items count against a limit.
-func listOf[T any](item shape[T], count tally) shape[[]T] {
+func listOf[T any](item shape[T], count counter) shape[[]T] {
 	return shape[[]T]{
 		schema: func() *schema { return &schema{Type: types{"array"}, Items: item.schema()} },
 		read: func(p *parser, into *[]T) {
@@ -12,8 +12,8 @@ func listOf[T any](item shape[T], count tally) shape[[]T] {
 			p.json = append(p.json, '[')
 			items := *into
 			for p.nextItem() {
-				if fault := count(p, len(items)+1); fault != "" {
-					p.stop(fault)
+				if exceeded := count(p, len(items)+1); exceeded != "" {
+					p.stop(exceeded)
 					break
 				}
 				p.separate()
@@ -34,7 +34,7 @@ func pointerTo[T any](s shape[T]) shape[*T] {
 	}}
 }
 
-var cellsShape = listOf(valueShape, tallyCell)
+var cellsShape = listOf(valueShape, countCell)
 
 // rowShape cuts rows from blocks, since a table may have very many short ones.
 var rowShape = shape[[]Value]{schema: cellsShape.schema, read: func(p *parser, into *[]Value) {

@@ -13,14 +13,14 @@ import (
 var batchShape = (&object[Batch]{
 	noun: "a batch",
 	members: []member[Batch]{
-		required("documents", listOf(documentShape, tallyDocument), func(b *Batch) *[]*Document { return &b.Documents },
+		required("documents", listOf(documentShape, countDocument), func(b *Batch) *[]*Document { return &b.Documents },
 			"From 1 to 100 documents. All are issued, or none."),
 	},
 	check: func(p *parser, batch *Batch, members givenMembers) {
 		if len(batch.Documents) == 0 {
-			p.faultIn(members, "documents", "is empty; a batch needs at least one document")
+			p.addErrorIn(members, "documents", "is empty; a batch needs at least one document")
 		}
-		batch.Fingerprint = p.meaning.digest()
+		batch.Fingerprint = p.canonical.digest()
 	},
 }).shape()
 
@@ -39,15 +39,15 @@ var documentShape = asDocument((&object[Document]{noun: "a document", members: [
 		"The size of the pages; A4 by default."),
 	optional("facts", factsShape, func(d *Document) *[]Fact { return &d.Facts },
 		"The main facts."),
-	optional("parties", listOf(partyShape, tallyRow), func(d *Document) *[]Party { return &d.Parties },
+	optional("parties", listOf(partyShape, countRow), func(d *Document) *[]Party { return &d.Parties },
 		"Who took part."),
-	optional("files", listOf(fileShape, tallyRow), func(d *Document) *[]File { return &d.Files },
+	optional("files", listOf(fileShape, countRow), func(d *Document) *[]File { return &d.Files },
 		"Files that are named by their sha256, or embedded with their content."),
-	optional("checks", listOf(checkShape, tallyRow), func(d *Document) *[]Check { return &d.Checks },
+	optional("checks", listOf(checkShape, countRow), func(d *Document) *[]Check { return &d.Checks },
 		"What was checked, and how it came out."),
-	optional("events", listOf(eventShape, tallyRow), func(d *Document) *[]Event { return &d.Events },
+	optional("events", listOf(eventShape, countRow), func(d *Document) *[]Event { return &d.Events },
 		"The timeline, drawn in the order sent."),
-	optional("sections", listOf(sectionShape, tallySection), func(d *Document) *[]Section { return &d.Sections },
+	optional("sections", listOf(sectionShape, countSection), func(d *Document) *[]Section { return &d.Sections },
 		"Free blocks of text, facts, a table and an image."),
 	optional("data", dataShape, func(d *Document) *bool { return &d.HasData },
 		"Any JSON. It is embedded and signed, but not drawn."),
@@ -56,7 +56,7 @@ var documentShape = asDocument((&object[Document]{noun: "a document", members: [
 var factsShape = listOf((&object[Fact]{noun: "a fact", members: []member[Fact]{
 	required("label", textShape, func(f *Fact) *string { return &f.Label }, "What the value is."),
 	optional("value", valueShape, func(f *Fact) *Value { return &f.Value }, "A number appears exactly as written."),
-}}).shape(), tallyRow)
+}}).shape(), countRow)
 
 var partyShape = (&object[Party]{noun: "a party", members: []member[Party]{
 	required("name", textShape, func(p *Party) *string { return &p.Name }, "A person or an organisation."),
@@ -90,9 +90,9 @@ var sectionShape = (&object[Section]{noun: "a section", members: []member[Sectio
 var tableShape = (&object[Table]{
 	noun: "a table",
 	members: []member[Table]{
-		required("columns", listOf(textShape, tallyCell), func(t *Table) *[]string { return &t.Columns },
+		required("columns", listOf(textShape, countCell), func(t *Table) *[]string { return &t.Columns },
 			"The heads of the columns; at least one."),
-		optional("rows", listOf(rowShape, tallyRow), func(t *Table) *[][]Value { return &t.Rows },
+		optional("rows", listOf(rowShape, countRow), func(t *Table) *[][]Value { return &t.Rows },
 			"Each row has one cell for each column."),
 	},
 	check: checkTable,
@@ -100,13 +100,13 @@ var tableShape = (&object[Table]{
 
 func checkTable(p *parser, table *Table, members givenMembers) {
 	if len(table.Columns) == 0 {
-		p.faultIn(members, "columns", "is empty; a table needs at least one column")
+		p.addErrorIn(members, "columns", "is empty; a table needs at least one column")
 		return
 	}
 	rows, _ := members.find("rows")
 	for i, row := range table.Rows {
 		if len(row) != len(table.Columns) && !p.stopped {
-			p.faultAt(p.pointer().AppendToken(rows.spelling).AppendToken(strconv.Itoa(i)),
+			p.addErrorAt(p.pointer().AppendToken(rows.spelling).AppendToken(strconv.Itoa(i)),
 				fmt.Sprintf("must have one cell for each column, which is %d, not %d; null is an empty cell",
 					len(table.Columns), len(row)))
 		}

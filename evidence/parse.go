@@ -33,7 +33,7 @@ func Read(body []byte) (*Batch, error) {
 	return &Batch{Documents: []*Document{doc}, Fingerprint: doc.Fingerprint, images: images}, nil
 }
 
-// ReadBatch reads {"documents": […]} as Read reads one document. The pointers of its faults start at the batch.
+// ReadBatch reads {"documents": […]} as Read reads one document. The pointers of its errors start at the batch.
 func ReadBatch(body []byte) (*Batch, error) {
 	batch, images, err := parse(body, MaxDepth+batchDepth, batchShape)
 	if err != nil {
@@ -107,7 +107,7 @@ func (p *parser) release() {
 	}
 	clear(p.row[:cap(p.row)])
 	*p = parser{
-		tokens: tokens{decoder: p.decoder, meaning: p.meaning, unquoted: p.unquoted},
+		tokens: tokens{decoder: p.decoder, canonical: p.canonical, unquoted: p.unquoted},
 		json:   p.json[:0], given: p.given[:0], row: p.row,
 	}
 	parsers.Put(p)
@@ -154,10 +154,10 @@ func asDocument(members shape[Document]) shape[*Document] {
 		outer, start, earlier := len(p.json), p.offset()-1, p.tallied()
 		p.rows, p.imageCounts = 0, nil
 		members.read(p, doc)
-		if !p.stopped && len(p.faults) == 0 {
+		if !p.stopped && len(p.errs) == 0 {
 			doc.Source = p.body[start:p.offset():p.offset()]
 			doc.JSON = bytes.Clone(p.json[outer:])
-			doc.Fingerprint = p.meaning.digest()
+			doc.Fingerprint = p.canonical.digest()
 			doc.Cost = costOfBytes(doc) + p.tallied() - earlier
 		}
 		p.json = p.json[:outer]

@@ -11,18 +11,18 @@ import (
 	"vidimus/evidence"
 )
 
-func faultsOf(t testing.TB, err error) []evidence.Fault {
+func errorsOf(t testing.TB, err error) []evidence.FieldError {
 	t.Helper()
 	var invalid *evidence.InvalidError
 	require.ErrorAs(t, err, &invalid)
-	return invalid.Faults
+	return invalid.Errors
 }
 
-func refuse(t testing.TB, body string) []evidence.Fault {
+func refuse(t testing.TB, body string) []evidence.FieldError {
 	t.Helper()
 	doc, err := evidence.Parse([]byte(body))
 	assert.Nil(t, doc)
-	return faultsOf(t, err)
+	return errorsOf(t, err)
 }
 
 func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
@@ -86,33 +86,33 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 		{image(square[:len(square)-20]), "/sections/0/image/content", "cut off"},
 		{image(claiming(square, 20, 21)), "/sections/0/image/content", "fewer pixels than its header claims"},
 	} {
-		faults := refuse(t, c.body)
-		if assert.Len(t, faults, 1, c.body) {
-			assert.Equal(t, c.pointer, faults[0].Pointer, c.body)
-			assert.Contains(t, faults[0].Detail, c.cause, c.body)
+		errs := refuse(t, c.body)
+		if assert.Len(t, errs, 1, c.body) {
+			assert.Equal(t, c.pointer, errs[0].Pointer, c.body)
+			assert.Contains(t, errs[0].Detail, c.cause, c.body)
 		}
 	}
 }
 
-func TestEveryFaultIsReported(t *testing.T) {
+func TestEveryErrorIsReported(t *testing.T) {
 	var pointers []string
-	for _, fault := range refuse(t, "{\"summary\":\"\xff\","+`"x":[{}],"facts":[{"label":1},{"label":"l","y":2}],"paper":4}`) {
-		pointers = append(pointers, fault.Pointer)
+	for _, fieldErr := range refuse(t, "{\"summary\":\"\xff\","+`"x":[{}],"facts":[{"label":1},{"label":"l","y":2}],"paper":4}`) {
+		pointers = append(pointers, fieldErr.Pointer)
 	}
 	assert.Equal(t, []string{"/summary", "/x", "/facts/0/label", "/facts/1/y", "/paper", "/title"}, pointers)
 }
 
-func TestAFaultIsSafeToPrint(t *testing.T) {
+func TestAErrorIsSafeToPrint(t *testing.T) {
 	line := refuse(t, titled(`"\u001b[2J\n":1`))[0].String()
 	assert.True(t, strings.HasPrefix(line, `"/\x1b[2J\n": "\x1b[2J\n" is not a member`), line)
 }
 
 func TestTheAnswerToABadRequestStaysSmall(t *testing.T) {
 	long := strings.Repeat("é", 100_000)
-	assert.Len(t, refuse(t, titled(`"facts":[`+strings.Repeat("0,", 1000)+`0]`)), evidence.MaxFaults)
+	assert.Len(t, refuse(t, titled(`"facts":[`+strings.Repeat("0,", 1000)+`0]`)), evidence.MaxErrors)
 	for _, members := range []string{`"` + long + `":1`, `"paper":"` + long + `"`, `"data":{"` + long + `":["\ud800","\ud800"]}`} {
 		_, err := evidence.Parse([]byte(titled(members)))
-		require.Len(t, faultsOf(t, err), 1)
+		require.Len(t, errorsOf(t, err), 1)
 		assert.Less(t, len(err.Error()), 500)
 	}
 }

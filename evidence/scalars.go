@@ -16,7 +16,7 @@ var textShape = shape[string]{
 	},
 }
 
-// parsedText describes text that stands for a T. The error of parse is the fault's detail.
+// parsedText describes text that stands for a T. The error of parse is the error's detail.
 func parsedText[T any](described schema, parse func(text string, into *T) error) shape[T] {
 	described.Type = types{"string"}
 	want := "text"
@@ -31,7 +31,7 @@ func parsedText[T any](described schema, parse func(text string, into *T) error)
 			}
 			p.echo()
 			if err := parse(p.keep(), into); err != nil {
-				p.fault(err.Error())
+				p.addError(err.Error())
 			}
 		},
 	}
@@ -118,7 +118,7 @@ func (p *parser) copyData() {
 		p.json = append(p.json, '}')
 		for _, name := range p.repeated {
 			if !p.stopped {
-				p.faultAt(p.pointer().AppendToken(name), fmt.Sprintf("repeats the member %s; send it once", quoted(name)))
+				p.addErrorAt(p.pointer().AppendToken(name), fmt.Sprintf("repeats the member %s; send it once", quoted(name)))
 			}
 		}
 	case '[':

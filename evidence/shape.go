@@ -78,10 +78,10 @@ func (members givenMembers) has(name string) bool {
 	return found && !m.null
 }
 
-// faultIn notes something wrong with a member of the object that has just ended.
-func (p *parser) faultIn(members givenMembers, name, detail string) {
+// addErrorIn notes something wrong with a member of the object that has just ended.
+func (p *parser) addErrorIn(members givenMembers, name, detail string) {
 	m, _ := members.find(name)
-	p.faultAt(p.pointer().AppendToken(m.spelling), detail)
+	p.addErrorAt(p.pointer().AppendToken(m.spelling), detail)
 }
 
 func (o *object[T]) read(p *parser, into *T) {
@@ -89,7 +89,7 @@ func (o *object[T]) read(p *parser, into *T) {
 		p.mismatch(o.noun + ", which is an object with " + o.names())
 		return
 	}
-	outer, faults := len(p.given), len(p.faults)
+	outer, before := len(p.given), len(p.errs)
 	p.json = append(p.json, '{')
 	var seen, filled memberSet
 	for p.nextName() {
@@ -107,10 +107,10 @@ func (o *object[T]) read(p *parser, into *T) {
 	members := givenMembers(p.given[outer:])
 	for i := range o.members {
 		if m := &o.members[i]; m.required && !filled.has(i) {
-			p.faultIn(members, m.name, fmt.Sprintf("is missing; %s needs %q", o.noun, m.name))
+			p.addErrorIn(members, m.name, fmt.Sprintf("is missing; %s needs %q", o.noun, m.name))
 		}
 	}
-	if o.check != nil && !p.stopped && len(p.faults) == faults {
+	if o.check != nil && !p.stopped && len(p.errs) == before {
 		o.check(p, into, members)
 	}
 	p.json = append(p.json, '}')
@@ -121,9 +121,9 @@ func (o *object[T]) read(p *parser, into *T) {
 func (o *object[T]) refuseMember(p *parser, i int, earlier givenMembers) {
 	if i >= 0 {
 		first, _ := earlier.find(o.members[i].name)
-		p.fault(fmt.Sprintf("repeats the member %s; send it once", quoted(first.spelling)))
+		p.addError(fmt.Sprintf("repeats the member %s; send it once", quoted(first.spelling)))
 	} else if p.isUnicode() {
-		p.fault(fmt.Sprintf(`%s is not a member of %s, which has %s; facts that fit nowhere else go under "data"`,
+		p.addError(fmt.Sprintf(`%s is not a member of %s, which has %s; facts that fit nowhere else go under "data"`,
 			quoted(p.text), o.noun, o.names()))
 	}
 	p.next()

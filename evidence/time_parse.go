@@ -18,7 +18,7 @@ var timeText = parsedText(schema{Format: "date-time", Examples: literals(example
 
 var timeShape = shape[Time]{schema: timeText.schema, read: func(p *parser, into *Time) {
 	if p.kind == '0' {
-		p.fault(fmt.Sprintf("%v; write a time as %q", errBareNumber, exampleTime))
+		p.addError(fmt.Sprintf("%v; write a time as %q", errBareNumber, exampleTime))
 		return
 	}
 	timeText.read(p, into)

@@ -65,11 +65,11 @@ func TestAmbiguousTimesAreRefused(t *testing.T) {
 		`""`:                                    "not a time",
 		`true`:                                  "not a boolean",
 	} {
-		faults := refuse(t, eventAt(sent, "UTC"))
-		require.Len(t, faults, 1, sent)
-		assert.Equal(t, "/events/0/at", faults[0].Pointer)
-		assert.Contains(t, faults[0].Detail, cause, sent)
-		assert.Contains(t, faults[0].Detail, `"2026-03-04T09:30:00+01:00"`, "an example")
+		errs := refuse(t, eventAt(sent, "UTC"))
+		require.Len(t, errs, 1, sent)
+		assert.Equal(t, "/events/0/at", errs[0].Pointer)
+		assert.Contains(t, errs[0].Detail, cause, sent)
+		assert.Contains(t, errs[0].Detail, `"2026-03-04T09:30:00+01:00"`, "an example")
 	}
 }
 

@@ -8,12 +8,12 @@ import (
 
 // tokens reads JSON one token at a time, and feeds each to the fingerprint.
 type tokens struct {
-	body     []byte // without a byte-order mark
-	input    bytes.Buffer
-	decoder  jsontext.Decoder
-	maxDepth int
-	meaning  meaning
-	unquoted []byte
+	body      []byte // without a byte-order mark
+	input     bytes.Buffer
+	decoder   jsontext.Decoder
+	maxDepth  int
+	canonical canonicalizer
+	unquoted  []byte
 
 	// These spare most strings a search of their own.
 	allUTF8   bool
@@ -28,15 +28,15 @@ type tokens struct {
 
 	stopped bool
 	syntax  *SyntaxError
-	faults  []Fault
+	errs    []FieldError
 }
 
 func (t *tokens) reset(body []byte, maxDepth int) {
 	t.body, t.maxDepth = bytes.TrimPrefix(body, []byte("\ufeff")), maxDepth
 	t.input = *bytes.NewBuffer(t.body) // which the decoder reads in place
-	// Both are refused here instead, so that one such fault does not hide the others.
+	// Both are refused here instead, so that one such error does not hide the others.
 	t.decoder.Reset(&t.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	t.meaning.reset()
+	t.canonical.reset()
 	if len(body) > MaxRequestBytes {
 		t.stop(tooLarge)
 		return
@@ -50,13 +50,13 @@ func (t *tokens) next() jsontext.Kind {
 	switch t.read() {
 	case 0:
 	case '{', '[':
-		if t.meaning.begin(byte(t.kind)); len(t.meaning.open) > t.maxDepth {
+		if t.canonical.begin(byte(t.kind)); len(t.canonical.open) > t.maxDepth {
 			t.stop(tooDeep)
 		}
 	case ']':
-		t.meaning.end(']', nil)
+		t.canonical.end(']', nil)
 	default:
-		t.meaning.scalar(t.tag(), t.text)
+		t.canonical.scalar(t.tag(), t.text)
 	}
 	return t.kind
 }
@@ -71,14 +71,14 @@ func (t *tokens) nextItem() bool {
 func (t *tokens) nextName() bool {
 	switch t.read() {
 	case '"':
-		if t.meaning.memberCount() == maxMembers {
+		if t.canonical.memberCount() == maxMembers {
 			t.stop(tooManyNames)
 			return false
 		}
-		t.meaning.name(t.tag(), t.text)
+		t.canonical.name(t.tag(), t.text)
 		return true
 	case '}':
-		t.repeated = t.meaning.end('}', t.repeated[:0])
+		t.repeated = t.canonical.end('}', t.repeated[:0])
 	}
 	return false
 }
@@ -159,8 +159,8 @@ func (t *tokens) finish() error {
 	switch {
 	case t.syntax != nil:
 		return t.syntax
-	case len(t.faults) > 0:
-		return &InvalidError{Faults: t.faults}
+	case len(t.errs) > 0:
+		return &InvalidError{Errors: t.errs}
 	}
 	return nil
 }

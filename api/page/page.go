@@ -30,7 +30,7 @@ const (
 	Match      Finding = "match"       // the file was issued here
 	OtherMatch Finding = "other-match" // it was, but under another id than the one asked about
 	NoMatch    Finding = "no-match"    // it was not
-	Trouble    Finding = "trouble"     // nothing could be checked
+	Error      Finding = "error"       // nothing could be checked
 )
 
 // View is all that the page may show. It has no place for a client's name or a document's content.
@@ -42,7 +42,7 @@ type View struct {
 	SHA256   string
 	SealedAt time.Time
 	Erased   bool
-	Trouble  string
+	Message  string // of an Error
 }
 
 // IsVerdict reports whether the page judges a file.

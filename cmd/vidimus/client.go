@@ -36,8 +36,8 @@ type namedClient struct {
 
 // change applies settings to a client that exists, and prints it.
 func (n namedClient) change(ctx context.Context, settings store.Settings) error {
-	return n.withExisting(ctx, func(record *store.Store) error {
-		client, err := record.SetClient(ctx, n.Name, settings)
+	return n.withExisting(ctx, func(db *store.Store) error {
+		client, err := db.SetClient(ctx, n.Name, settings)
 		return n.report(client, "", settings.WebhookURL != nil || settings.WebhookSecret != nil, err)
 	})
 }
@@ -97,8 +97,8 @@ func (c clientAdd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.with(ctx, func(record *store.Store) error {
-		client, secret, err := record.AddClient(ctx, c.Name, settings)
+	return c.with(ctx, func(db *store.Store) error {
+		client, secret, err := db.AddClient(ctx, c.Name, settings)
 		return c.report(client, secret, true, err)
 	})
 }
@@ -139,8 +139,8 @@ func (c clientRotate) Run(ctx context.Context) error {
 	if c.WebhookSecret {
 		return c.change(ctx, store.Settings{WebhookSecret: new(store.NewWebhookSecret())})
 	}
-	return c.withExisting(ctx, func(record *store.Store) error {
-		client, secret, err := record.RotateSecret(ctx, c.Name)
+	return c.withExisting(ctx, func(db *store.Store) error {
+		client, secret, err := db.RotateSecret(ctx, c.Name)
 		return c.report(client, secret, false, err)
 	})
 }

@@ -25,14 +25,14 @@ type clientUsage struct {
 }
 
 func (c clientList) Run(ctx context.Context) error {
-	return c.open(ctx, store.Read, func(record *store.Store) error {
-		clients, err := record.Clients(ctx)
+	return c.open(ctx, store.Read, func(db *store.Store) error {
+		clients, err := db.Clients(ctx)
 		if err != nil {
 			return err
 		}
 		rows := make([]clientUsage, len(clients))
 		for i, client := range clients {
-			usage, err := record.Usage(ctx, client.ID)
+			usage, err := db.Usage(ctx, client.ID)
 			if err != nil {
 				return err
 			}

@@ -33,8 +33,8 @@ func (r *renderReport) add(task renderTask, warnings []string, err error) {
 	invalid, isInvalid := errors.AsType[*evidence.InvalidError](err)
 	switch {
 	case isInvalid:
-		for _, fault := range invalid.Faults {
-			say(fault.String())
+		for _, field := range invalid.Errors {
+			say(field.String())
 		}
 	case errors.Is(err, context.Canceled): // said once, at the end
 	case err != nil:

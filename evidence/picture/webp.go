@@ -89,7 +89,7 @@ func riff(chunks ...[]byte) []byte {
 	return content
 }
 
-// decodeWebP mends the colours of a lossy image. Its samples span video's range (black is 16 and white 235), but
+// decodeWebP corrects the colours of a lossy image. Its samples span video's range (black is 16 and white 235), but
 // the decoder hands them over as an image.YCbCr, whose samples span JPEG's 0 to 255.
 func decodeWebP(r io.Reader) (image.Image, error) {
 	frame, err := webp.Decode(r)

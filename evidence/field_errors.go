@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// What a fault repeats of the document is bounded, so that the answer to a bad request stays small.
+// What an error repeats of the document is bounded, so that the answer to a bad request stays small.
 const (
 	maxPointerBytes = 1024
 	maxQuotedBytes  = 64
@@ -16,14 +16,14 @@ const (
 // pointer returns the place of the current value.
 func (t *tokens) pointer() jsontext.Pointer { return t.decoder.StackPointer() }
 
-// fault notes something wrong with the current value.
-func (t *tokens) fault(detail string) {
+// addError notes something wrong with the current value.
+func (t *tokens) addError(detail string) {
 	if !t.stopped {
-		t.faultAt(t.pointer(), detail)
+		t.addErrorAt(t.pointer(), detail)
 	}
 }
 
-func (t *tokens) faultAt(at jsontext.Pointer, detail string) {
+func (t *tokens) addErrorAt(at jsontext.Pointer, detail string) {
 	if t.stopped {
 		return
 	}
@@ -31,15 +31,15 @@ func (t *tokens) faultAt(at jsontext.Pointer, detail string) {
 	if overlong {
 		at, detail = at[:maxPointerBytes+1].Parent(), "under a member whose name is too long to show: "+detail
 	}
-	t.faults = append(t.faults, Fault{Pointer: string(at), Detail: detail})
-	if overlong || len(t.faults) == MaxFaults {
+	t.errs = append(t.errs, FieldError{Pointer: string(at), Detail: detail})
+	if overlong || len(t.errs) == MaxErrors {
 		t.stopped, t.kind = true, 0
 	}
 }
 
-// stop notes a fault after which reading on would only waste time and memory.
+// stop notes an error after which reading on would only waste time and memory.
 func (t *tokens) stop(detail string) {
-	t.fault(detail)
+	t.addError(detail)
 	t.stopped, t.kind = true, 0
 }
 
@@ -58,11 +58,11 @@ func (t *tokens) mismatch(want string) {
 	case '[':
 		got = "an array"
 	}
-	t.fault("must be " + want + ", not " + got)
+	t.addError("must be " + want + ", not " + got)
 	t.skip()
 }
 
-// isText reports whether the current value is text, and notes the fault if not.
+// isText reports whether the current value is text, and notes the error if not.
 func (t *tokens) isText(want string) bool {
 	if t.kind != '"' {
 		t.mismatch(want)
@@ -71,7 +71,7 @@ func (t *tokens) isText(want string) bool {
 	return t.isUnicode()
 }
 
-// isUnicode reports whether the current string is valid, and notes the fault if not.
+// isUnicode reports whether the current string is valid, and notes the error if not.
 func (t *tokens) isUnicode() bool {
 	if !t.broken {
 		return true
@@ -79,12 +79,12 @@ func (t *tokens) isUnicode() bool {
 	for rest := t.raw; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
 		if r == utf8.RuneError && size == 1 {
-			t.fault(fmt.Sprintf("holds the byte 0x%02X, which is invalid UTF-8; encode the JSON as UTF-8", rest[0]))
+			t.addError(fmt.Sprintf("holds the byte 0x%02X, which is invalid UTF-8; encode the JSON as UTF-8", rest[0]))
 			return false
 		}
 		rest = rest[size:]
 	}
-	t.fault(`holds half of a surrogate pair (\uD800 to \uDFFF); the text may have been cut in the middle of a character`)
+	t.addError(`holds half of a surrogate pair (\uD800 to \uDFFF); the text may have been cut in the middle of a character`)
 	return false
 }
 
