@@ -91,16 +91,25 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 	if err != nil {
 		return err
 	}
-	return s.writeFor(ctx, clientWrite{flow{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
-		bound, err := tx.exec(ctx, `
+	bind := func(tx session) (int64, error) {
+		return tx.exec(ctx, `
 			INSERT INTO calls (`+callColumns+`) VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7, $8, $9, 0, 0, $10, $11, $12, $13)
 			ON CONFLICT (client_id, key_digest) DO UPDATE SET id = $3, batch = $4, fingerprint = $5, status = 'pending',
 				price = $6, expires_at = $7, front_id = $8, lease = $9, takeovers = 0, on_trial = 0,
 				documents = $10, bytes = $11, request_id = $12, items = $13
-			WHERE calls.expires_at <= $14 AND calls.status <> 'pending'`,
+			WHERE calls.expires_at <= $14 AND calls.status = 'completed'`,
 			call.Key.ClientID, call.Key.Digest[:], call.ID, flag(call.Batch), call.Fingerprint[:], call.Price,
 			call.ExpiresAt.UnixMicro(), call.FrontID, call.Lease, call.Load.Documents, call.Load.Bytes, call.RequestID,
 			string(items), now.UnixMicro())
+	}
+	var forgotten bool // a failed call that had the key before
+	err = s.writeFor(ctx, clientWrite{flow{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
+		bound, err := bind(tx)
+		if err == nil && bound == 0 {
+			if forgotten, err = forgetFailedCall(ctx, tx, call.Key, now); err == nil {
+				bound, err = bind(tx) // also if the sweep has just freed the key
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -114,6 +123,10 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 		}
 		return nil
 	})
+	if err == nil && forgotten {
+		_ = s.db.scrub(ctx, true) // the call is accepted, and the next sweep scrubs what this could not
+	}
+	return err
 }
 
 func insertSubmission(ctx context.Context, tx session, clientID string, submission *Submission) error {

@@ -99,7 +99,7 @@ func TestKeysExpireButNotWhilePendingAndEvidenceStays(t *testing.T) {
 		require.ErrorIs(t, err, ErrNotFound)
 		again := f.issue("done", later, "d")
 
-		require.NoError(t, f.Sweep(ctx, later))
+		f.sweepUntilAgreed(later)
 		_, err = f.CallByKey(ctx, swept.Key, noon)
 		require.ErrorIs(t, err, ErrNotFound)
 		for _, kept := range []*Call{again, pending} {

@@ -11,23 +11,31 @@ func (s *Store) Erase(ctx context.Context, clientID, id string) error {
 	}
 	// Overwriting a PDF is as much work as storing it.
 	err = s.db.writeFor(ctx, clientWrite{flow{erasing, clientID}, evidence.Size}, func(tx session) error {
-		erased, err := tx.exec(ctx, `
-			UPDATE evidence SET status = 'erased', reference_digest = NULL, fingerprint = NULL, edition = NULL
-			WHERE id = $1 AND status <> 'pending'`, id)
+		erased, err := tx.exec(ctx, `UPDATE evidence SET status = 'erased' WHERE id = $1 AND status <> 'pending'`, id)
 		if err != nil {
 			return err
 		}
 		if erased == 0 {
 			return ErrPending
 		}
-		if _, err := tx.exec(ctx, `UPDATE submissions SET reference = NULL, document = NULL WHERE evidence_id = $1`, id); err != nil {
-			return err
-		}
-		_, err = tx.exec(ctx, `UPDATE pdfs SET warnings = NULL, content = NULL WHERE evidence_id = $1`, id)
-		return err
+		return removeFacts(ctx, tx, id)
 	})
 	if err != nil {
 		return err
 	}
 	return s.db.scrub(ctx, true)
+}
+
+// removeFacts empties all that holds a user's facts, or was computed from them. The caller then scrubs.
+func removeFacts(ctx context.Context, tx session, id string) error {
+	for _, query := range []string{
+		`UPDATE evidence SET reference_digest = NULL, fingerprint = NULL, edition = NULL WHERE id = $1`,
+		`UPDATE submissions SET reference = NULL, document = NULL WHERE evidence_id = $1`,
+		`UPDATE pdfs SET warnings = NULL, content = NULL WHERE evidence_id = $1`,
+	} {
+		if _, err := tx.exec(ctx, query, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -171,7 +171,7 @@ func TestAnErasureCountsAsItsClientsWriteOfItsPDF(t *testing.T) {
 
 func TestIDsRiseAndTellTheirTime(t *testing.T) {
 	var s Store
-	first, second := s.NewID(noon), s.NewID(noon.Add(-time.Hour))
+	first, second := s.NewID(noon), s.NewID(noon.Add(-time.Millisecond))
 	assert.Less(t, first, second)
 	assert.NotEqual(t, first[14:], second[14:])
 	assert.Equal(t, noon, NewEvidence(first, "", "").CreatedAt)

@@ -26,10 +26,16 @@ type idSource struct {
 	last int64
 }
 
-// NewID returns an id that sorts after all that this Store gave before.
+// Callers read the clock a little before they ask for an id. A longer step back is the clock's being set right,
+// and ids follow it, since they date the evidence.
+const idMaxLead = time.Second
+
+// NewID returns an id that sorts after all that this Store gave before, unless the clock has been set back.
 func (s *Store) NewID(now time.Time) string {
 	s.ids.mu.Lock()
-	s.ids.last = max(s.ids.last+1, now.UnixMicro())
+	if s.ids.last++; s.ids.last < now.UnixMicro() || s.ids.last > now.Add(idMaxLead).UnixMicro() {
+		s.ids.last = now.UnixMicro()
+	}
 	micros := s.ids.last
 	s.ids.mu.Unlock()
 

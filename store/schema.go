@@ -21,6 +21,9 @@ var tables = []string{
 	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots",
 }
 
+// repairs run after the migration of their number, in its transaction.
+var repairs = map[int]func(context.Context, session) error{2: forgetKeylessFailures}
+
 var errNeedsUpgrade = errors.New("it has an older format, which this vidimus must upgrade")
 
 func migrationNames() []string {
@@ -59,6 +62,9 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, adapt *st
 					return err
 				}
 				_, err = tx.ExecContext(ctx, adapt.Replace(string(script)))
+				if repair := repairs[i+1]; err == nil && repair != nil {
+					err = repair(ctx, direct{tx})
+				}
 				return err
 			},
 		}, nil))

@@ -21,9 +21,10 @@ var (
 
 // Store is safe for concurrent use. A write is on the disk when its method returns.
 type Store struct {
-	db   database
-	ids  idSource
-	full atomic.Pointer[failedWrite] // the latest
+	db     database
+	ids    idSource
+	sweeps clockReadings
+	full   atomic.Pointer[failedWrite] // the latest
 }
 
 // clientWrite says whose write it is, and how large. The zero value is the service's own.
