@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 )
 
 // FileName is the embedded database's name in the data folder.
@@ -23,6 +24,7 @@ const (
 	newName       = FileName + ".new"     // an empty database that is being made
 	rescuedPrefix = FileName + ".rescued-"
 	reserveName   = "reserve"
+	movedName     = "moved-to-postgresql"
 	serveLock     = "serve.lock"
 	migrateLock   = "migrate.lock"
 )
@@ -43,6 +45,11 @@ func (d dataDir) check(access Access) error {
 	entries, _ := os.ReadDir(string(d)) // there may be no folder yet
 	rescued := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), rescuedPrefix) })
 	switch {
+	case d.has(movedName):
+		return fmt.Errorf("%s has been moved to PostgreSQL, and is out of date: give --database. "+
+			"To go back to it as it was then, remove %s", d, d.path(movedName))
+	case access != Read && onNetwork(d):
+		return fmt.Errorf("%s is on a network file system, where SQLite can lose data: move it to a local disk, or use --database", d)
 	case d.has(FileName):
 		return nil
 	case rescued >= 0:
@@ -79,6 +86,17 @@ func (d dataDir) checkLog() (marked bool, err error) {
 		return false, fmt.Errorf("%s is the log of an earlier database, and would damage this one: move it away", d.path(logName))
 	}
 	return marked, nil
+}
+
+// giveToOwner keeps a command that is run as root from leaving files that the folder's owner cannot open.
+func (d dataDir) giveToOwner() {
+	var folder unix.Stat_t
+	if os.Geteuid() != 0 || unix.Stat(string(d), &folder) != nil || folder.Uid == 0 {
+		return
+	}
+	for _, name := range []string{FileName, logName, indexName, serveLock, migrateLock} {
+		_ = os.Lchown(d.path(name), int(folder.Uid), int(folder.Gid)) // not all exist, and root may lack the right
+	}
 }
 
 // lockDataDir keeps every other front out of the folder, until the lock is closed or the process dies.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -142,4 +143,32 @@ func TestOnlyOneFrontServesFromAFolder(t *testing.T) {
 	f.openFor(Change)
 	require.NoError(t, first.Close())
 	f.openFor(Serve)
+}
+
+func TestAFolderIsRefusedOnceItHasMovedToPostgreSQL(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	_, err := Transfer(t.Context(), f.Store, newFixture(t, testenv.Database(t)).Store, noProgress)
+	require.ErrorContains(t, err, "holds an installation already")
+	f.openFor(Read)
+
+	_, err = Transfer(t.Context(), f.Store, (&fixture{t: t, url: testenv.Database(t)}).open(), noProgress)
+	require.NoError(t, err)
+	f.refuses("has been moved to PostgreSQL", Read, Change, Create, Serve, Move)
+}
+
+func TestRootLeavesAFolderToItsOwner(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() != 0 {
+		t.Skip("only root can use another user's folder")
+	}
+	const owner = 4711
+	f := &fixture{t: t, dir: t.TempDir()}
+	require.NoError(t, os.Chown(f.dir, owner, owner))
+	f.openFor(Serve)
+	for name := range contents(t, f.dir) {
+		var file syscall.Stat_t
+		require.NoError(t, syscall.Stat(f.path(name), &file))
+		assert.EqualValues(t, owner, file.Uid, name)
+	}
 }

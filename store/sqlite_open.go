@@ -85,6 +85,7 @@ func (s *sqlite) openToWrite(ctx context.Context, access Access) error {
 	if err := os.MkdirAll(string(s.dir), 0o700); err != nil {
 		return err
 	}
+	defer s.dir.giveToOwner()
 	// One process opens at a time, so that a command which holds the front's lock to migrate is not taken for a front.
 	opening := flock.New(s.dir.path(migrateLock))
 	if err := opening.Lock(); err != nil {

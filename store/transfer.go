@@ -9,14 +9,17 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"vidimus/internal/durable"
 )
 
 // Transfer copies a whole installation into an empty PostgreSQL database, in one transaction, and returns
-// how many rows that was. Nothing may be serving from the source, which is left as it is.
+// how many rows that was. Nothing may be serving from the source, whose data stays but is refused from then on.
 func Transfer(ctx context.Context, from, to *Store, progress Progress) (int64, error) {
-	target, ok := to.db.(*postgres)
-	if !ok {
-		return 0, errors.New("the target is not PostgreSQL")
+	folder, fromSQLite := from.db.(*sqlite)
+	target, toPostgres := to.db.(*postgres)
+	if !fromSQLite || !toPostgres {
+		return 0, errors.New("an installation moves only from a data folder to PostgreSQL")
 	}
 	conn, err := target.pool.conn(ctx)
 	if err != nil {
@@ -26,7 +29,13 @@ func Transfer(ctx context.Context, from, to *Store, progress Progress) (int64, e
 	t := &transfer{progress: progress}
 	err = from.db.snapshot(ctx, func(source session) error {
 		return conn.Raw(func(driver any) error {
-			return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error { return t.run(ctx, source, tx) })
+			return pgx.BeginFunc(ctx, driver.(*stdlib.Conn).Conn(), func(tx pgx.Tx) error {
+				if err := t.run(ctx, source, tx); err != nil {
+					return err
+				}
+				// Before the commit, so that no crash leaves both in use.
+				return durable.WriteFile(folder.dir.path(movedName), nil, 0o600)
+			})
 		})
 	})
 	return t.done, err

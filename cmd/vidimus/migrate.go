@@ -13,7 +13,8 @@ type migrateCommand struct {
 }
 
 func (migrateCommand) Help() string {
-	return `Stop the service first. Everything moves or nothing does, and the data folder is left as it is.
+	return `Stop the service first. Everything moves or nothing does.
+The data folder keeps its copy, which commands then refuse as out of date.
 The signing identity stays there: give it to the workers.
 
 Examples:
@@ -28,7 +29,7 @@ func (c migrateCommand) Run(ctx context.Context) error {
 			rows, err := store.Transfer(ctx, from, to, bar.show)
 			bar.finish()
 			if err == nil {
-				fmt.Printf("Moved %d rows. From now on give every command --database: %s is out of date once the service runs.\n", rows, c.Data)
+				fmt.Printf("Moved %d rows. From now on give every command --database.\n", rows)
 			}
 			return err
 		})
