@@ -121,10 +121,10 @@ func digestUpload(x *exchange) (name string, digest []byte, err error) {
 	for {
 		part, err := form.NextPart()
 		switch {
-		case err != nil && digest == nil:
-			return "", nil, noFile
-		case err != nil:
+		case errors.Is(err, io.EOF) && digest != nil:
 			return name, digest, nil
+		case err != nil:
+			return "", nil, noFile
 		case part.FormName() != "file":
 			continue
 		case digest != nil: // one verdict would be taken for all
