@@ -107,12 +107,16 @@ func (w *groupWriter) commitOnReserve(ctx context.Context, group []*change) {
 	var fitting []*change
 	for _, c := range group {
 		if c.grows() {
+			need := c.weight()
+			if c.kind == accepting {
+				need *= 2 // a document is no use without room for its PDF
+			}
 			// Beyond the reserve, its copy in the log needs room of its own.
-			if c.weight()+max(0, c.weight()-w.reserve.size) > room {
+			if need+max(0, c.weight()-w.reserve.size) > room {
 				c.err = w.reserve.errFull()
 				continue
 			}
-			room -= c.weight()
+			room -= need
 		}
 		fitting = append(fitting, c)
 	}
