@@ -33,6 +33,18 @@ func TestALargeLogoDoesNotWeighOnEveryFile(t *testing.T) {
 	assert.Regexp(t, `image\s+156\s+156 `, run(t, "pdfimages", "-list", save(t, "logo.pdf", out.PDF)))
 }
 
+func TestAStoredLogoThatCannotBeDrawnIsLeftOut(t *testing.T) {
+	issue := brandedIssue(t)
+	issue.Brand.Logo = issue.Brand.Logo[:100]
+	for range 2 { // the second time from the cache
+		out := render(t, sample(t, "minimal"), issue)
+		require.Len(t, out.Warnings, 1)
+		assert.Contains(t, out.Warnings[0], "The logo is left out")
+		assert.NotContains(t, string(out.PDF), "/Subtype/Image")
+		assert.Contains(t, allText(t, save(t, "plain.pdf", out.PDF)), issue.Brand.Name)
+	}
+}
+
 func TestAPhotoTakenSidewaysIsDrawnUpright(t *testing.T) {
 	stored := image.NewGray(image.Rect(0, 0, 256, 128))
 	for i := range stored.Pix {

@@ -19,36 +19,41 @@ const logoWidth, logoHeight = 130, 28
 // logoCache keeps logos ready to embed, since a client sends the same one with every document.
 type logoCache struct {
 	mu       sync.RWMutex
-	prepared map[string]*picture.Picture // by the whole of the logo's file
+	prepared map[string]preparedLogo // by the whole of the logo's file
 	size     int
+}
+
+// preparedLogo has no picture if there is no logo, or one that cannot be drawn.
+type preparedLogo struct {
+	picture  *picture.Picture
+	warnings []string
 }
 
 const maxLogoCacheSize = 16 << 20
 
-// prepare returns nil for no logo.
-func (l *logoCache) prepare(logo []byte) (*picture.Picture, error) {
-	if len(logo) == 0 {
-		return nil, nil
-	}
+// prepare leaves out a logo that was stored but cannot be drawn. It is no part of the evidence, and the caller cannot fix it.
+func (l *logoCache) prepare(logo []byte) preparedLogo {
 	l.mu.RLock()
-	cached := l.prepared[string(logo)]
+	entry, cached := l.prepared[string(logo)]
 	l.mu.RUnlock()
-	if cached != nil {
-		return cached, nil
+	if cached || len(logo) == 0 {
+		return entry
 	}
 
 	prepared, err := prepareLogo(logo)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		entry.picture = &prepared
+	} else {
+		entry.warnings = []string{fmt.Sprintf("The logo is left out until the service's operator replaces it: %v.", err)}
 	}
 	size := len(logo) + embeddedSize(prepared)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.size += size; l.prepared == nil || l.size > maxLogoCacheSize {
-		l.prepared, l.size = map[string]*picture.Picture{}, size
+		l.prepared, l.size = map[string]preparedLogo{}, size
 	}
-	l.prepared[string(logo)] = &prepared
-	return &prepared, nil
+	l.prepared[string(logo)] = entry
+	return entry
 }
 
 func prepareLogo(logo []byte) (picture.Picture, error) {

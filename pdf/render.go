@@ -70,14 +70,11 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 	if err != nil {
 		return nil, err
 	}
-	logo, err := r.logos.prepare(issue.Brand.Logo)
-	if err != nil {
-		return nil, err
-	}
-	draft := &Draft{flows: &r.flows, start: len(dst)}
+	logo := r.logos.prepare(issue.Brand.Logo)
+	draft := &Draft{flows: &r.flows, start: len(dst), warnings: slices.Clone(logo.warnings)}
 	labels, translated := label.For(doc.Language)
 	if !translated {
-		draft.warnings = []string{fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language)}
+		draft.warnings = append(draft.warnings, fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language))
 	}
 
 	pages := r.flows.Get().(*flow.Flow)
@@ -86,7 +83,7 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 
 	c := &draft.composer
 	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color)}
-	c.sealBlock(logo)
+	c.sealBlock(logo.picture)
 	if err := c.body(); err != nil {
 		c.Text.End()
 		return nil, err

@@ -108,11 +108,11 @@ func TestEveryLanguageOfTheLabelsIsDrawnWithoutAWarning(t *testing.T) {
 }
 
 func TestAnUnfitBrandIsRefused(t *testing.T) {
-	for cause, brand := range map[string]pdf.Brand{"colour": {Color: "blue"}, "logo": {Logo: []byte("<svg/>")}} {
-		require.ErrorContains(t, brand.Validate(), cause)
-		_, err := renderer(t).Render(nil, sample(t, "minimal"), pdf.Issue{Brand: brand})
-		require.ErrorContains(t, err, cause)
-	}
+	require.ErrorContains(t, pdf.Brand{Logo: []byte("<svg/>")}.Validate(), "logo")
+	blue := pdf.Brand{Color: "blue"}
+	require.ErrorContains(t, blue.Validate(), "colour")
+	_, err := renderer(t).Render(nil, sample(t, "minimal"), pdf.Issue{Brand: blue})
+	require.ErrorContains(t, err, "colour")
 	require.NoError(t, brandedIssue(t).Brand.Validate())
 	require.NoError(t, pdf.Brand{}.Validate())
 }
