@@ -24,7 +24,9 @@ func noRouteIgnoresAParameter(t testing.TB, w *world) {
 		func(query string) *reply { return c.post(wire.PathBatch+query, "new", `{"documents": [`+plain+`]}`) },
 		func(query string) *reply { return c.do(http.MethodDelete, path+query, nil) },
 		func(query string) *reply { return c.do(http.MethodDelete, path, strings.NewReader(query[1:])) },
-		func(query string) *reply { return c.do(http.MethodGet, wire.PathEvidence, strings.NewReader(query[1:])) },
+		func(query string) *reply {
+			return c.do(http.MethodGet, wire.PathEvidence, strings.NewReader(query[1:]))
+		},
 		func(query string) *reply { return c.get(path + query) },
 		func(query string) *reply { return c.get(result.URL + query) },
 		func(query string) *reply { return c.get(wire.PathEvidence + query) },
