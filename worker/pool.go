@@ -22,8 +22,10 @@ type pool struct {
 }
 
 type member struct {
-	id              string
-	enqueued, taken atomic.Uint64 // the numbers of the last job that was sent, and of the last known to have arrived
+	id       string
+	enqueued atomic.Uint64 // how many jobs this front has sent it, which numbers them
+	arrivals atomic.Uint64 // how many of them it is known to have taken
+	latest   atomic.Uint64 // the number of the last of those
 
 	// The pool's lock guards the rest.
 	beat        workerHeartbeat

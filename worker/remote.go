@@ -94,8 +94,10 @@ func (r *Remote) received(_ string, payload []byte) {
 type delivery struct {
 	remote *Remote
 	worker *member
-	number atomic.Uint64 // among this front's jobs in the worker's queue
-	ahead  uint64        // the worker's last taken number at the previous check
+	// Jobs that are enqueued at the same moment may land in any order. Those with a number above last are behind this one.
+	number, last atomic.Uint64
+	arrived      atomic.Bool
+	arrivals     uint64 // the worker's, at the previous check
 	// Silence is counted in polls, not in time, so that a front which was itself paused blames nobody.
 	silentPolls atomic.Int32
 }
@@ -104,6 +106,7 @@ func (d *delivery) enqueue(ctx context.Context, m *mailbox) error {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
 	defer cancel()
 	d.number.Store(d.worker.enqueued.Add(1))
+	defer func() { d.last.Store(d.worker.enqueued.Load()) }()
 	task := asynq.NewTask(taskType, []byte(d.remote.id), asynq.TaskID(m.job), asynq.Queue(queuePrefix+d.worker.id))
 	if _, err := d.remote.queues.EnqueueContext(ctx, task); !errors.Is(err, asynq.ErrTaskIDConflict) {
 		return err
@@ -114,15 +117,16 @@ func (d *delivery) enqueue(ctx context.Context, m *mailbox) error {
 // seen notes that the worker has the job.
 func (d *delivery) seen() {
 	d.silentPolls.Store(0)
-	if number := d.number.Load(); number > d.worker.taken.Load() {
-		d.worker.taken.Store(number)
+	if !d.arrived.Swap(true) {
+		d.worker.arrivals.Add(1)
+		d.worker.latest.Store(d.number.Load())
 	}
 }
 
 // check returns nil for as long as heartbeats name the job, or the queue ahead of it moves.
 func (d *delivery) check(ctx context.Context, taken bool) error {
-	if ahead := d.worker.taken.Load(); ahead != d.ahead && ahead < d.number.Load() {
-		d.ahead = ahead
+	if arrivals := d.worker.arrivals.Load(); arrivals != d.arrivals && d.worker.latest.Load() <= d.last.Load() {
+		d.arrivals = arrivals
 		d.silentPolls.Store(0)
 	}
 	limit := heartbeatTimeout
