@@ -2,20 +2,25 @@ package service
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"vidimus/internal/backoff"
 	"vidimus/internal/redisconn"
+	"vidimus/issuer"
 	"vidimus/quota"
 	"vidimus/worker"
 )
 
 // fleet is what Redis changes: where jobs run, and where calls are counted.
 type fleet struct {
-	runner            worker.Runner
-	counters, lenient quota.Counters
+	runner                     worker.Runner
+	remote                     *worker.Remote // the same runner, if there is a Redis
+	counters, fallbackCounters quota.Counters
 }
 
 func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
@@ -24,45 +29,89 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 			return fleet{}, errors.New("a front with no workers of its own needs Redis to reach others")
 		}
 		memory := quota.NewMemory(s.config.Now)
-		return fleet{s.config.Runner, memory, memory}, nil
+		return fleet{runner: s.config.Runner, counters: memory, fallbackCounters: memory}, nil
 	}
 
-	client, err := s.connectRedis(ctx)
+	installation, err := s.installation(ctx)
 	if err != nil {
 		return fleet{}, err
 	}
-	remote := worker.NewRemote(client)
+	client, reached, err := s.connectRedis(ctx)
+	if err != nil {
+		return fleet{}, err
+	}
+	remote := worker.NewRemote(client, installation, s.config.Log)
 	s.onStop(func() error { remote.Close(); return nil })
+	if reached {
+		select {
+		case <-remote.Joined():
+		case <-time.After(5 * redisconn.Timeout):
+		}
+	}
+	if err := remote.Conflict(); err != nil {
+		return fleet{}, err
+	}
+	s.background(func(ctx context.Context) error { // either front may have been cut off when the other came
+		for remote.Conflict() == nil && backoff.Sleep(ctx, 100*time.Millisecond) == nil {
+		}
+		return remote.Conflict()
+	})
 	if s.config.Runner != nil {
 		own, err := redisconn.Open(s.config.Redis)
 		if err != nil {
 			return fleet{}, err
 		}
-		s.background(func(ctx context.Context) error { return worker.Serve(ctx, own, s.config.Runner, s.config.Log) })
+		s.background(worker.NewServer(own, s.config.Runner, s.config.Log).Serve)
 	}
-	awaitWorkers(remote)
 	shared := quota.NewShared(quota.NewRedis(client), s.givenClock)
-	return fleet{remote, shared, shared.WithFallback()}, nil
+	return fleet{remote, remote, shared, shared.WithFallback()}, nil
+}
+
+func (s *Service) installation(ctx context.Context) (installation worker.Installation, err error) {
+	if s.config.Database == "" { // a data folder has one front, so any other is a stranger, even on a copy of that folder
+		return worker.Installation{ID: rand.Text()}, nil
+	}
+	installation.Settings = fmt.Sprintf("--public-url '%s' --idempotency-ttl %s --cache-ttl %s",
+		s.config.PublicURL, s.config.KeyLife, s.config.CacheLife)
+	installation.ID, err = s.Store.InstallationID(ctx)
+	return installation, err
 }
 
 // connectRedis refuses a wrong URL or password, but not a Redis that is unavailable: reads and replays can go on without it.
-func (s *Service) connectRedis(ctx context.Context) (redis.UniversalClient, error) {
-	client, err := redisconn.Connect(ctx, s.config.Redis)
-	if err != nil && !errors.Is(err, redisconn.ErrURL) {
-		unreachable := err
-		if client, err = redisconn.Open(s.config.Redis); err == nil {
-			s.config.Log.Warn("evidence calls are refused until Redis answers", "error", unreachable)
-		}
+func (s *Service) connectRedis(ctx context.Context) (client redis.UniversalClient, reached bool, err error) {
+	client, err = redisconn.Connect(ctx, s.config.Redis)
+	if reached = err == nil; !reached && !errors.Is(err, redisconn.ErrURL) {
+		s.config.Log.Warn("evidence calls are refused until Redis answers", "error", err)
+		client, err = redisconn.Open(s.config.Redis)
 	}
 	if err == nil {
 		s.onStop(client.Close)
 	}
-	return client, err
+	return client, reached, err
 }
 
-// awaitWorkers gives the workers a moment to answer the roll call, so that a new front does not begin by refusing calls.
-func awaitWorkers(remote *worker.Remote) {
-	for deadline := time.Now().Add(250 * time.Millisecond); remote.Fleet().Capacity == 0 && time.Now().Before(deadline); {
-		time.Sleep(2 * time.Millisecond)
+// checkSameRedis fails if the database has another living front that is not heard on this Redis. Each look at the
+// database takes a second or more, so three leave such a front the time to reconnect after an outage.
+func checkSameRedis(ctx context.Context, remote *worker.Remote, calls *issuer.Issuer) error {
+	select {
+	case <-remote.Joined():
+	case <-ctx.Done():
+	}
+	for looks := 0; remote.OnlyFront(); looks++ {
+		if looks == 3 {
+			return errCountsApart
+		}
+		if alone, err := calls.Alone(ctx); alone || err != nil {
+			break
+		}
+	}
+	return nil
+}
+
+// awaitWorkers gives the front's own workers a moment to connect, so that it does not begin by refusing calls.
+func awaitWorkers(ctx context.Context, runner worker.Runner) {
+	ctx, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
+	defer cancel()
+	for runner.Fleet().Capacity == 0 && backoff.Sleep(ctx, 2*time.Millisecond) == nil {
 	}
 }

@@ -52,6 +52,7 @@ type Service struct {
 
 	config     Config
 	givenClock func() time.Time // nil for the real one
+	roots      *rootGuard
 	failed     chan error
 	stops      []func() error // in the order of starting
 }
@@ -81,7 +82,7 @@ func (s *Service) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runner := &rootRecorder{Runner: fleet.runner, store: s.Store}
+	s.roots = newRootGuard(fleet, s.Store, config.Log)
 	observer := metrics.New()
 	s.background(func(ctx context.Context) error {
 		webhook.Run(ctx, webhook.Config{Store: s.Store, Now: config.Now, Log: config.Log, Observe: observer.ObserveWebhook})
@@ -89,7 +90,7 @@ func (s *Service) start(ctx context.Context) error {
 	})
 
 	calls := issuer.Start(issuer.Config{
-		Store: s.Store, Runner: runner, Counters: fleet.counters, FallbackCounters: fleet.lenient,
+		Store: s.Store, Runner: s.roots, Counters: fleet.counters, FallbackCounters: fleet.fallbackCounters,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
 		SoleFront: config.Database == "", InProcess: config.Runner != nil,
@@ -103,6 +104,15 @@ func (s *Service) start(ctx context.Context) error {
 		if alone, err := calls.Alone(ctx); !alone {
 			return cmp.Or(err, errCountsApart)
 		}
+	} else if config.Database != "" {
+		s.background(func(ctx context.Context) error { return checkSameRedis(ctx, fleet.remote, calls) })
+	}
+	if err := s.roots.start(ctx, config.Runner); err != nil {
+		return err
+	}
+	s.background(s.roots.watch)
+	if config.Runner != nil {
+		awaitWorkers(ctx, s.roots)
 	}
 	observer.Watch(calls, config.Now)
 
@@ -116,7 +126,7 @@ func (s *Service) start(ctx context.Context) error {
 		return err
 	}
 	s.URL, err = s.listen(config.Listen, api.New(api.Config{
-		Store: s.Store, Issuer: calls, Roots: runner.roots, Counters: fleet.lenient, Now: config.Now, Log: config.Log,
+		Store: s.Store, Issuer: calls, Roots: s.Store.Roots, Counters: fleet.fallbackCounters, Now: config.Now, Log: config.Log,
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
 		Observe: observer.ObserveRequest,
 	}), secure)

@@ -2,6 +2,7 @@
 package signing
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -83,6 +84,12 @@ func (s *Sealer) probeTSA(ctx context.Context) error {
 
 // Reload reads the identity again. Seals under way finish with the old one, which also stays if the new one is unusable.
 func (s *Sealer) Reload(ctx context.Context) error {
+	return s.ReloadOnceAccepted(ctx, func(context.Context, []byte) error { return nil })
+}
+
+// ReloadOnceAccepted is Reload, but an identity under another root waits until accept returns for that root, in DER.
+// The old one seals meanwhile, and stays if accept fails.
+func (s *Sealer) ReloadOnceAccepted(ctx context.Context, accept func(ctx context.Context, root []byte) error) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	if s.closed.Load() {
@@ -98,6 +105,9 @@ func (s *Sealer) Reload(ctx context.Context) error {
 		stopped = present.checkUsable()
 	}
 	next, err := newSigner(ctx, id, s.level, s.authorities, stopped)
+	if err == nil && present != nil && !bytes.Equal(next.root(), present.root()) {
+		err = accept(ctx, next.root())
+	}
 	if err != nil {
 		id.Close()
 		if present != nil {

@@ -141,7 +141,7 @@ func TestAChangeThatFailsLeavesItsGroupAlone(t *testing.T) {
 	broken := errors.New("broken")
 	addRoot := func(name string, outcome error) *change {
 		return &change{apply: func(tx session) error {
-			_, err := tx.exec(t.Context(), `INSERT INTO roots VALUES ($1, $1)`, []byte(name))
+			_, err := tx.exec(t.Context(), `INSERT INTO roots (digest, certificate) VALUES ($1, $1)`, []byte(name))
 			return errors.Join(err, outcome)
 		}}
 	}

@@ -18,7 +18,7 @@ var migrationFiles embed.FS
 
 // tables lists what an installation consists of.
 var tables = []string{
-	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots",
+	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots", "installation",
 }
 
 // repairs run after the migration of their number, in its transaction.

@@ -85,7 +85,8 @@ func serve(t testing.TB, worker *Server) (stop func()) {
 
 // startFront returns once the front sees that capacity.
 func startFront(t testing.TB, url string, capacity int) *Remote {
-	front := NewRemote(connect(t, url))
+	front := NewRemote(connect(t, url), Installation{}, discard)
+	front.SetRoots(Roots{Accepted: [][]byte{{1}}})
 	t.Cleanup(front.Close)
 	awaitCapacity(t, front, capacity)
 	return front

@@ -21,18 +21,22 @@ type Remote struct {
 	*endpoint
 	queues  *asynq.Client
 	workers pool
+	fronts  fronts
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
 // NewRemote starts listening for workers. Redis need not be up yet: until one is heard, the capacity is 0.
-func NewRemote(client redis.UniversalClient) *Remote {
+func NewRemote(client redis.UniversalClient, installation Installation, log *slog.Logger) *Remote {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Remote{
-		endpoint: newEndpoint(client, slog.Default()), queues: asynq.NewClientFromRedisClient(client), stop: stop,
-		workers: pool{members: map[string]*member{}},
+		endpoint: newEndpoint(client, log), queues: asynq.NewClientFromRedisClient(client), stop: stop,
+		workers: pool{members: map[string]*member{}, log: log},
+		fronts:  fronts{heard: map[string]bool{}, joined: make(chan struct{})},
 	}
-	r.running.Go(func() { r.subscribe(ctx, r, workersChannel) })
+	r.fronts.own = frontHeartbeat{Front: r.id, Installation: installation}
+	r.running.Go(func() { r.subscribe(ctx, r, workersChannel, frontsChannel) })
+	r.running.Go(func() { r.sendHeartbeats(ctx, r.sendHeartbeat) })
 	return r
 }
 
@@ -43,7 +47,23 @@ func (r *Remote) Close() {
 	r.workers.disconnect()
 }
 
-// Fleet implements [Runner].
+// SetRoots decides which workers get jobs. Until it is called, none that seals does.
+func (r *Remote) SetRoots(roots Roots) { r.workers.setRoots(roots) }
+
+// FirstRoot returns the root of the first worker that was heard and can seal, or nil. It is nil too until this front
+// knows that the Redis, and so the worker, is not another installation's.
+func (r *Remote) FirstRoot() []byte {
+	select {
+	case <-r.Joined():
+		if r.Conflict() == nil {
+			return r.workers.firstRoot()
+		}
+	default:
+	}
+	return nil
+}
+
+// Fleet implements [Runner]. It counts only the workers that get jobs.
 func (r *Remote) Fleet() Fleet { return r.workers.fleet() }
 
 // Run implements [Runner]. A job that was lost, with its worker or with Redis's data, fails within three seconds.
@@ -73,11 +93,14 @@ func (r *Remote) Run(ctx context.Context, job Job) (Result, error) {
 	return decodeAnswer(answer)
 }
 
-func (r *Remote) connected(ctx context.Context) { r.publish(ctx, frontsChannel, nil) }
-
-func (r *Remote) disconnected(error) { r.workers.disconnect() }
-
-func (r *Remote) received(_ string, payload []byte) {
+func (r *Remote) received(channel string, payload []byte) {
+	if channel == frontsChannel {
+		var beat frontHeartbeat
+		if json.Unmarshal(payload, &beat) == nil {
+			r.receivedFront(beat)
+		}
+		return
+	}
 	var beat workerHeartbeat
 	if json.Unmarshal(payload, &beat) != nil {
 		return

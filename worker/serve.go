@@ -28,12 +28,16 @@ type Server struct {
 	runner   Runner
 	secret   string
 	draining atomic.Bool
-	offline  bool // the outage has been logged
+	roots    atomic.Pointer[Roots] // as a front last told them
+
+	// What has been logged, on the subscription's goroutine.
+	offline  bool
+	refusals map[string]string // by front
 }
 
 // NewServer takes the client over: [Server.Serve] closes it once asynq has stopped, which would panic on a closed one.
 func NewServer(client redis.UniversalClient, runner Runner, log *slog.Logger) *Server {
-	s := &Server{endpoint: newEndpoint(client, log), runner: runner, secret: rand.Text()}
+	s := &Server{endpoint: newEndpoint(client, log), runner: runner, secret: rand.Text(), refusals: map[string]string{}}
 	s.log = log.With("worker", s.id)
 	return s
 }
@@ -150,4 +154,27 @@ func (s *Server) disconnected(err error) {
 	s.offline = true
 }
 
-func (s *Server) received(string, []byte) { notify(s.beatNow) }
+func (s *Server) received(_ string, payload []byte) {
+	var beat frontHeartbeat
+	if json.Unmarshal(payload, &beat) != nil {
+		return
+	}
+	if beat.RollCall {
+		notify(s.beatNow)
+	}
+	s.roots.Store(&beat.Roots)
+	if refusal := beat.Refusals[s.id]; refusal == "" {
+		delete(s.refusals, beat.Front)
+	} else if refusal != s.refusals[beat.Front] {
+		s.refusals[beat.Front] = refusal
+		s.log.Warn("this worker gets no jobs", "reason", refusal)
+	}
+}
+
+// CheckRoot says why the fronts would refuse seals under that root, if they would.
+func (s *Server) CheckRoot(_ context.Context, root []byte) error {
+	if roots := s.roots.Load(); roots != nil {
+		return roots.Check(root)
+	}
+	return errors.New("no front has said yet which roots it accepts")
+}

@@ -60,7 +60,7 @@ func FuzzWire(f *testing.F) {
 
 func TestThePoolAddsUpTheLiving(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := pool{members: map[string]*member{}}
+		r := pool{members: map[string]*member{}, roots: Roots{Accepted: [][]byte{nil}}}
 		old, renewed := Seal{Certificate: "01"}, Seal{Certificate: "02"}
 		r.update(workerHeartbeat{Worker: "a", Fleet: Fleet{Capacity: 2, Seals: []Seal{old}, TSAFailures: 5}})
 		time.Sleep(heartbeatTimeout / 2)

@@ -10,6 +10,7 @@ import (
 
 	"vidimus/evidence"
 	"vidimus/pdf"
+	"vidimus/pdf/typeset/fonts"
 )
 
 // Any other error from a [Runner] is transient. Errors are meant for the operator, and hold none of the document.
@@ -68,5 +69,6 @@ type Fleet struct {
 	// Capacity is how many jobs in flight keep the workers busy. It is 0 when no worker is alive or none can seal.
 	Capacity    int
 	Seals       []Seal
-	TSAFailures uint64 // never falls
+	TSAFailures uint64        // never falls
+	Fonts       fonts.Summary // those that one worker has beside the built-in ones
 }

@@ -33,7 +33,7 @@ func measureQueue(ctx context.Context, r *rig.Rig, source []byte, result worker.
 	serving, stop := context.WithCancel(ctx)
 	stopped := make(chan error)
 	go func() { stopped <- worker.Serve(serving, client, readyRunner{result}, slog.New(slog.DiscardHandler)) }()
-	remote := worker.NewRemote(client)
+	remote := worker.NewRemote(client, worker.Installation{}, slog.New(slog.DiscardHandler))
 	defer remote.Close()
 	for tries := 0; remote.Fleet().Capacity == 0 && tries < 1000; tries++ {
 		time.Sleep(10 * time.Millisecond)

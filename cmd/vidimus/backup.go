@@ -37,4 +37,3 @@ func (c backupCommand) Run(ctx context.Context) error {
 	}
 	return err
 }
-

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"vidimus/clientconfig"
 	"vidimus/internal/redisconn"
 	"vidimus/service"
+	"vidimus/signing"
 )
 
 type serveCommand struct {
@@ -58,22 +57,25 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	config.Log = c.logger()
-	if c.cores() == 0 {
-		signal.Ignore(syscall.SIGHUP) // there is no identity to reload
-	} else {
-		// With Redis no identity is made, since each machine would get its own.
-		local, sealer, err := c.openWorkers(ctx, c.Redis == "")
-		if err != nil {
+	hangups := catchHangups()
+	var sealer *signing.Sealer
+	if c.cores() > 0 {
+		if err := c.checkIdentityNotLost(ctx, c.Database); err != nil {
 			return err
 		}
-		config.Runner = local
-		reloadOnHangup(ctx, sealer)
+		// With Redis no identity is made, since each machine would get its own.
+		if config.Runner, sealer, err = c.openRunner(ctx, c.Redis == ""); err != nil {
+			return err
+		}
 	}
 	front, err := service.Start(ctx, config)
 	if errors.Is(err, redisconn.ErrURL) {
 		return usageError{err}
 	} else if err != nil {
 		return err
+	}
+	if sealer != nil {
+		go reloadOnHangup(ctx, hangups, sealer, front.AcceptOwnRoot)
 	}
 	config.Log.Info("listening", "url", front.URL, "version", version())
 	if err = welcome(ctx, front, config.PublicURL); err == nil {

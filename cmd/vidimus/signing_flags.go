@@ -2,13 +2,21 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
+	"vidimus/internal/backoff"
 	"vidimus/signing"
+	"vidimus/signing/identity"
+	"vidimus/store"
 )
 
 // signingFlags is embedded by every command that seals.
@@ -48,26 +56,63 @@ func (f signingFlags) openSealer(ctx context.Context, mayCreate bool) (*signing.
 	if err != nil {
 		return nil, err
 	}
+	if mayCreate {
+		if err := f.checkIdentityNotLost(ctx, ""); err != nil {
+			return nil, err
+		}
+	}
 	return signing.Open(ctx, config)
 }
 
-// reloadOnHangup makes SIGHUP rotate the identity, until ctx ends. It returns at once.
-func reloadOnHangup(ctx context.Context, sealer *signing.Sealer) {
+// checkIdentityNotLost fails if there is no identity although the record has a root. A new one would seal under a root
+// that no reader has.
+func (f signingFlags) checkIdentityNotLost(ctx context.Context, database string) error {
+	if _, err := os.Lstat(filepath.Join(f.Data, identity.CertFile)); f.Key != "" || !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	err := storeFlags{dataFlag{f.Data}, database}.open(ctx, store.Read, func(record *store.Store) error {
+		if sealed, err := record.HasRoot(ctx); !sealed {
+			return err
+		}
+		return fmt.Errorf("this installation has a root, but there is no signing identity in %s: restore ca.pem, cert.pem and "+
+			"key.pem there, or give --key. If they are lost, 'vidimus keygen --data %[1]s' makes a new root, which readers then need", f.Data)
+	})
+	if errors.Is(err, store.ErrNoInstallation) {
+		return nil
+	}
+	return err
+}
+
+// catchHangups keeps SIGHUP from ending the process, and holds it for reloadOnHangup.
+func catchHangups() <-chan os.Signal {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-hangups:
-			}
-			if err := sealer.Reload(ctx); err != nil {
-				slog.Error("the signing identity was not reloaded, and stays as it was", "error", err)
-				continue
-			}
-			status := sealer.Status()
-			slog.Info("reloaded the signing identity", "certificate", status.Certificate, "not_after", status.NotAfter)
+	return hangups
+}
+
+// reloadOnHangup makes SIGHUP rotate the identity, until ctx ends. One under a new root waits until checkRoot passes.
+func reloadOnHangup(ctx context.Context, hangups <-chan os.Signal, sealer *signing.Sealer, checkRoot func(context.Context, []byte) error) {
+	awaitAcceptance := func(ctx context.Context, root []byte) error {
+		err := checkRoot(ctx, root)
+		if err != nil {
+			slog.Warn("the old signing identity stays until the new one's root is accepted", "reason", err)
 		}
-	}()
+		for err != nil && len(hangups) == 0 && backoff.Sleep(ctx, 250*time.Millisecond) == nil {
+			err = checkRoot(ctx, root)
+		}
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-hangups:
+		}
+		if err := sealer.ReloadOnceAccepted(ctx, awaitAcceptance); err != nil {
+			slog.Error("the signing identity was not reloaded, and stays as it was", "error", err)
+			continue
+		}
+		status := sealer.Status()
+		slog.Info("reloaded the signing identity", "certificate", status.Certificate, "not_after", status.NotAfter)
+	}
 }

@@ -16,7 +16,7 @@ type workerCommand struct {
 
 func (workerCommand) Help() string {
 	return `A worker needs Redis and a signing identity, and keeps nothing. It never makes an identity: run 'vidimus keygen' once, and copy ca.pem, cert.pem and key.pem to each worker's data folder.
-SIGTERM finishes the documents that it holds; SIGHUP reloads the identity.
+SIGTERM finishes the documents that it holds; SIGHUP reloads the identity, once the installation accepts its root.
 
 Examples:
 
@@ -33,12 +33,14 @@ func (c workerCommand) Run(ctx context.Context) error {
 		return err
 	}
 
-	local, sealer, err := c.openWorkers(ctx, false)
+	hangups := catchHangups()
+	runner, sealer, err := c.openRunner(ctx, false)
 	if err != nil {
 		return err
 	}
-	reloadOnHangup(ctx, sealer)
+	server := worker.NewServer(client, runner, log)
+	go reloadOnHangup(ctx, hangups, sealer, server.CheckRoot)
 	status := sealer.Status()
 	log.Info("worker starting", "cores", c.cores(), "seal", status.Level, "certificate", status.Certificate)
-	return worker.Serve(ctx, client, local, log)
+	return server.Serve(ctx)
 }

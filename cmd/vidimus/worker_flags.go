@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"vidimus/pdf"
+	"vidimus/pdf/typeset/fonts"
 	"vidimus/signing"
 	"vidimus/worker"
 )
@@ -43,4 +44,25 @@ func (f workerFlags) openWorkers(ctx context.Context, mayCreateIdentity bool) (*
 		return nil, nil, err
 	}
 	return worker.NewLocal(renderer, sealer, f.cores()), sealer, nil
+}
+
+// openRunner is openWorkers for a service, whose fronts compare their workers' fonts.
+func (f workerFlags) openRunner(ctx context.Context, mayCreateIdentity bool) (worker.Runner, *signing.Sealer, error) {
+	local, sealer, err := f.openWorkers(ctx, mayCreateIdentity)
+	if err != nil {
+		return nil, nil, err
+	}
+	summary, err := fonts.Summarize(f.FontDir...)
+	return runnerWithFonts{local, summary}, sealer, err
+}
+
+type runnerWithFonts struct {
+	*worker.Local
+	fonts fonts.Summary
+}
+
+func (r runnerWithFonts) Fleet() worker.Fleet {
+	fleet := r.Local.Fleet()
+	fleet.Fonts = r.fonts
+	return fleet
 }

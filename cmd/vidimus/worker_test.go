@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log/slog"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/internal/testenv"
+	"vidimus/signing/identity"
 	"vidimus/worker"
 )
 
@@ -41,7 +43,10 @@ func TestWorkerFromStartToStop(t *testing.T) {
 
 	mustRun(t, "keygen", "--data", data)
 	process := startWorker(t, "--redis", redis.URL, "--data", data)
-	front := worker.NewRemote(redis.Client())
+	front := worker.NewRemote(redis.Client(), worker.Installation{}, slog.New(slog.DiscardHandler))
+	roots, err := identity.ReadCertificates(filepath.Join(data, identity.RootFile))
+	require.NoError(t, err)
+	front.SetRoots(worker.Roots{Accepted: [][]byte{roots[0].Raw}})
 	defer front.Close()
 	await := func(condition func(worker.Fleet) bool) {
 		t.Helper()
