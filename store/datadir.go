@@ -65,27 +65,25 @@ func (d dataDir) check(access Access) error {
 }
 
 // checkLog refuses a database whose log is missing or is another's, either of which SQLite would take without a word.
-// It reports whether a front is serving from it, or was until a crash.
-func (d dataDir) checkLog() (marked bool, err error) {
+func (d dataDir) checkLog() (header, error) {
 	file, err := os.Open(d.path(FileName))
 	if err != nil {
-		return false, err
+		return header{}, err
 	}
 	defer file.Close()
-	header, err := readHeader(file)
+	found, err := readHeader(file)
 	if err != nil {
-		return false, err
+		return header{}, err
 	}
 	log, err := os.Stat(d.path(logName))
-	marked = header.logged && header.mark != 0
 	switch {
-	case marked && errors.Is(err, fs.ErrNotExist):
-		return false, fmt.Errorf("%s was in use, and lacks its log, which holds the latest evidence: put %s back, or restore a backup. "+
+	case found.inUse() && errors.Is(err, fs.ErrNotExist):
+		return header{}, fmt.Errorf("%s was in use, and lacks its log, which holds the latest evidence: put %s back, or restore a backup. "+
 			"To go on without what the log held, make an empty file of that name", d.path(FileName), logName)
-	case !header.logged && err == nil && log.Size() > 0:
-		return false, fmt.Errorf("%s is the log of an earlier database, and would damage this one: move it away", d.path(logName))
+	case !found.logged && err == nil && log.Size() > 0:
+		return header{}, fmt.Errorf("%s is the log of an earlier database, and would damage this one: move it away", d.path(logName))
 	}
-	return marked, nil
+	return found, nil
 }
 
 // giveToOwner keeps a command that is run as root from leaving files that the folder's owner cannot open.

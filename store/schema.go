@@ -53,9 +53,17 @@ func storedFormat(ctx context.Context, db session, countTables string) (int64, e
 
 // migrate applies the missing migrations, each in one transaction. The caller keeps other processes out.
 func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, adapt *strings.Replacer) error {
-	var migrations []*goose.Migration
+	provider, err := migrations(pool, dialect, adapt)
+	if err == nil {
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+func migrations(pool *sql.DB, dialect goose.Dialect, adapt *strings.Replacer) (*goose.Provider, error) {
+	var steps []*goose.Migration
 	for i, name := range migrationNames() {
-		migrations = append(migrations, goose.NewGoMigration(int64(i+1), &goose.GoFunc{
+		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{
 			RunTx: func(ctx context.Context, tx *sql.Tx) error {
 				script, err := migrationFiles.ReadFile(name)
 				if err != nil {
@@ -69,11 +77,5 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, adapt *st
 			},
 		}, nil))
 	}
-	provider, err := goose.NewProvider(dialect, pool, nil,
-		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
+	return goose.NewProvider(dialect, pool, nil, goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true))
 }

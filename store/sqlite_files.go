@@ -25,6 +25,9 @@ type header struct {
 	mark uint32
 }
 
+// inUse reports whether a front is serving from the file, or was until a crash.
+func (h header) inUse() bool { return h.logged && h.mark != 0 }
+
 // readHeader takes a file that is too short for an empty one.
 func readHeader(file io.ReaderAt) (header, error) {
 	var raw [64]byte
@@ -53,9 +56,9 @@ type servedFiles struct {
 }
 
 type loss struct {
-	err         error
+	cause, err  error // err adds what was saved
 	overwritten bool
-	settled     bool // what could be saved has been
+	savedIn     string // the name under which all that was committed is now
 }
 
 // watchFiles marks the database as being served from. It must stay open until SQLite has closed it:
@@ -105,7 +108,7 @@ func (f *servedFiles) check() (logSize int64, err error) {
 		return 0, err
 	}
 	if !header.logged || header.mark != f.marks[0] && header.mark != f.marks[1] {
-		return 0, f.lose(loss{overwritten: true, settled: true}, FileName, "overwritten, and what it held cannot be saved")
+		return 0, f.lose(loss{overwritten: true}, FileName, "overwritten, and what it held cannot be saved")
 	}
 	for _, name := range []string{FileName, indexName, logName} {
 		now, err := os.Stat(f.dir.path(name))
@@ -121,6 +124,7 @@ func (f *servedFiles) check() (logSize int64, err error) {
 
 func (f *servedFiles) lose(lost loss, name, how string) error {
 	lost.err = fmt.Errorf("%w: %s was %s", ErrFilesLost, f.dir.path(name), how)
+	lost.cause = lost.err
 	f.lost.CompareAndSwap(nil, &lost)
 	return f.err()
 }
@@ -129,24 +133,28 @@ func (f *servedFiles) lose(lost loss, name, how string) error {
 func (w *groupWriter) salvage(ctx context.Context) error {
 	f := w.files
 	lost := f.lost.Load()
-	if lost == nil || lost.settled {
+	if lost == nil || lost.overwritten {
 		return nil
 	}
-	advice := "everything is saved in " + FileName + ": restart the service"
 	now, err := os.Stat(f.dir.path(FileName))
 	named := err == nil && os.SameFile(now, f.opened[FileName])
+	// When a folder is being deleted, the database may go after its log.
+	if lost.savedIn != "" && (named || lost.savedIn != FileName) {
+		return nil
+	}
+	savedIn, advice := FileName, "restart the service"
 	if !named {
-		rescued := f.dir.path(rescuedPrefix + time.Now().UTC().Format("20060102T150405Z"))
-		if err := w.rescue(ctx, rescued); err != nil {
+		savedIn = f.dir.path(rescuedPrefix + time.Now().UTC().Format("20060102T150405Z"))
+		advice = "stop the service, and rename that to " + FileName
+		if err := w.rescue(ctx, savedIn); err != nil {
 			return err
 		}
-		advice = fmt.Sprintf("everything is saved in %s: stop the service, and rename that to %s", rescued, FileName)
 	}
 	// This also empties the log, which would otherwise be taken for that of whatever bears the database's name next.
 	if whole, err := w.setMark(ctx, 0); named && !whole {
 		return errors.Join(err, errors.New("the log could not be written back"))
 	}
-	f.lost.Store(&loss{err: fmt.Errorf("%w; %s", lost.err, advice), settled: true})
+	f.lost.Store(&loss{cause: lost.cause, savedIn: savedIn, err: fmt.Errorf("%w; everything is saved in %s: %s", lost.cause, savedIn, advice)})
 	return nil
 }
 
@@ -169,7 +177,7 @@ func (w *groupWriter) stopServing(ctx context.Context) error {
 	w.reserve.release()
 	defer w.reserve.fill() // for the next start
 	if _, err := w.setMark(ctx, 0); err != nil {
-		return nil //nolint:nilerr // nothing is lost: the mark stays, and so does the log
+		return nil // nothing is lost: the mark stays, and so does the log
 	}
 	return keepLog(w.conn, false)
 }

@@ -76,6 +76,11 @@ func TestALostDatabaseIsRescued(t *testing.T) {
 		"folder deleted":   func(f *fixture, _ []byte) error { return os.RemoveAll(f.dir) },
 		"folder moved":     func(f *fixture, _ []byte) error { return os.Rename(f.dir, f.dir+".old") },
 		"database deleted": func(f *fixture, _ []byte) error { return os.Remove(f.path(FileName)) },
+		"log deleted, then the rest": func(f *fixture, _ []byte) error {
+			require.NoError(t, os.Remove(f.path(logName)))
+			require.ErrorIs(t, f.Check(t.Context()), ErrFilesLost)
+			return os.RemoveAll(f.dir)
+		},
 		"database replaced": func(f *fixture, backup []byte) error {
 			return errors.Join(os.Remove(f.path(FileName)), os.WriteFile(f.path(FileName), backup, 0o600))
 		},
@@ -126,4 +131,23 @@ func TestALiveFolderCopiedWithoutItsLogIsRefused(t *testing.T) {
 	}
 	assert.NotContains(t, contents(t, f.dir), logName)
 	assert.EqualValues(t, 6, f.pdfsOnDisk())
+}
+
+func TestABackupOfALiveFolderNeedsNoLog(t *testing.T) {
+	t.Parallel()
+	_, backup := withBackup(t)
+	f := &fixture{t: t, dir: t.TempDir()}
+	require.NoError(t, os.WriteFile(f.path(FileName), backup, 0o600))
+	for _, access := range []Access{Read, Change, Change, Serve} {
+		require.NoError(t, f.openFor(access).Close())
+	}
+	assert.EqualValues(t, 1, f.pdfsOnDisk())
+}
+
+// BenchmarkFileCheck is what a front spends before each commit on its files and the room for them.
+func BenchmarkFileCheck(b *testing.B) {
+	writer := newServed(b, b.TempDir()).db.(*sqlite).writer
+	for b.Loop() {
+		require.NoError(b, writer.commitIfRoom(b.Context(), nil))
+	}
 }

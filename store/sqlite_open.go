@@ -111,7 +111,7 @@ func (s *sqlite) openToWrite(ctx context.Context, access Access) error {
 }
 
 func (s *sqlite) openWriter(ctx context.Context, access Access) error {
-	marked, err := s.dir.checkLog()
+	found, err := s.dir.checkLog()
 	if err != nil {
 		return err
 	}
@@ -139,14 +139,17 @@ func (s *sqlite) openWriter(ctx context.Context, access Access) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(keepLog(conn, marked || access == Serve), conn.Close()); err != nil {
+	if err := errors.Join(keepLog(conn, found.inUse() || access == Serve), conn.Close()); err != nil {
 		return err
 	}
 	if err := s.upgrade(ctx, access, pool); err != nil {
 		return err
 	}
-	if _, err := pool.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
+	if !found.logged {
+		// A backup is whole, although it has copied the mark of the front that was running.
+		if _, err := pool.ExecContext(ctx, "PRAGMA user_version = 0; PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
 	}
 	if w.conn, err = pool.Conn(ctx); err != nil {
 		return err

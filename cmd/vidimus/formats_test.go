@@ -65,11 +65,12 @@ func TestEveryStoredFormatOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, formats, len(migrations), "a new migration needs a new folder: see -save-format")
 	for _, format := range formats {
-		t.Run(filepath.Base(format), func(t *testing.T) { opensWhole(t, format) })
+		t.Run(filepath.Base(format), func(t *testing.T) { opensWhole(t, format, "") })
+		t.Run(filepath.Base(format)+" moved to PostgreSQL", func(t *testing.T) { opensWhole(t, format, testenv.Database(t)) })
 	}
 }
 
-func opensWhole(t *testing.T, format string) {
+func opensWhole(t *testing.T, format, database string) {
 	data := t.TempDir()
 	require.NoError(t, os.CopyFS(data, os.DirFS(filepath.Join(format, "data"))))
 	text, err := os.ReadFile(filepath.Join(format, "remembered.json"))
@@ -77,6 +78,10 @@ func opensWhole(t *testing.T, format string) {
 	var was remembered
 	require.NoError(t, json.Unmarshal(text, &was))
 	assert.Equal(t, was.Clients, listClients(t, data))
+	assert.Contains(t, string(mustRun(t, "audit", "--data", data)), "All is in order.")
+	if database != "" {
+		mustRun(t, "migrate", "--data", data, "--database", database)
+	}
 
 	announced := make(chan string, 16)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -85,8 +90,8 @@ func opensWhole(t *testing.T, format string) {
 		}
 	}))
 	defer receiver.Close()
-	mustRun(t, "client", "set", was.Caller.Name, "--webhook", receiver.URL, "--data", data)
-	caller := startFront(t, "--data", data).as(was.Caller)
+	mustRun(t, "client", "set", was.Caller.Name, "--webhook", receiver.URL, "--data", data, "--database", database)
+	caller := startFront(t, "--data", data, "--database", database).as(was.Caller)
 
 	assert.Equal(t, was.Roots, string(caller.get("/ca.pem").body))
 	for _, call := range was.Calls {
@@ -105,7 +110,7 @@ func opensWhole(t *testing.T, format string) {
 		id = <-announced
 	}
 	assert.True(t, decode[wire.Answer](t, caller.send(was.Pending), http.StatusCreated).Replayed)
-	assert.Contains(t, string(mustRun(t, "audit", "--data", data)), "All is in order.")
+	assert.Contains(t, string(mustRun(t, "audit", "--data", data, "--database", database)), "All is in order.")
 }
 
 func hexDigest(content []byte) string {
