@@ -7,7 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"vidimus/internal/durable"
 	"vidimus/signing/internal/chain"
@@ -97,13 +98,10 @@ func (f Folder) Renew(name string) error {
 
 // locked keeps other processes out of the folder's identity. The lock ends with the process, however that ends.
 func (f Folder) locked(do func() error) error {
-	folder, err := os.Open(string(f))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
+	lock := flock.New(string(f), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
 		return fmt.Errorf("locking %s: %w", f, err)
 	}
+	defer lock.Close()
 	return do()
 }
