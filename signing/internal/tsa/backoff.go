@@ -2,51 +2,51 @@ package tsa
 
 import (
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"time"
 
+	"vidimus/internal/backoff"
 	"vidimus/signing/internal/fetch"
 )
 
-const (
-	firstPause = 200 * time.Millisecond
-	lastPause  = 10 * time.Second
-	// maxRetryAfter bounds the harm of one absurd header.
-	maxRetryAfter = 10 * time.Minute
-)
+var retryPolicy = backoff.Policy{First: 200 * time.Millisecond, Max: 10 * time.Second}
 
-// server is a timestamp server, and how it has fared.
+// maxRetryAfter bounds the harm of one absurd header.
+const maxRetryAfter = 10 * time.Minute
+
+// server is a timestamp server, and its back-off.
 type server struct {
 	address, host string
 
-	pause    time.Duration // 0 while it is well
+	failures int // in a row
 	failedAt time.Time
-	restsTo  time.Time
+	retryAt  time.Time
 	lastErr  error
 }
 
-// failed puts the server to rest, and reports whether this is news: requests that fail together lengthen the pause once.
+func (s *server) healthy() bool { return s.failures == 0 }
+
+// failed backs off, and reports whether the failure is a new one: requests that fail together count once.
 func (s *server) failed(asked time.Time, err error) bool {
 	now := time.Now()
-	news := !asked.Before(s.failedAt)
-	if news {
-		s.pause, s.failedAt = min(max(2*s.pause, firstPause), lastPause), now
-		s.restsTo = now.Add(s.pause/2 + rand.N(s.pause/2))
+	isNew := !asked.Before(s.failedAt)
+	if isNew {
+		s.failures++
+		s.failedAt, s.retryAt = now, now.Add(retryPolicy.Delay(s.failures))
 	}
 	if status, ok := errors.AsType[*fetch.StatusError](err); ok {
-		if until := now.Add(min(status.RetryAfter, maxRetryAfter)); until.After(s.restsTo) {
-			s.restsTo = until
+		if until := now.Add(min(status.RetryAfter, maxRetryAfter)); until.After(s.retryAt) {
+			s.retryAt = until
 		}
 	}
 	s.lastErr = err
-	return news
+	return isNew
 }
 
-// answered ends the server's rest, unless the request was sent before the failure that began it.
+// answered ends the back-off, unless the request was sent before the failure that began it.
 func (s *server) answered(asked time.Time) {
 	if asked.After(s.failedAt) {
-		s.pause, s.restsTo = 0, time.Time{}
+		s.failures, s.retryAt = 0, time.Time{}
 	}
 }
 
@@ -56,7 +56,7 @@ func (c *Client) choose(tries map[*server]int) (next *server, ready time.Time) {
 	defer c.mu.Unlock()
 	now := time.Now()
 	for _, s := range c.servers {
-		at := s.restsTo
+		at := s.retryAt
 		if at.Before(now) {
 			at = now
 		}
@@ -64,9 +64,9 @@ func (c *Client) choose(tries map[*server]int) (next *server, ready time.Time) {
 			next, ready = s, at
 		}
 	}
-	// While another server is well, one call at a time finds out whether a failing one is back.
-	if next != nil && next.pause > 0 && ready.Equal(now) && slices.ContainsFunc(c.servers, func(s *server) bool { return s.pause == 0 }) {
-		next.restsTo = now.Add(requestTimeout)
+	// While another server is healthy, one call at a time finds out whether a failing one is back.
+	if next != nil && !next.healthy() && ready.Equal(now) && slices.ContainsFunc(c.servers, (*server).healthy) {
+		next.retryAt = now.Add(requestTimeout)
 	}
 	return next, ready
 }

@@ -54,23 +54,23 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	})
 }
 
-func TestPausesGrowToALimit(t *testing.T) {
+func TestDelaysGrowToALimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var last time.Time
-		var pauses []time.Duration
+		var delays []time.Duration
 		c := clientOf(t, func(string) error {
-			pauses, last = append(pauses, time.Since(last)), time.Now()
+			delays, last = append(delays, time.Since(last)), time.Now()
 			return errors.New("refused")
 		}, "http://a")
 		for range 6 {
 			require.Error(t, stamp(t, c))
 		}
-		require.InDelta(t, firstPause*3/4, pauses[1], float64(firstPause/4))
-		require.InDelta(t, lastPause*3/4, pauses[len(pauses)-1], float64(lastPause/4))
+		require.InDelta(t, retryPolicy.First, delays[1], float64(retryPolicy.First/4))
+		require.InDelta(t, retryPolicy.Max, delays[len(delays)-1], float64(retryPolicy.Max/4))
 	})
 }
 
-func TestRequestsThatFailTogetherLengthenThePauseOnce(t *testing.T) {
+func TestRequestsThatFailTogetherCountOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var asked atomic.Int64
 		c := clientOf(t, func(string) error {
@@ -84,11 +84,11 @@ func TestRequestsThatFailTogetherLengthenThePauseOnce(t *testing.T) {
 		}
 		all.Wait()
 		require.EqualValues(t, 20*triesPerServer, asked.Load())
-		require.Equal(t, firstPause<<(triesPerServer-1), c.servers[0].pause)
+		require.Equal(t, triesPerServer, c.servers[0].failures)
 	})
 }
 
-func TestOneCallAtATimeTriesAFailingServerWhileAnotherIsWell(t *testing.T) {
+func TestOneCallAtATimeTriesAFailingServerWhileAnotherIsHealthy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := clientOf(t, nil, "http://a", "http://b")
 		choice := func() string {
@@ -97,7 +97,7 @@ func TestOneCallAtATimeTriesAFailingServerWhileAnotherIsWell(t *testing.T) {
 		}
 		c.servers[0].failed(time.Now(), errors.New("timed out"))
 		require.Equal(t, "b", choice())
-		time.Sleep(firstPause)
+		time.Sleep(retryPolicy.First)
 		require.Equal(t, []string{"a", "b", "b"}, []string{choice(), choice(), choice()})
 		c.servers[0].answered(time.Now())
 		require.Equal(t, []string{"a", "a"}, []string{choice(), choice()})

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vidimus/internal/backoff"
 	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/fetch"
 )
@@ -75,12 +76,10 @@ func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte, vet
 		if wait := time.Until(ready); next == nil || (wait > 0 || tries[next] > 0) && time.Now().Add(max(0, wait)).After(giveUp) {
 			return nil, c.outage()
 		} else if wait > 0 {
-			select {
-			case <-ctx.Done():
-				return nil, errors.Join(ctx.Err(), c.outage())
-			case <-time.After(wait):
-				continue
+			if err := backoff.Sleep(ctx, wait); err != nil {
+				return nil, errors.Join(err, c.outage())
 			}
+			continue
 		}
 		token, err := c.ask(ctx, next, hash, digest, vet)
 		if err == nil || ctx.Err() != nil {
