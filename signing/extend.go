@@ -71,8 +71,8 @@ func readWhole(pdf []byte) (*sealed.Document, error) {
 	if fault != nil {
 		return nil, fault
 	}
-	if len(doc.Faults) > 0 {
-		return nil, doc.Faults[0]
+	if len(doc.Problems) > 0 {
+		return nil, doc.Problems[0]
 	}
 	return doc, nil
 }

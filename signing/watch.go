@@ -11,9 +11,9 @@ import (
 
 // The authorities are asked again when their last answer runs out, but within these bounds.
 const (
-	soonestRecheck = time.Second
-	latestRecheck  = 5 * time.Minute
-	outageRecheck  = 20 * time.Second
+	minRecheck    = time.Second
+	maxRecheck    = 5 * time.Minute
+	outageRecheck = 20 * time.Second
 )
 
 // checkRevocation asks the authorities afresh. One that does not answer changes nothing: its outage is not ours.
@@ -30,7 +30,7 @@ func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Au
 		if !revocation.HasSource(cert) {
 			continue
 		}
-		recheckBy(time.Now().Add(latestRecheck))
+		recheckBy(time.Now().Add(maxRecheck))
 		proof, err := authorities.Proof(ctx, cert, issuer, true)
 		switch unverified, revoked := errors.AsType[*revocation.RevokedError](err); {
 		case revoked:
@@ -46,7 +46,7 @@ func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Au
 			s.revoked.Store(&revocation.RevokedError{Cert: cert, At: proof.RevokedAt, AsOf: proof.ThisUpdate})
 			return
 		default:
-			answered = answered && !s.revoked.Load().Outweighs(cert, proof)
+			answered = answered && !s.revoked.Load().Supersedes(cert, proof)
 			recheckBy(proof.CurrentUntil())
 		}
 	}
@@ -63,7 +63,7 @@ func (s *signer) watch(ctx context.Context, authorities *revocation.Authorities)
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(max(time.Until(s.recheckAt), soonestRecheck)):
+			case <-time.After(max(time.Until(s.recheckAt), minRecheck)):
 			}
 			if expired = time.Now().After(s.NotAfter()); !expired {
 				s.checkRevocation(ctx, authorities)

@@ -44,7 +44,7 @@ func TestFirstStartsAtOnceMakeOnePrivateIdentity(t *testing.T) {
 	}
 }
 
-func TestACrashWhileCreatingIsMendedAndNothingIsReplaced(t *testing.T) {
+func TestACrashWhileCreatingIsRepairedAndNothingIsReplaced(t *testing.T) {
 	order := []string{identity.RootKeyFile, identity.RootFile, identity.KeyFile, identity.CertFile}
 	for written := 1; written < len(order); written++ {
 		t.Chdir(t.TempDir())

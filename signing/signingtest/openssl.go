@@ -56,13 +56,13 @@ func (a *Authority) UseOpenSSL(program, dir string) *TSA {
 	return tsa
 }
 
-// answerOCSP enters the certificate's standing in OpenSSL's index, and has it answer from there.
-func (o *openSSL) answerOCSP(query []byte, standing ocsp.Response) []byte {
+// answerOCSP enters the certificate's status in OpenSSL's index, and has it answer from there.
+func (o *openSSL) answerOCSP(query []byte, status ocsp.Response) []byte {
 	flag, revokedAt := "V", ""
-	if standing.Status == ocsp.Revoked {
-		flag, revokedAt = "R", standing.RevokedAt.UTC().Format("060102150405Z")
+	if status.Status == ocsp.Revoked {
+		flag, revokedAt = "R", status.RevokedAt.UTC().Format("060102150405Z")
 	}
-	o.write("index", fmt.Appendf(nil, "%s\t491231235959Z\t%s\t%X\tunknown\t/CN=any\n", flag, revokedAt, standing.SerialNumber.Bytes()))
+	o.write("index", fmt.Appendf(nil, "%s\t491231235959Z\t%s\t%X\tunknown\t/CN=any\n", flag, revokedAt, status.SerialNumber.Bytes()))
 	return o.run(query, "ocsp -index index -CA issuing.pem -rsigner cert.pem -rkey key.pem -reqin query -respout answer "+o.options)
 }
 

@@ -25,7 +25,7 @@ type attachment struct {
 
 // Extract writes the files that were embedded when the seal was made into a folder, and returns their paths.
 // It writes nothing outside the folder, and replaces nothing in it. Those of a file that is not valid go into a
-// subfolder, so that nobody who overlooks the verdict takes a forger's facts for verified ones.
+// subfolder, so that nobody who overlooks the exit status takes a forger's facts for verified ones.
 func (r Report) Extract(dir string) ([]string, error) {
 	if !r.Intact {
 		return nil, errors.New("nothing is extracted from a file that is not intact")

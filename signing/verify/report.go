@@ -10,15 +10,15 @@ import (
 )
 
 // Problem is a reason not to accept a file: a code for programs, and a sentence for people.
-type Problem = sealed.Fault
+type Problem = sealed.Problem
 
 // The problems that package sealed does not find. docs/verifying.md lists them all.
 const (
-	unreadable sealed.Code = "unreadable"
-	untrusted  sealed.Code = "untrusted"
-	expired    sealed.Code = "expired"
-	unfit      sealed.Code = "unfit_certificate"
-	revoked    sealed.Code = "revoked"
+	unreadable       sealed.Code = "unreadable"
+	untrusted        sealed.Code = "untrusted"
+	expired          sealed.Code = "expired"
+	unfitCertificate sealed.Code = "unfit_certificate"
+	revoked          sealed.Code = "revoked"
 )
 
 // Report is all that a file shows of its seal.
@@ -42,10 +42,10 @@ type Report struct {
 
 // Unreadable is the report on a file that could not be read at all.
 func Unreadable(err error) Report {
-	return Report{Problems: []*Problem{sealed.Faultf(unreadable, "%v", err)}}
+	return Report{Problems: []*Problem{sealed.Problemf(unreadable, "%v", err)}}
 }
 
-// Clock says whose word SealedAt is.
+// Clock says whose clock SealedAt was read from.
 type Clock string
 
 const (
@@ -70,7 +70,7 @@ func partyOf(cert *x509.Certificate) *Party {
 	}
 }
 
-// Timestamp is an authority's word that the seal existed at a time.
+// Timestamp is an authority's statement that the seal existed at a time.
 type Timestamp struct {
 	Time      time.Time `json:"time"`
 	Authority *Party    `json:"authority"`

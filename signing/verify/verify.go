@@ -31,49 +31,49 @@ func poolOf(certs []*x509.Certificate) *x509.CertPool {
 	return pool
 }
 
-// Verify judges a file at the time now. The report keeps a reference to pdf.
+// Verify checks a file at the time now. The report keeps a reference to pdf.
 func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
-	doc, fault := sealed.Read(pdf)
-	if fault != nil {
-		return Report{Problems: []*Problem{fault}}
+	doc, problem := sealed.Read(pdf)
+	if problem != nil {
+		return Report{Problems: []*Problem{problem}}
 	}
 	r := Report{Intact: true, SealedAt: doc.Claimed, Clock: SignerClock, document: doc}
-	j := newJudge(doc)
+	chains := newChainValidator(doc)
 
 	// Each trusted timestamp proves that everything before it existed at its time, so the certificates of those are
-	// judged at that time. The newest is judged now (ETSI EN 319 102-1, 5.6).
+	// validated at that time. The newest is validated now (ETSI EN 319 102-1, 5.6).
 	at := now
 	var firstAuthority, trusted []*x509.Certificate
 	for _, stamp := range slices.Backward(doc.Timestamps) {
-		verdict := j.judge(stamp.Signer, v.authorities, at)
-		firstAuthority, trusted = verdict.chain, append(trusted, verdict.chain...)
-		entry := Timestamp{Time: stamp.Time, Authority: verdict.party, Trusted: verdict.fault == nil}
+		result := chains.validate(stamp.Signer, v.authorities, at)
+		firstAuthority, trusted = result.chain, append(trusted, result.chain...)
+		entry := Timestamp{Time: stamp.Time, Authority: result.party, Trusted: result.problem == nil}
 		if entry.Trusted {
 			if stamp.Time.Before(at) {
 				at = stamp.Time
 			}
 			r.SealedAt, r.Clock = stamp.Time, TimestampClock
 		} else {
-			entry.Doubt = verdict.fault.Detail
+			entry.Doubt = result.problem.Detail
 		}
 		r.Timestamps = slices.Insert(r.Timestamps, 0, entry)
 	}
 
-	verdict := j.judge(doc.Seal.Signer, v.signers, at)
-	if err := chain.CheckSealing(doc.Seal.Signer); err != nil && verdict.fault == nil {
-		verdict.fault = sealed.Faultf(unfit, "the signer's certificate is not for sealing documents: %v", err)
+	result := chains.validate(doc.Seal.Signer, v.signers, at)
+	if err := chain.CheckSealing(doc.Seal.Signer); err != nil && result.problem == nil {
+		result.problem = sealed.Problemf(unfitCertificate, "the signer's certificate is not for sealing documents: %v", err)
 	}
-	if fault := doc.CheckCopies(append(trusted, verdict.chain...)); fault != nil {
-		if fault.Code == sealed.BadSignature {
-			return Report{Problems: []*Problem{fault}}
+	if problem := doc.CheckCopies(append(trusted, result.chain...)); problem != nil {
+		if problem.Code == sealed.BadSignature {
+			return Report{Problems: []*Problem{problem}}
 		}
-		j.faults = append(j.faults, fault)
+		chains.problems = append(chains.problems, problem)
 	}
-	r.Signer, r.Revocation, r.Level = verdict.party, &verdict.revocation, j.level(verdict.chain, firstAuthority)
-	r.Problems = append([]*Problem{}, slices.Concat(doc.Faults, j.faults)...) // never null in JSON
-	r.Whole, r.Trusted = len(r.Problems) == 0, verdict.fault == nil
+	r.Signer, r.Revocation, r.Level = result.party, &result.revocation, chains.level(result.chain, firstAuthority)
+	r.Problems = append([]*Problem{}, slices.Concat(doc.Problems, chains.problems)...) // never null in JSON
+	r.Whole, r.Trusted = len(r.Problems) == 0, result.problem == nil
 	if !r.Trusted {
-		r.Problems = append(r.Problems, verdict.fault)
+		r.Problems = append(r.Problems, result.problem)
 	}
 	r.Valid = r.Whole && r.Trusted
 	return r
@@ -81,14 +81,14 @@ func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
 
 // level says what the file holds. Only for a trusted chain is the validation data checked for gaps: the chain of a
 // stranger is not worth the work that it could be made to cause.
-func (j *judge) level(signer, authority []*x509.Certificate) signing.Level {
-	stamps := j.doc.Timestamps
+func (c *chainValidator) level(signer, authority []*x509.Certificate) signing.Level {
+	stamps := c.doc.Timestamps
 	switch {
-	case !j.doc.IsPAdES:
+	case !c.doc.IsPAdES:
 		return ""
 	case len(stamps) == 0:
 		return signing.LevelB
-	case len(j.doc.Store.Certificates) == 0 || !j.documented(signer) || !j.documented(authority):
+	case len(c.doc.Store.Certificates) == 0 || !c.hasProofs(signer) || !c.hasProofs(authority):
 		return signing.LevelT
 	case !slices.ContainsFunc(stamps[1:], func(stamp sealed.Timestamp) bool { return stamp.CoversStore }):
 		return signing.LevelLT
@@ -96,10 +96,10 @@ func (j *judge) level(signer, authority []*x509.Certificate) signing.Level {
 	return signing.LevelLTA
 }
 
-// documented reports whether the file has a proof for each certificate of a chain that can have one.
-func (j *judge) documented(certs []*x509.Certificate) bool {
+// hasProofs reports whether the file has a proof for each certificate of a chain that can have one.
+func (c *chainValidator) hasProofs(certs []*x509.Certificate) bool {
 	for i := 1; i < len(certs); i++ {
-		if revocation.HasSource(certs[i-1]) && len(j.proofsOf(certs[i-1], certs[i])) == 0 {
+		if revocation.HasSource(certs[i-1]) && len(c.proofsOf(certs[i-1], certs[i])) == 0 {
 			return false
 		}
 	}

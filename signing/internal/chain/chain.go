@@ -13,7 +13,7 @@ import (
 // MaxLength bounds a chain, and so the work that a hostile set of certificates can cause.
 const MaxLength = 16
 
-// Build returns leaf and then its issuers among others, as far as they go. It judges neither trust nor time.
+// Build returns leaf and then its issuers among others, as far as they go. It checks neither trust nor time.
 func Build(leaf *x509.Certificate, others []*x509.Certificate) []*x509.Certificate {
 	chain := []*x509.Certificate{leaf}
 	for top := leaf; !IsRoot(top) && len(chain) < MaxLength; chain = append(chain, top) {
@@ -75,14 +75,14 @@ func CheckSealing(cert *x509.Certificate) error {
 	if cert.KeyUsage != 0 && cert.KeyUsage&(x509.KeyUsageDigitalSignature|x509.KeyUsageContentCommitment) == 0 {
 		return errors.New("its key usage allows neither digitalSignature nor nonRepudiation")
 	}
-	fit := len(cert.ExtKeyUsage)+len(cert.UnknownExtKeyUsage) == 0
+	allowed := len(cert.ExtKeyUsage)+len(cert.UnknownExtKeyUsage) == 0
 	for _, usage := range cert.ExtKeyUsage {
-		fit = fit || usage == x509.ExtKeyUsageAny || usage == x509.ExtKeyUsageEmailProtection
+		allowed = allowed || usage == x509.ExtKeyUsageAny || usage == x509.ExtKeyUsageEmailProtection
 	}
 	for _, usage := range cert.UnknownExtKeyUsage {
-		fit = fit || slices.Contains(documentPurposes, usage.String())
+		allowed = allowed || slices.Contains(documentPurposes, usage.String())
 	}
-	if !fit {
+	if !allowed {
 		return errors.New("its extended key usage allows neither documentSigning nor emailProtection")
 	}
 	return nil

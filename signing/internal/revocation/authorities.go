@@ -18,10 +18,10 @@ import (
 const (
 	requestTimeout = 15 * time.Second
 	maxDownload    = 32 << 20
-	// unpromisedLife is how long a proof is used when it names no next update.
-	unpromisedLife = 5 * time.Minute
-	maxSkew        = 5 * time.Minute
-	chainLife      = time.Hour
+	// defaultProofTTL is how long a proof is used when it names no next update.
+	defaultProofTTL = 5 * time.Minute
+	maxSkew         = 5 * time.Minute
+	chainTTL        = time.Hour
 )
 
 // Authorities asks the servers that certificates name, and remembers the answers. It is safe for concurrent use.
@@ -48,7 +48,7 @@ func (a *Authorities) Chain(ctx context.Context, leaf *x509.Certificate, known [
 			}
 			certs = longer
 		}
-		return certs, time.Now().Add(chainLife), nil
+		return certs, time.Now().Add(chainTTL), nil
 	})
 }
 
@@ -97,8 +97,8 @@ func (a *Authorities) Proof(ctx context.Context, cert, issuer *x509.Certificate,
 func (p *Proof) keepUntil() (time.Time, error) {
 	now, until := time.Now(), p.CurrentUntil()
 	switch {
-	case p.Revoked: // an old word of revocation is as good as a new one
-		return now.Add(unpromisedLife), nil
+	case p.Revoked: // an old proof of revocation is as good as a new one
+		return now.Add(defaultProofTTL), nil
 	case p.ThisUpdate.After(now.Add(maxSkew)):
 		return until, errors.New("its answer is dated in the future")
 	case !until.After(now):

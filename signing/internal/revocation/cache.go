@@ -10,8 +10,8 @@ import (
 
 const (
 	maxCached = 256
-	// failureMemory spares a failing authority one request for every document.
-	failureMemory = 2 * time.Second
+	// failureTTL spares a failing authority one request for every document.
+	failureTTL = 2 * time.Second
 )
 
 // cache keeps values until they expire, and has concurrent callers share one fetch.
@@ -42,7 +42,7 @@ func (c *cache[T]) get(ctx context.Context, key string, refresh bool, load func(
 		if err == nil {
 			c.store(key, cached[T]{value: value, expires: expires})
 		} else if !fresh {
-			c.store(key, cached[T]{err: err, expires: time.Now().Add(failureMemory)})
+			c.store(key, cached[T]{err: err, expires: time.Now().Add(failureTTL)})
 		}
 		return value, err
 	})

@@ -33,14 +33,14 @@ func TestTheCacheKeepsAValueUntilItExpires(t *testing.T) {
 		require.Equal(t, 2, get("a", false))
 		require.Equal(t, 3, get("a", true))
 
-		failure = errors.New("away")
+		failure = errors.New("unavailable")
 		require.Equal(t, -1, get("a", true))
 		require.Equal(t, 3, get("a", false), "a failed refresh leaves a value that is still current")
 		time.Sleep(time.Hour)
 		require.Equal(t, -1, get("a", false), "an expired value is never used")
 		failure = nil
 		require.Equal(t, -1, get("a", false))
-		time.Sleep(failureMemory)
+		time.Sleep(failureTTL)
 		require.Equal(t, 6, get("a", false))
 
 		for i := range 3 * maxCached {

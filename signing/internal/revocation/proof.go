@@ -13,7 +13,7 @@ import (
 // ErrUnrelated says that a sound response or list is about other certificates.
 var ErrUnrelated = errors.New("it is about other certificates")
 
-// Proof is an authority's signed word on one certificate.
+// Proof is an authority's signed statement about one certificate.
 type Proof struct {
 	Raw        []byte
 	IsOCSP     bool
@@ -27,7 +27,7 @@ type Proof struct {
 // CurrentUntil returns when the proof should give way to a newer one.
 func (p *Proof) CurrentUntil() time.Time {
 	if p.NextUpdate.IsZero() {
-		return p.ThisUpdate.Add(unpromisedLife)
+		return p.ThisUpdate.Add(defaultProofTTL)
 	}
 	return p.NextUpdate
 }
@@ -48,8 +48,8 @@ func (e *RevokedError) Error() string {
 	return text
 }
 
-// Outweighs reports whether a proof that cert is good is too old to undo the revocation, as a CRL often is.
-func (e *RevokedError) Outweighs(cert *x509.Certificate, good *Proof) bool {
+// Supersedes reports whether a proof that cert is good is too old to undo the revocation, as a CRL often is.
+func (e *RevokedError) Supersedes(cert *x509.Certificate, good *Proof) bool {
 	return e != nil && e.Cert.Equal(cert) && !good.ThisUpdate.After(e.AsOf)
 }
 

@@ -10,22 +10,22 @@ import (
 
 // CheckCopies looks for a changed copy of a certificate. No signature covers the copies that a file carries, and a chain
 // can do without one whose original is at hand, as a trusted root is.
-func (d *Document) CheckCopies(originals []*x509.Certificate) *Fault {
-	check := func(code Code, holder string, copies []*x509.Certificate) *Fault {
+func (d *Document) CheckCopies(originals []*x509.Certificate) *Problem {
+	check := func(code Code, holder string, copies []*x509.Certificate) *Problem {
 		for _, original := range originals {
 			if slices.ContainsFunc(copies, func(cert *x509.Certificate) bool { return isChangedCopy(cert, original) }) {
-				return Faultf(code, "%s holds a changed copy of the certificate %q", holder, chain.Name(original))
+				return Problemf(code, "%s holds a changed copy of the certificate %q", holder, chain.Name(original))
 			}
 		}
 		return nil
 	}
-	if fault := check(BadSignature, "the signature", d.Seal.Certificates); fault != nil {
-		return fault
+	if problem := check(BadSignature, "the signature", d.Seal.Certificates); problem != nil {
+		return problem
 	}
 	originals = slices.Concat(originals, d.Seal.Certificates)
 	for _, stamp := range d.Timestamps {
-		if fault := check(BadTimestamp, "a timestamp", stamp.Certificates); fault != nil {
-			return fault
+		if problem := check(BadTimestamp, "a timestamp", stamp.Certificates); problem != nil {
+			return problem
 		}
 		originals = append(originals, stamp.Signer)
 	}

@@ -23,8 +23,8 @@ type Document struct {
 	// Timestamps holds that of the signature, if there is one, and then those of the document, oldest first.
 	Timestamps []Timestamp
 	Store      Store
-	// Faults are those of what was added around the seal.
-	Faults []*Fault
+	// Problems are those of what was added around the seal.
+	Problems []*Problem
 
 	digests cms.Digests
 }
@@ -35,29 +35,29 @@ type Timestamp struct {
 	CoversStore bool // it is a document timestamp, over validation data too
 }
 
-// Read returns a Fault if the file has no seal that holds.
-func Read(data []byte) (*Document, *Fault) {
-	file, fault := openLastRevision(data)
-	if fault != nil {
-		return nil, fault
+// Read returns a Problem if the file has no seal that holds.
+func Read(data []byte) (*Document, *Problem) {
+	file, problem := openLastRevision(data)
+	if problem != nil {
+		return nil, problem
 	}
-	signatures, fault := signaturesOf(file)
-	if fault != nil {
-		return nil, fault
+	signatures, problem := signaturesOf(file)
+	if problem != nil {
+		return nil, problem
 	}
 	loose := len(data) - len(file.Data)
 	if len(signatures) == 0 || signatures[0].isTimestamp() {
 		if loose > 0 {
 			return nil, cutShort()
 		}
-		return nil, Faultf(Unsigned, "the file has no seal")
+		return nil, Problemf(Unsigned, "the file has no seal")
 	}
 	d := &Document{File: file}
-	if fault := d.readSeal(signatures[0]); fault != nil {
-		return nil, fault
+	if problem := d.readSeal(signatures[0]); problem != nil {
+		return nil, problem
 	}
 	if loose > 0 {
-		d.add(Faultf(Appended, "%d bytes were appended after sealing, or a later update is cut short", loose))
+		d.add(Problemf(Appended, "%d bytes were appended after sealing, or a later update is cut short", loose))
 	}
 	if d.Seal.Timestamp != nil {
 		d.addTimestamp(d.Seal.Timestamp, false, func(hash crypto.Hash) []byte { return cms.Sum(hash, d.Seal.Signature) })
@@ -68,27 +68,27 @@ func Read(data []byte) (*Document, *Fault) {
 	if len(file.Data) > len(d.Revision.Data) {
 		d.add(checkUpdates(d.Revision, file))
 	}
-	d.Store, fault = readStore(file)
-	d.add(fault)
-	if len(d.Faults) == 0 {
+	d.Store, problem = readStore(file)
+	d.add(problem)
+	if len(d.Problems) == 0 {
 		d.add(d.checkLevel(signatures[0].dict.Get(LevelKey).Name()))
 	}
-	if err := errors.Join(file.Err(), d.Revision.Err()); err != nil && len(d.Faults) == 0 {
-		d.add(Faultf(Updated, "what was added after sealing cannot be read: %v", err))
+	if err := errors.Join(file.Err(), d.Revision.Err()); err != nil && len(d.Problems) == 0 {
+		d.add(Problemf(Updated, "what was added after sealing cannot be read: %v", err))
 	}
 	return d, nil
 }
 
-func (d *Document) add(fault *Fault) {
-	if fault != nil {
-		d.Faults = append(d.Faults, fault)
+func (d *Document) add(problem *Problem) {
+	if problem != nil {
+		d.Problems = append(d.Problems, problem)
 	}
 }
 
-func cutShort() *Fault { return Faultf(Damaged, "the file is cut short, or its end is damaged") }
+func cutShort() *Problem { return Problemf(Damaged, "the file is cut short, or its end is damaged") }
 
 // openLastRevision leaves out whatever follows the last revision that ends properly.
-func openLastRevision(data []byte) (*pdffile.File, *Fault) {
+func openLastRevision(data []byte) (*pdffile.File, *Problem) {
 	const marker, maxTries = "%%EOF", 16
 	file, err := pdffile.Open(data)
 	rest := data
@@ -103,7 +103,7 @@ func openLastRevision(data []byte) (*pdffile.File, *Fault) {
 	}
 	switch {
 	case errors.Is(err, pdffile.ErrNotPDF):
-		return nil, Faultf(NotPDF, "the file is not a PDF")
+		return nil, Problemf(NotPDF, "the file is not a PDF")
 	case errors.Is(err, pdffile.ErrBadEnd):
 		return nil, cutShort()
 	case err != nil:
@@ -112,20 +112,20 @@ func openLastRevision(data []byte) (*pdffile.File, *Fault) {
 	return file, nil
 }
 
-func (d *Document) readSeal(s signature) *Fault {
+func (d *Document) readSeal(s signature) *Problem {
 	subFilter := s.dict.Get("SubFilter")
 	if d.IsPAdES = subFilter.Is("ETSI.CAdES.detached"); !d.IsPAdES && !subFilter.Is("adbe.pkcs7.detached") {
-		return Faultf(BadSignature, "the signature is of an unknown kind, %.40q", subFilter.Name())
+		return Problemf(BadSignature, "the signature is of an unknown kind, %.40q", subFilter.Name())
 	}
-	var fault *Fault
-	if d.Seal, fault = s.container(&d.digests); fault != nil {
-		return fault
+	var problem *Problem
+	if d.Seal, problem = s.container(&d.digests); problem != nil {
+		return problem
 	}
 	d.IsPAdES = d.IsPAdES && d.Seal.HasSigningCertificate()
 	d.Claimed = parseDate(s.dict.Get("M").Text())
 	var err error
 	if d.Revision, err = d.File.Earlier(s.end); err != nil {
-		return Faultf(BadSignature, "the signature does not cover a whole revision of the file")
+		return Problemf(BadSignature, "the signature does not cover a whole revision of the file")
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func (d *Document) readLater(s signature) {
 	if s.isTimestamp() {
 		revision, err := d.File.Earlier(s.end)
 		if err != nil {
-			d.add(Faultf(BadTimestamp, "a timestamp does not cover a whole revision of the file"))
+			d.add(Problemf(BadTimestamp, "a timestamp does not cover a whole revision of the file"))
 			return
 		}
 		d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, func(hash crypto.Hash) []byte {
@@ -142,10 +142,10 @@ func (d *Document) readLater(s signature) {
 		})
 		return
 	}
-	if other, fault := s.container(&d.digests); fault == nil {
-		d.add(Faultf(Countersigned, "another signature was added after sealing, in the name of %q", other.Signer.Subject))
+	if other, problem := s.container(&d.digests); problem == nil {
+		d.add(Problemf(Countersigned, "another signature was added after sealing, in the name of %q", other.Signer.Subject))
 	} else {
-		d.add(Faultf(Countersigned, "another signature was added after sealing, and it does not hold"))
+		d.add(Problemf(Countersigned, "another signature was added after sealing, and it does not hold"))
 	}
 }
 
@@ -153,9 +153,9 @@ func (d *Document) addTimestamp(raw []byte, coversStore bool, digest func(crypto
 	token, err := cms.ParseToken(raw)
 	switch {
 	case err != nil:
-		d.add(Faultf(BadTimestamp, "a timestamp does not hold: %v", err))
+		d.add(Problemf(BadTimestamp, "a timestamp does not hold: %v", err))
 	case !bytes.Equal(token.Imprint, digest(token.ImprintHash)):
-		d.add(Faultf(BadTimestamp, "a timestamp is of other data than this file's"))
+		d.add(Problemf(BadTimestamp, "a timestamp is of other data than this file's"))
 	default:
 		d.Timestamps = append(d.Timestamps, Timestamp{Token: token, CoversStore: coversStore})
 	}

@@ -7,7 +7,7 @@ import "slices"
 const LevelKey = "VidimusLevel"
 
 // checkLevel wants the file to hold what a seal of that level was made with.
-func (d *Document) checkLevel(level string) *Fault {
+func (d *Document) checkLevel(level string) *Problem {
 	var lacks string
 	switch {
 	case level == "" || level == "B-B":
@@ -21,5 +21,5 @@ func (d *Document) checkLevel(level string) *Fault {
 	default:
 		return nil
 	}
-	return Faultf(Reduced, "the file was sealed at level %.8s, but its %s has been taken away", level, lacks)
+	return Problemf(Reduced, "the file was sealed at level %.8s, but its %s has been taken away", level, lacks)
 }

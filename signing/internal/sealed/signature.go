@@ -31,18 +31,18 @@ func (s signature) isTimestamp() bool { return isTimestamp(s.dict) }
 func isTimestamp(dict pdffile.Value) bool { return dict.Get("SubFilter").Is("ETSI.RFC3161") }
 
 // signaturesOf returns the values of the file's signature fields, oldest first.
-func signaturesOf(file *pdffile.File) ([]signature, *Fault) {
+func signaturesOf(file *pdffile.File) ([]signature, *Problem) {
 	var signatures []signature
 	fields := slices.Clone(file.Catalog().Get("AcroForm").Get("Fields").Items())
 	for i := 0; i < len(fields); i++ {
 		field := fields[i].Resolve()
 		if fields = append(fields, field.Get("Kids").Items()...); len(fields) > maxFields || len(signatures) > maxSignatures {
-			return nil, Faultf(Damaged, "the file has more than %d fields or %d signatures", maxFields, maxSignatures)
+			return nil, Problemf(Damaged, "the file has more than %d fields or %d signatures", maxFields, maxSignatures)
 		}
 		if dict := field.Get("V"); dict.Kind == pdffile.Dict {
 			s, ok := readSignature(file.Data, dict)
 			if !ok && file.Err() == nil {
-				return nil, Faultf(BadSignature, "a signature's value is malformed, or its byte range is not the whole of its revision less that value")
+				return nil, Problemf(BadSignature, "a signature's value is malformed, or its byte range is not the whole of its revision less that value")
 			}
 			signatures = append(signatures, s)
 		}
@@ -71,16 +71,16 @@ func readSignature(data []byte, dict pdffile.Value) (signature, bool) {
 	return s, len(digits)%2 == 0 && (len(bytes.TrimLeft(digits, "0123456789abcdef")) == 0 || len(bytes.TrimLeft(digits, "0123456789ABCDEF")) == 0)
 }
 
-func (s signature) container(digests *cms.Digests) (*cms.Container, *Fault) {
+func (s signature) container(digests *cms.Digests) (*cms.Container, *Problem) {
 	container, err := cms.Parse(s.contents)
 	if err == nil {
 		err = container.Check()
 	}
 	if err != nil {
-		return nil, Faultf(BadSignature, "the signature does not hold: %v", err)
+		return nil, Problemf(BadSignature, "the signature does not hold: %v", err)
 	}
 	if !bytes.Equal(container.Digest, digests.Sum(container.Hash, s.before, s.after)) {
-		return nil, Faultf(Altered, "the file was changed after it was sealed")
+		return nil, Problemf(Altered, "the file was changed after it was sealed")
 	}
 	return container, nil
 }

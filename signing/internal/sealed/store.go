@@ -21,18 +21,18 @@ type Store struct {
 	lists        []*x509.RevocationList
 }
 
-func readStore(file *pdffile.File) (Store, *Fault) {
+func readStore(file *pdffile.File) (Store, *Problem) {
 	var store Store
-	var faults []error
+	var errs []error
 	read := func(key string, keep func(der []byte) error) {
 		items := file.Catalog().Get("DSS").Get(key).Items()
 		if len(items) > maxStored {
-			faults = append(faults, errTooManyStored)
+			errs = append(errs, errTooManyStored)
 			return
 		}
 		for _, item := range items {
 			if err := keep(item.Resolve().Data()); err != nil {
-				faults = append(faults, err)
+				errs = append(errs, err)
 				return
 			}
 		}
@@ -55,18 +55,18 @@ func readStore(file *pdffile.File) (Store, *Fault) {
 		store.lists = append(store.lists, list)
 		return err
 	})
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return Store{}, badStore(err)
 	}
 	return store, nil
 }
 
-func badStore(err error) *Fault {
-	return Faultf(BadValidationData, "the validation data is damaged: %v", err)
+func badStore(err error) *Problem {
+	return Problemf(BadValidationData, "the validation data is damaged: %v", err)
 }
 
 // Proofs returns all that the store says of a certificate.
-func (s Store) Proofs(cert, issuer *x509.Certificate) ([]*revocation.Proof, *Fault) {
+func (s Store) Proofs(cert, issuer *x509.Certificate) ([]*revocation.Proof, *Problem) {
 	var proofs []*revocation.Proof
 	for i := range len(s.responses) + len(s.lists) {
 		var proof *revocation.Proof

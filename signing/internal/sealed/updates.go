@@ -17,14 +17,14 @@ type comparison struct {
 }
 
 // checkUpdates accepts updates that add validation data and invisible signature fields, and nothing else. What those
-// fields hold is judged elsewhere.
-func checkUpdates(was, is *pdffile.File) *Fault {
+// fields hold is checked elsewhere.
+func checkUpdates(was, is *pdffile.File) *Problem {
 	changes, err := is.ChangesSince(was)
 	if errors.Is(err, pdffile.ErrLooseBytes) {
-		return Faultf(Appended, "something was added after sealing: %v", err)
+		return Problemf(Appended, "something was added after sealing: %v", err)
 	}
 	if err != nil {
-		return Faultf(Updated, "the file was rewritten after sealing: %v", err)
+		return Problemf(Updated, "the file was rewritten after sealing: %v", err)
 	}
 	c := comparison{was: was, is: is, harmless: map[int]bool{}}
 	for _, check := range []struct {
@@ -36,19 +36,19 @@ func checkUpdates(was, is *pdffile.File) *Fault {
 		{"a form field, or the page that holds it", c.fields},
 	} {
 		if !check.passes() {
-			return Faultf(Updated, "an update after sealing changes %s", check.part)
+			return Problemf(Updated, "an update after sealing changes %s", check.part)
 		}
 	}
 	for _, change := range changes {
 		for _, number := range change.Objects {
 			if number < was.Size() && !c.harmless[number] {
-				return Faultf(Updated, "an update after sealing changes %s (object %d)", describe(was.Object(number)), number)
+				return Problemf(Updated, "an update after sealing changes %s (object %d)", describe(was.Object(number)), number)
 			}
 		}
 	}
 	for _, change := range changes {
 		if err := cmp.Or(checkAdds(change), change.Was.Err(), change.Is.Err()); err != nil {
-			return Faultf(Updated, "an update after sealing is refused: %v", err)
+			return Problemf(Updated, "an update after sealing is refused: %v", err)
 		}
 	}
 	return nil

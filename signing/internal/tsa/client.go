@@ -21,12 +21,12 @@ import (
 const (
 	requestTimeout = 10 * time.Second
 	maxAnswer      = 256 << 10
-	// A call tries each server a few times, within its patience. Longer outages are for its caller to outwait.
+	// A call tries each server a few times, within retryWindow. After longer outages its caller retries.
 	triesPerServer = 3
-	patience       = 15 * time.Second
+	retryWindow    = 15 * time.Second
 )
 
-// Client is safe for concurrent use. What one call learns about a server, the others heed.
+// Client is safe for concurrent use. What one call learns about a server, the others use.
 type Client struct {
 	send     post
 	servers  []*server
@@ -68,12 +68,12 @@ type Vet func(*cms.Token) error
 
 // Stamp returns a checked token for a digest. A token that vet refuses counts as its server's failure; vet may be nil.
 func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte, vet Vet) (*cms.Token, error) {
-	giveUp := time.Now().Add(patience)
+	deadline := time.Now().Add(retryWindow)
 	tries := map[*server]int{}
 	for {
 		next, ready := c.choose(tries)
 		// A server not yet tried gets its turn however long the others took.
-		if wait := time.Until(ready); next == nil || (wait > 0 || tries[next] > 0) && time.Now().Add(max(0, wait)).After(giveUp) {
+		if wait := time.Until(ready); next == nil || (wait > 0 || tries[next] > 0) && time.Now().Add(max(0, wait)).After(deadline) {
 			return nil, c.outage()
 		} else if wait > 0 {
 			if err := backoff.Sleep(ctx, wait); err != nil {
@@ -85,24 +85,24 @@ func (c *Client) Stamp(ctx context.Context, hash crypto.Hash, digest []byte, vet
 		if err == nil || ctx.Err() != nil {
 			return token, err
 		}
-		if tries[next]++; errors.As(err, &unfitError{}) {
+		if tries[next]++; errors.As(err, &permanentError{}) {
 			tries[next] = triesPerServer
 		}
 	}
 }
 
-// Probe asks the servers in turn for one token. It fails only if every one is unfit: a server that is merely away must
+// Probe asks the servers in turn for one token. It fails only if each error is permanent: a transient one must
 // not keep a process from starting. Then it returns no token.
 func (c *Client) Probe(ctx context.Context) (*cms.Token, error) {
-	fit := false
+	transient := false
 	for _, next := range c.servers {
 		token, err := c.ask(ctx, next, crypto.SHA256, cms.Sum(crypto.SHA256), nil)
 		if err == nil || ctx.Err() != nil {
 			return token, err
 		}
-		fit = fit || !errors.As(err, &unfitError{})
+		transient = transient || !errors.As(err, &permanentError{})
 	}
-	if fit {
+	if transient {
 		return nil, nil
 	}
 	return nil, c.outage()
@@ -113,7 +113,7 @@ func (c *Client) ask(ctx context.Context, s *server, hash crypto.Hash, digest []
 	token, err := c.send.exchange(ctx, s.address, hash, digest)
 	if err == nil && vet != nil {
 		if err = vet(token); err != nil {
-			err = unfitError{err}
+			err = permanentError{err}
 		}
 	}
 	if err != nil && ctx.Err() != nil {

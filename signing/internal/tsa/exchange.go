@@ -21,8 +21,8 @@ import (
 // maxSkew is how far a token's time may lie from ours. Past it one clock is wrong, and a file would show two times.
 const maxSkew = 5 * time.Minute
 
-// unfitError is a failure that waiting is unlikely to mend: wrong credentials, a wrong URL, tokens that do not hold.
-type unfitError struct{ error }
+// permanentError is a failure that waiting is unlikely to fix: wrong credentials, a wrong URL, tokens that do not verify.
+type permanentError struct{ error }
 
 // post sends a request in DER to a server, and returns its answer.
 type post func(ctx context.Context, address, contentType string, body []byte) ([]byte, error)
@@ -39,7 +39,7 @@ func (send post) exchange(ctx context.Context, address string, hash crypto.Hash,
 	answer, err := send(ctx, address, "application/timestamp-query", query)
 	if status, ok := errors.AsType[*fetch.StatusError](err); ok && status.Code < http.StatusInternalServerError &&
 		status.Code != http.StatusTooManyRequests && status.Code != http.StatusRequestTimeout {
-		return nil, unfitError{err}
+		return nil, permanentError{err}
 	}
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (send post) exchange(ctx context.Context, address string, hash crypto.Hash,
 		Token asn1.RawValue `asn1:"optional"`
 	}
 	if _, err := asn1.Unmarshal(answer, &response); err != nil {
-		return nil, unfitError{errors.New("its answer is not a timestamp response")}
+		return nil, permanentError{errors.New("its answer is not a timestamp response")}
 	}
 	if code := response.Status.Code; code != timestamp.Granted && code != timestamp.GrantedWithMods {
 		return nil, fmt.Errorf("%s %.200q", code, response.Status.Text)
@@ -62,7 +62,7 @@ func (send post) exchange(ctx context.Context, address string, hash crypto.Hash,
 		err = checkAnswers(token, request)
 	}
 	if err != nil {
-		return nil, unfitError{fmt.Errorf("its token is refused: %w", err)}
+		return nil, permanentError{fmt.Errorf("its token is refused: %w", err)}
 	}
 	return token, nil
 }

@@ -10,7 +10,7 @@ import (
 	"vidimus/signing"
 )
 
-var levelWords = map[signing.Level]string{
+var levelDescriptions = map[signing.Level]string{
 	"":               "a plain PDF signature, not PAdES",
 	signing.LevelB:   "PAdES B-B: a signature",
 	signing.LevelT:   "PAdES B-T: a signature and its timestamp",
@@ -52,15 +52,15 @@ func (r Report) Words(name string) string {
 		line("When", "%s, on the signer's own clock", when(r.SealedAt))
 	}
 	for _, stamp := range r.Timestamps {
-		standing := fmt.Sprintf("trusted through %q; its certificate is valid until %s", stamp.Authority.Root, stamp.Authority.NotAfter.Format(time.DateOnly))
+		trust := fmt.Sprintf("trusted through %q; its certificate is valid until %s", stamp.Authority.Root, stamp.Authority.NotAfter.Format(time.DateOnly))
 		if !stamp.Trusted {
-			standing = "not relied on: " + stamp.Doubt
+			trust = "not relied on: " + stamp.Doubt
 		}
-		line("Timestamp", "%s from %q, %s", when(stamp.Time), stamp.Authority.Name, standing)
+		line("Timestamp", "%s from %q, %s", when(stamp.Time), stamp.Authority.Name, trust)
 	}
-	line("Level", "%s", levelWords[r.Level])
+	line("Level", "%s", levelDescriptions[r.Level])
 	if r.Signer.Root != "" {
-		line("Revocation", "%s", r.Revocation.words())
+		line("Revocation", "%s", r.Revocation.describe())
 	}
 	return b.String()
 }
@@ -68,7 +68,7 @@ func (r Report) Words(name string) string {
 // Line sets one more finding as Words does.
 func Line(label, text string) string { return fmt.Sprintf("  %-11s %s\n", label, printable(text)) }
 
-func (r Revocation) words() string {
+func (r Revocation) describe() string {
 	return cmp.Or(map[Status]string{
 		Good:         "not revoked, as of " + when(r.At),
 		Revoked:      "revoked at " + when(r.At),
