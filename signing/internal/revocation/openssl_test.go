@@ -158,12 +158,16 @@ func TestACRLMayBeSignedWithPSS(t *testing.T) {
 	require.Equal(t, revokedAt, proof.RevokedAt)
 }
 
+// The certificates are part of the input, since each fuzzing process makes a CA of its own.
 func FuzzOCSP(f *testing.F) {
 	ca := newOpenSSLCA(f)
-	f.Add(ca.answer(byIssuer + withPSS))
-	f.Add(ca.answer(ca.responder("ed", "-newkey ed25519")))
-	f.Fuzz(func(t *testing.T, raw []byte) {
-		proof, err := revocation.FromOCSP(raw, ca.revoked, ca.issuer)
-		require.True(t, err != nil || proof.Revoked, "nothing clears a revoked certificate")
+	certs := append(bytes.Clone(ca.revoked.Raw), ca.issuer.Raw...)
+	f.Add(ca.answer(byIssuer+withPSS), certs)
+	f.Add(ca.answer(ca.responder("ed", "-newkey ed25519")), certs)
+	f.Fuzz(func(t *testing.T, raw, der []byte) {
+		if certs, err := x509.ParseCertificates(der); err == nil && len(certs) == 2 {
+			proof, err := revocation.FromOCSP(raw, certs[0], certs[1])
+			require.True(t, err != nil || proof.Revoked, "nothing clears a revoked certificate")
+		}
 	})
 }
