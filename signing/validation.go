@@ -52,7 +52,7 @@ func (v *validationData) prove(ctx context.Context, from *revocation.Authorities
 		return nil, err
 	}
 	if proof.Revoked && v.revoked == nil {
-		v.revoked = &revocation.RevokedError{Cert: cert, At: proof.RevokedAt}
+		v.revoked = &revocation.RevokedError{Cert: cert, At: proof.RevokedAt, AsOf: proof.ThisUpdate}
 	}
 	if proof.ThisUpdate.After(v.newest) {
 		v.newest = proof.ThisUpdate

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 )
 
 // baseBudget bounds the work on any file, in bytes read, inflated or allocated; a larger file gets more in proportion.
@@ -30,6 +31,7 @@ type File struct {
 	unpacked map[int][]byte // object streams
 	depth    int            // of objects being read for the sake of one another
 	stack    []Value
+	inflater io.Reader
 	budget   *int // shared with the earlier revisions
 	err      error
 }

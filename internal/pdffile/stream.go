@@ -36,14 +36,11 @@ func (v Value) Data() []byte {
 		v.file.fail("stream %d has a filter other than FlateDecode", v.Number)
 		return nil
 	}
-	inflater, err := zlib.NewReader(bytes.NewReader(data))
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(inflater, int64(*v.file.budget)+1))
-	}
+	data, err := v.file.inflate(data)
 	if err != nil {
 		v.file.fail("stream %d does not inflate: %w", v.Number, err)
 	}
-	const inflaterCost = 40 << 10
+	const inflaterCost = 1 << 10
 	if !v.file.spend(inflaterCost + len(data)) {
 		return nil
 	}
@@ -55,6 +52,19 @@ func (v Value) Data() []byte {
 		return v.unpredict(data, max(1, parameters.Get("Columns").Int()))
 	}
 	return data
+}
+
+// inflate reuses one decompressor, since a new one costs far more than a small stream does.
+func (f *File) inflate(data []byte) (_ []byte, err error) {
+	if inflater, ok := f.inflater.(zlib.Resetter); ok {
+		err = inflater.Reset(bytes.NewReader(data), nil)
+	} else {
+		f.inflater, err = zlib.NewReader(bytes.NewReader(data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(f.inflater, int64(*f.budget)+1))
 }
 
 // only unwraps an array of one.
