@@ -108,7 +108,7 @@ func TestEveryWriteFailsBothWays(t *testing.T) {
 		{"claim", "keepttl", true},
 		{"answer", "\r\n\x00\x00\x00\x03", true},
 		{"announcement", inboxChannel, true},
-		{"collection", "keepttl", false},
+		{"collection", "\r\n\x00\x00\x00\x04\r\n", false},
 	} {
 		t.Run(write.name, func(t *testing.T) {
 			t.Parallel()

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"bytes"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -9,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -24,7 +24,11 @@ const (
 	mailboxTTL    = 15 * time.Second
 	// pollInterval is how often a mailbox is looked at while nothing is heard of it.
 	pollInterval = 250 * time.Millisecond
-	stepSize     = 4
+	// pieceSize is all that Redis holds of a job at one time. A usual order or PDF is one piece.
+	pieceSize = 256 << 10
+
+	stepSize   = 4
+	headerSize = stepSize + 4 // the step, and the size of the whole message
 )
 
 var errLost = errors.New("the job was lost on its way")
@@ -32,14 +36,14 @@ var errLost = errors.New("the job was lost on its way")
 // mailbox is the one key in Redis through which a job's order goes out and its answer comes back. The front creates it,
 // renews its expiry while it waits, and deletes it. A worker only ever replaces it, so nothing outlives the front's wait.
 //
-// Each value begins with its step. An odd step is a message, and the even one after it says that this was taken.
+// Each value begins with its step. An odd step is a piece of a message, and the even one after it says that this was taken.
 // Messages are encrypted under a key that Redis never stores, so a copy on its disk cannot outlast an erasure.
 type mailbox struct {
 	*endpoint
 	job, peer string
 	aead      cipher.AEAD
 	ticker    *time.Ticker
-	step      uint32        // of the next message, whichever side writes it
+	step      uint32        // of the next piece, whichever side writes it
 	announced atomic.Uint32 // the last step that the peer has told of
 	news      chan struct{}
 	delivery  *delivery // on the front's side only
@@ -67,37 +71,60 @@ func (m *mailbox) close(ctx context.Context) {
 	}
 }
 
-// send passes the parts on as one message.
+// send passes the parts on as one message. Each piece waits until the one before it has been taken.
 func (m *mailbox) send(ctx context.Context, parts ...[]byte) error {
-	header := binary.BigEndian.AppendUint32(nil, m.step)
-	if _, err := m.write(ctx, m.aead.Seal(bytes.Clone(header), nil, bytes.Join(parts, nil), header), false); err != nil {
-		return err
+	size := 0
+	for _, part := range parts {
+		size += len(part)
 	}
-	if m.step += 2; m.step == 3 {
-		return m.delivery.enqueue(ctx, m)
+	message, piece := net.Buffers(parts), make([]byte, min(size, pieceSize))
+	var value []byte
+	for left := size; ; {
+		n, _ := message.Read(piece) // it fills the piece, unless the message ends
+		header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, m.step), uint32(size))
+		value = m.aead.Seal(append(value[:0], header...), nil, piece[:n], header)
+		_, err := m.write(ctx, value, false)
+		if err == nil {
+			err = m.announce(ctx, m.step)
+		}
+		m.step += 2
+		if left -= n; err != nil || left == 0 {
+			return err
+		}
+		if err := m.await(ctx, m.step-1); err != nil {
+			return err
+		}
 	}
-	m.announce(ctx, m.step-2)
-	return nil
 }
 
-func (m *mailbox) receive(ctx context.Context) ([]byte, error) {
-	if err := m.await(ctx, m.step); err != nil {
-		return nil, err
+func (m *mailbox) receive(ctx context.Context) (message []byte, err error) {
+	for {
+		if err := m.await(ctx, m.step); err != nil {
+			return nil, err
+		}
+		value, err := m.write(ctx, binary.BigEndian.AppendUint32(nil, m.step+1), true)
+		if err != nil {
+			return nil, err
+		}
+		// A command that is repeated after a lost reply can put the steps out of order.
+		if len(value) < headerSize || stepOf(value) != m.step {
+			return nil, errLost
+		}
+		m.step += 2
+		if message, err = m.aead.Open(message, nil, value[headerSize:], value[:headerSize]); err != nil {
+			return nil, errGarbled
+		}
+		size := int(binary.BigEndian.Uint32(value[stepSize:]))
+		if len(message) >= size {
+			return message, nil
+		}
+		if cap(message) < size {
+			message = append(make([]byte, 0, size), message...)
+		}
+		if err := m.announce(ctx, m.step-1); err != nil {
+			return nil, err
+		}
 	}
-	value, err := m.write(ctx, binary.BigEndian.AppendUint32(nil, m.step+1), true)
-	if err != nil {
-		return nil, err
-	}
-	// A command that is repeated after a lost reply can put the steps out of order.
-	if stepOf(value) != m.step {
-		return nil, errLost
-	}
-	m.step += 2
-	message, err := m.aead.Open(nil, nil, value[stepSize:], value[:stepSize])
-	if err != nil {
-		return nil, errGarbled
-	}
-	return message, nil
 }
 
 // write creates the mailbox at the first step, and later replaces its value. With swap, it returns the old one.
@@ -105,8 +132,11 @@ func (m *mailbox) write(ctx context.Context, value []byte, swap bool) ([]byte, e
 	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
 	defer cancel()
 	args := redis.SetArgs{Mode: "XX", KeepTTL: true, Get: swap}
+	if m.delivery != nil {
+		args.KeepTTL, args.TTL = false, mailboxTTL
+	}
 	if stepOf(value) == 1 {
-		args = redis.SetArgs{TTL: mailboxTTL}
+		args.Mode = ""
 	}
 	old, err := m.client.SetArgs(ctx, mailboxPrefix+m.job, value, args).Bytes()
 	if errors.Is(err, redis.Nil) {
@@ -115,8 +145,13 @@ func (m *mailbox) write(ctx context.Context, value []byte, swap bool) ([]byte, e
 	return old, err
 }
 
-func (m *mailbox) announce(ctx context.Context, step uint32) {
+// announce tells the peer of a step. Of the first it hears through its queue.
+func (m *mailbox) announce(ctx context.Context, step uint32) error {
+	if step == 1 {
+		return m.delivery.enqueue(ctx, m)
+	}
 	m.publish(ctx, inboxChannel+m.peer, fmt.Append(nil, m.job, " ", step))
+	return nil
 }
 
 // deliver passes an announcement on to its mailbox.

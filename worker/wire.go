@@ -8,6 +8,8 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"fmt"
+
+	"vidimus/pdf"
 )
 
 // order is a job on its way to a worker.
@@ -26,12 +28,20 @@ type answer struct {
 type failure struct {
 	Message        string
 	Unfit, Crashed bool
+	TooLarge       *pdf.TooLargeError
 }
 
 func (f *failure) Error() string { return f.Message }
 
+func (f *failure) Unwrap() error {
+	if f.TooLarge == nil {
+		return nil
+	}
+	return f.TooLarge
+}
+
 func (f *failure) Is(target error) bool {
-	return f.Unfit && target == ErrUnfit || f.Crashed && target == ErrCrashed
+	return (f.Unfit || f.TooLarge != nil) && target == ErrUnfit || f.Crashed && target == ErrCrashed
 }
 
 var errGarbled = errors.New("a message in Redis is garbled")
@@ -57,6 +67,7 @@ func decodeOrder(message []byte) (Job, error) {
 func encodeAnswer(result Result, err error) ([][]byte, error) {
 	if err != nil {
 		f := &failure{Message: err.Error(), Unfit: errors.Is(err, ErrUnfit), Crashed: errors.Is(err, ErrCrashed)}
+		f.TooLarge, _ = errors.AsType[*pdf.TooLargeError](err)
 		return encode(answer{Failure: f})
 	}
 	file := result.PDF

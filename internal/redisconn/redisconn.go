@@ -24,7 +24,7 @@ import (
 // Timeout is the deadline to give a command of ordinary size. Past it, Redis counts as unavailable.
 const Timeout = time.Second
 
-// TransferTimeout is the deadline to give a command that carries a file. The largest PDF can cross a slow network in it.
+// TransferTimeout is the deadline to give a command that carries a piece of a file, while many others share a slow network.
 const TransferTimeout = 15 * time.Second
 
 // ErrURL begins every error about a URL that is wrong or unsafe, which waiting would not fix.
