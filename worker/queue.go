@@ -40,9 +40,9 @@ func (e *endpoint) removeDeadQueues(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(e.client)
 	_ = e.forEachNode(ctx, func(ctx context.Context, node *redis.Client) error {
 		keys := map[string][]string{}
-		for scan := node.Scan(ctx, 0, "*"+queuePrefix+"*", 1000).Iterator(); scan.Next(ctx); {
-			if name := queueName.FindStringSubmatch(scan.Val()); name != nil {
-				keys[name[1]] = append(keys[name[1]], scan.Val())
+		for key := range node.Scan(ctx, 0, "*"+queuePrefix+"*", 1000).Iterator().Vals(ctx) {
+			if name := queueName.FindStringSubmatch(key); name != nil {
+				keys[name[1]] = append(keys[name[1]], key)
 			}
 		}
 		for worker := range keys {
