@@ -102,7 +102,7 @@ func checkSameRedis(ctx context.Context, remote *worker.Remote, calls *issuer.Is
 			return errCountsApart
 		}
 		if alone, err := calls.Alone(ctx); alone || err != nil {
-			break
+			return nil //nolint:nilerr // an outage of the database is no reason to stop
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ func startError(t *testing.T, config service.Config) error {
 	return err
 }
 
-func awaitFailure(t *testing.T, front *service.Service) error {
+func awaitFailure(front *service.Service) error {
 	select {
 	case err := <-front.Failed():
 		return err
@@ -47,7 +47,7 @@ func TestARedisDatabaseServesOneInstallation(t *testing.T) {
 	redis.Kill()
 	late := servicetest.Start(t, theirs)
 	redis.Start()
-	assert.ErrorContains(t, awaitFailure(t, late), "another installation")
+	assert.ErrorContains(t, awaitFailure(late), "another installation")
 	require.NoError(t, late.Stop())
 	assert.Empty(t, first.Failed())
 
@@ -70,7 +70,7 @@ func TestFrontsHaveTheSameSettingsAndRedis(t *testing.T) {
 	}
 	second := servicetest.Start(t, config)
 	config.Redis += "/1"
-	assert.ErrorContains(t, awaitFailure(t, servicetest.Start(t, config)), "the same --redis")
+	assert.ErrorContains(t, awaitFailure(servicetest.Start(t, config)), "the same --redis")
 	assert.Empty(t, first.Failed())
 	assert.Empty(t, second.Failed())
 }

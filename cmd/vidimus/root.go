@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"crypto/x509"
@@ -46,6 +47,11 @@ func (c rootAdd) Run(ctx context.Context) error {
 	tops, err := readChainTops(c.File)
 	if err != nil {
 		return err
+	}
+	for _, top := range tops {
+		if !top.IsCA && !bytes.Equal(top.RawIssuer, top.RawSubject) {
+			return fmt.Errorf("%q in %s is a signer's certificate: give that of its issuer %q, such as ca.pem", top.Subject, c.File, top.Issuer)
+		}
 	}
 	return c.withExisting(ctx, func(record *store.Store) error { return setRoots(ctx, record, tops, store.RootAccepted) })
 }

@@ -89,6 +89,7 @@ func TestOnlyWorkersUnderAcceptedRootsGetJobs(t *testing.T) {
 	own.Signal(syscall.SIGHUP)
 	awaitLogLine(t, own, "the old signing identity stays")
 	ours.sealsFor(t, caller)
+	assert.Error(t, exec.Command("vidimus", "root", "add", filepath.Join(live, identity.CertFile), database).Run())
 	mustRun(t, "root", "add", next.root(), database)
 	awaitLogLine(t, own, "reloaded the signing identity")
 	next.sealsFor(t, caller)
