@@ -15,11 +15,11 @@ import (
 	"vidimus/store"
 )
 
-func TestRedisAway(t *testing.T) {
-	in(t, []setup{withRedis, withPostgres}, nil, readsGoOnWhileRedisIsAway)
+func TestRedisUnavailable(t *testing.T) {
+	in(t, []setup{withRedis, withPostgres}, nil, readsGoOnWhileRedisIsUnavailable)
 }
 
-func readsGoOnWhileRedisIsAway(t testing.TB, w *world) {
+func readsGoOnWhileRedisIsUnavailable(t testing.TB, w *world) {
 	c := w.client(t)
 	result := c.issue("old", referenced("r")).created().Results[0]
 	w.redis.Kill()
@@ -46,7 +46,7 @@ func readsGoOnWhileRedisIsAway(t testing.TB, w *world) {
 	assert.False(t, c.issue("new", plain).created().Replayed)
 }
 
-func TestDatabaseAway(t *testing.T) {
+func TestDatabaseUnavailable(t *testing.T) {
 	t.Parallel()
 	database := testenv.Postgres(t)
 	w := newWorld(t, setup{name: "postgres alone"}, func(config *service.Config) { config.Database = database.URL })
