@@ -18,6 +18,7 @@ type Document struct {
 	Language  language.Tag // English unless given
 	Zone      *time.Location
 	Paper     Paper
+	Output    Output
 
 	Facts    []Fact
 	Parties  []Party
@@ -48,6 +49,11 @@ const (
 	A4     Paper = "A4"
 	Letter Paper = "Letter"
 )
+
+// Output is how the file is to be made.
+type Output struct {
+	Stamp bool // the evidence id is printed in the margin of each page that is shown before
+}
 
 // Fact is a labelled value.
 type Fact struct {
@@ -87,15 +93,25 @@ type Image struct {
 	SHA256  Digest // of Content
 }
 
-// File is a file that the document names or embeds.
+// File is a file that the document names, embeds or shows.
 type File struct {
 	Name      string // as sent, so neither unique nor safe as a path
 	MediaType string // a valid type/subtype, perhaps with parameters, or empty
 	SHA256    Digest
 	Size      int64 // -1 when a named file's size was not given
 	Embedded  bool
-	Content   []byte
+	Show      Show   // empty unless the file is a PDF whose pages are shown
+	Content   []byte // of a file that is embedded or shown
 }
+
+// Show is where the pages of a submitted PDF stand in the sealed file.
+type Show string
+
+// The places of a submitted PDF's pages.
+const (
+	ShowBefore Show = "before" // they open the file, as a contract does
+	ShowAfter  Show = "after"  // they follow the evidence pages, as exhibits
+)
 
 // Check is a test that was made, and how it came out.
 type Check struct {
