@@ -119,8 +119,9 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.L
 	doc := job.Document
 	if doc == nil {
 		request, err := evidence.Read(job.Source) // the front has checked its images
-		if err != nil {                           // its message may quote the document
-			return Result{}, fmt.Errorf("%w: it is not valid for this version of Vidimus", ErrUnfit)
+		if err != nil {
+			// The parser's message may quote the document. The error is transient, since a newer worker may get the next attempt.
+			return Result{}, errors.New("the document is not valid for this version of Vidimus: upgrade this worker")
 		}
 		doc = request.Documents[0]
 	}

@@ -44,7 +44,7 @@ func TestLocalSealsWithOneTimeAndKeepsResultsApart(t *testing.T) {
 	}
 
 	_, err = local.Run(t.Context(), Job{Source: []byte(`{"title": "x", "secret": 1}`)})
-	require.ErrorIs(t, err, ErrUnfit)
+	requireTransient(t, err)
 	assert.NotContains(t, err.Error(), "secret")
 }
 
