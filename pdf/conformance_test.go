@@ -19,10 +19,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"vidimus/benchmarks/documents"
 	"vidimus/evidence"
 	"vidimus/internal/testenv"
-	"vidimus/pdf"
 )
 
 func TestSealedFilesPassTheValidators(t *testing.T) {
@@ -43,25 +41,13 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 		save(t, "random.pdf", seal(render(t, document(t, newGenerator(1).document(members{"content": logo(t)})), plainIssue).PDF)),
 		save(t, "scripts.pdf", seal(render(t, fixture(t, "scripts"), plainIssue).PDF)),
 		save(t, "pictures.pdf", seal(render(t, everyFormOfPicture(t), plainIssue).PDF)),
+		save(t, "long.pdf", seal(render(t, longDocument(t), brandedIssue(t)).PDF)),
 		save(t, "awkward.pdf", seal(render(t, awkwardDocument(t), plainIssue).PDF)),
 	}
 	require.NoError(t, testenv.CheckConformance(t, slices.Concat(samples, others)...))
 	require.NoError(t, testenv.CheckSignatures(t, caFile, samples...))
 	for _, file := range others {
 		require.NoError(t, testenv.CheckWithPdfsig(t, file))
-	}
-}
-
-func TestASealedAuditTrailTakesAtMost80KB(t *testing.T) {
-	seal, _ := newSealer(t)
-	varier, err := documents.New("signing-audit", testenv.Sample(t, "signing-audit"), 1)
-	require.NoError(t, err)
-	for _, issue := range []pdf.Issue{plainIssue, brandedIssue(t)} {
-		for n := range 40 {
-			unsigned := render(t, parse(t, varier.Variation(n)), issue).PDF
-			assert.LessOrEqual(t, len(unsigned), 74_000, "which leaves room for a longer chain")
-			assert.LessOrEqual(t, len(seal(unsigned)), 80_000)
-		}
 	}
 }
 

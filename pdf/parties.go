@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,7 +32,7 @@ func (c *composer) parties() error {
 		mark, r := c.Text.Mark(), c.NewRow()
 		r.Before, r.Top, r.Bottom, r.Whole = before, cardPadding-2, cardPadding-1, true
 		for i := range parties {
-			if err := c.card(r, &parties[i], float64(i)*(width+cardSpace)+cardPadding, width-2*cardPadding); err != nil {
+			if err := cmp.Or(c.card(r, &parties[i], float64(i)*(width+cardSpace)+cardPadding, width-2*cardPadding), c.File.CheckSize()); err != nil {
 				return err
 			}
 		}

@@ -2,6 +2,7 @@
 package pdf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -46,8 +47,8 @@ type composer struct {
 	images map[evidence.Digest]embeddedImage
 }
 
-// Render appends the PDF to dst: one revision, with a classic cross-reference table.
-// The same document and issue always give the same pages.
+// Render appends the PDF to dst: one revision, with object streams and a cross-reference stream. The same document and
+// issue always give the same pages. It stops with a *TooLargeError once the file leaves no room for a seal within MaxBytes.
 func (r *Renderer) Render(dst []byte, doc *evidence.Document, issue Issue) (Output, error) {
 	draft, err := r.Layout(dst, doc, issue)
 	if err != nil {
@@ -80,6 +81,7 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 	pages := r.flows.Get().(*flow.Flow)
 	width, height := paperSize(doc.Paper)
 	pages.Start(dst, r.fonts.Begin(doc.Language.String()), width, height, readsRightToLeft(doc.Language))
+	pages.File.Expect(expectedSize(doc))
 
 	c := &draft.composer
 	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color)}
@@ -124,14 +126,14 @@ func (c *composer) body() error {
 	c.checks()
 	c.timeline()
 	for i := range c.doc.Sections {
-		if err := c.section(&c.doc.Sections[i]); err != nil {
+		if err := cmp.Or(c.section(&c.doc.Sections[i]), c.File.CheckSize()); err != nil {
 			return err
 		}
 	}
 	if c.doc.HasData {
 		c.paragraph(c.labels.Data, &noteStyle, blockSpace)
 	}
-	return nil
+	return c.File.CheckSize()
 }
 
 // paperSize is in whole points, as most PDFs have it, which keeps every coordinate short.

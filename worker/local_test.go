@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/evidence"
+	"vidimus/internal/pdffile"
 	"vidimus/internal/testenv"
 	"vidimus/pdf"
 	"vidimus/signing"
@@ -40,7 +41,9 @@ func TestLocalSealsWithOneTimeAndKeepsResultsApart(t *testing.T) {
 		assert.Equal(t, Seal{result.Certificate, "B-B", result.Root, seal.NotAfter}, seal)
 		assert.Positive(t, result.Pages)
 		assert.True(t, bytes.Contains(result.PDF, []byte(result.SignedAt.Format("(D:20060102150405"))), "signature's time")
-		assert.True(t, bytes.Contains(result.PDF, []byte(result.SignedAt.Format(">2006-01-02T15:04:05"))), "metadata's time")
+		file, err := pdffile.Open(result.PDF)
+		require.NoError(t, err)
+		assert.Contains(t, string(file.Catalog().Get("Metadata").Data()), result.SignedAt.Format(">2006-01-02T15:04:05"), "metadata's time")
 	}
 
 	_, err = local.Run(t.Context(), Job{Source: []byte(`{"title": "x", "secret": 1}`)})

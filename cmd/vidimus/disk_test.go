@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/api/wire"
+	"vidimus/benchmarks/documents"
 	"vidimus/internal/testenv"
 )
 
@@ -50,7 +51,8 @@ func (c apiCaller) erase(id string) {
 
 func (c apiCaller) issueTitled(key string) wire.Result {
 	c.t.Helper()
-	return decode[wire.Answer](c.t, c.issue(key, []byte(`{"title": "Receipt"}`)), http.StatusCreated).Results[0]
+	// Erasure frees whole pages of the database, so the PDF should take several.
+	return decode[wire.Answer](c.t, c.issue(key, documents.Attachment(12<<10)), http.StatusCreated).Results[0]
 }
 
 // worksWhileFull checks all that must work on a full disk, before and after a crash.

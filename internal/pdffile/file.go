@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 )
 
 // baseBudget bounds the work on any file, in bytes read, inflated or allocated; a larger file gets more in proportion.
@@ -31,22 +30,29 @@ type File struct {
 	unpacked map[int][]byte // object streams
 	depth    int            // of objects being read for the sake of one another
 	stack    []Value
-	inflater io.Reader
-	budget   *int // shared with the earlier revisions
+	shared   *shared
 	err      error
 }
 
+// shared is what a file has in common with its earlier revisions.
+type shared struct {
+	budget      int
+	xrefStreams map[int][]byte // inflated, by their offsets
+}
+
 // Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
-func Open(data []byte) (*File, error) { return open(data, new(baseBudget+8*len(data))) }
+func Open(data []byte) (*File, error) {
+	return open(data, &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}})
+}
 
 // Earlier returns the file as it stood when it was so many bytes long.
-func (f *File) Earlier(length int) (*File, error) { return open(f.Data[:length], f.budget) }
+func (f *File) Earlier(length int) (*File, error) { return open(f.Data[:length], f.shared) }
 
-func open(data []byte, budget *int) (*File, error) {
+func open(data []byte, shared *shared) (*File, error) {
 	if !bytes.HasPrefix(data, []byte("%PDF-")) {
 		return nil, ErrNotPDF
 	}
-	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), budget: budget}
+	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), shared: shared}
 	end := f.scan(max(0, bytes.LastIndex(data, []byte("startxref"))))
 	offset := end.footer()
 	if offset < 0 || end.at != len(data) {
@@ -132,7 +138,7 @@ func (f *File) failReused(number int) { f.fail("object %d has a generation other
 
 // spend counts work, and reports whether reading may go on.
 func (f *File) spend(work int) bool {
-	if *f.budget -= work; *f.budget < 0 {
+	if f.shared.budget -= work; f.shared.budget < 0 {
 		f.fail("it takes far more work to read than a file of its size should")
 	}
 	return f.err == nil

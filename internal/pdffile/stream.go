@@ -3,6 +3,7 @@ package pdffile
 import (
 	"bytes"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/zlib"
 )
@@ -21,7 +22,10 @@ func (v Value) stored() ([]byte, scanner) {
 }
 
 // Data returns the content of a stream that is plain or deflated.
-func (v Value) Data() []byte {
+func (v Value) Data() []byte { return v.data(0) }
+
+// data is Data for a stream that is expected to inflate to about size bytes.
+func (v Value) data(size int) []byte {
 	if v.Kind != Stream {
 		return nil
 	}
@@ -36,7 +40,7 @@ func (v Value) Data() []byte {
 		v.file.fail("stream %d has a filter other than FlateDecode", v.Number)
 		return nil
 	}
-	data, err := v.file.inflate(data)
+	data, err := inflate(data, size, v.file.shared.budget)
 	if err != nil {
 		v.file.fail("stream %d does not inflate: %w", v.Number, err)
 	}
@@ -54,17 +58,27 @@ func (v Value) Data() []byte {
 	return data
 }
 
-// inflate reuses one decompressor, since a new one costs far more than a small stream does.
-func (f *File) inflate(data []byte) (_ []byte, err error) {
-	if inflater, ok := f.inflater.(zlib.Resetter); ok {
-		err = inflater.Reset(bytes.NewReader(data), nil)
+// inflaters are kept because sealing inflates one small stream, and a new inflater would cost more than the signature.
+var inflaters sync.Pool
+
+// inflate stops once it has passed limit.
+func inflate(deflated []byte, expected, limit int) (_ []byte, err error) {
+	inflater, reused := inflaters.Get().(io.ReadCloser)
+	source := bytes.NewReader(deflated)
+	defer source.Reset(nil) // an idle inflater keeps no file alive
+	if reused {
+		err = inflater.(zlib.Resetter).Reset(source, nil)
 	} else {
-		f.inflater, err = zlib.NewReader(bytes.NewReader(data))
+		inflater, err = zlib.NewReader(source)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.LimitReader(f.inflater, int64(*f.budget)+1))
+	defer inflaters.Put(inflater)
+	const greatestRatio = 1032 // that deflate can reach
+	out := bytes.NewBuffer(make([]byte, 0, max(0, min(expected, limit, greatestRatio*len(deflated)))+bytes.MinRead))
+	_, err = out.ReadFrom(io.LimitReader(inflater, int64(limit)+1))
+	return out.Bytes(), err
 }
 
 // only unwraps an array of one.
@@ -75,20 +89,23 @@ func (v Value) only() Value {
 	return v
 }
 
-// unpredict undoes PNG's None and Up predictors, the ones that writers use for cross-reference streams.
+// PNG's None and Up predictors are the ones that writers use for cross-reference streams.
+const pngNone, pngUp = 0, 2
+
+// unpredict undoes them, in place.
 func (v Value) unpredict(rows []byte, columns int) []byte {
-	const none, up = 0, 2
-	data := make([]byte, 0, len(rows))
+	data := rows[:0]
 	for ; len(rows) > columns; rows = rows[columns+1:] {
-		if rows[0] != none && rows[0] != up {
+		predictor, start := rows[0], len(data)
+		if predictor != pngNone && predictor != pngUp {
 			v.file.fail("stream %d has an unusual predictor", v.Number)
 			return nil
 		}
-		for _, b := range rows[1 : columns+1] {
-			if rows[0] == up && len(data) >= columns {
-				b += data[len(data)-columns]
+		data = append(data, rows[1:columns+1]...)
+		if predictor == pngUp && start > 0 {
+			for i, above := range data[start-columns : start] {
+				data[start+i] += above
 			}
-			data = append(data, b)
 		}
 	}
 	return data

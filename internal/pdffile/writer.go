@@ -13,16 +13,17 @@ func (r Ref) Append(dst []byte) []byte { return append(AppendInt(dst, int(r)), "
 
 // Writer appends one revision of a file to a buffer. Its methods chain. It may be used again after Finish.
 type Writer struct {
-	buf   []byte
-	start int // where the file begins in buf
-	xref  crossReferences
-	zip   deflater
+	buf    []byte
+	start  int // where the file begins in buf
+	xref   crossReferences
+	packed objectStream
 }
 
 // Start begins a file at the end of dst.
 func (w *Writer) Start(dst []byte) {
 	w.buf, w.start = dst, len(dst)
 	w.xref.reset(0)
+	w.packed.reset()
 	w.xref.set(w.Reserve(1), entry{kind: free, index: 65535})
 	w.Raw("%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
 }
@@ -36,11 +37,25 @@ func (w *Writer) Next() Ref { return w.xref.next() }
 // Size returns the length of the file so far.
 func (w *Writer) Size() int { return len(w.buf) - w.start }
 
+// Expect makes room at once for a file of about that many bytes and objects. One that grows step by step leaves twice
+// its size behind as garbage.
+func (w *Writer) Expect(bytes, objects int) {
+	w.buf = growTo(w.buf, w.start+bytes)
+	w.xref.subsections[0].rows = growTo(w.xref.subsections[0].rows, objects)
+}
+
+// growTo leaves the spare room untouched, unlike append, so that it takes no memory until it is used.
+func growTo[T byte | row](list []T, capacity int) []T {
+	if cap(list) >= capacity {
+		return list
+	}
+	return append(make([]T, 0, capacity), list...)
+}
+
 // Grow makes room for size more bytes, and for the little that follows them.
 func (w *Writer) Grow(size int) {
 	if cap(w.buf)-len(w.buf) < size+512 {
-		// append would copy a large file five times over, and touch the spare room.
-		w.buf = append(make([]byte, 0, len(w.buf)+size+max(len(w.buf)/2, size/4, 16<<10)), w.buf...)
+		w.buf = growTo(w.buf, len(w.buf)+size+max(len(w.buf)/2, size/4, 16<<10))
 	}
 }
 
@@ -58,11 +73,30 @@ func (w *Writer) New() Ref {
 }
 
 // End closes an object.
-func (w *Writer) End() { w.Raw("\nendobj\n") }
+func (w *Writer) End() {
+	if w.packed.open {
+		w.endPacked()
+	} else {
+		w.Raw("\nendobj\n")
+	}
+}
 
-// EndStream ends the open dictionary of the open object, and closes the object with data as its stream.
-func (w *Writer) EndStream(data []byte) {
-	w.Raw("/Length ").Int(len(data)).Raw(">>\nstream\n").Bytes(data).Raw("\nendstream").End()
+const streamStart, streamEnd = ">>\nstream\n", "\nendstream"
+
+// EndStream ends the open dictionary of the open object, and closes the object with the parts as its stream.
+func (w *Writer) EndStream(parts ...[]byte) {
+	w.Raw("/Length ").Int(lengthOf(parts)).Raw(streamStart)
+	for _, part := range parts {
+		w.Bytes(part)
+	}
+	w.Raw(streamEnd).End()
+}
+
+func lengthOf(parts [][]byte) (length int) {
+	for _, part := range parts {
+		length += len(part)
+	}
+	return length
 }
 
 // Raw writes syntax as it is. It is never given a user's text.
@@ -95,10 +129,22 @@ func (w *Writer) Ref(ref Ref) *Writer {
 	return w
 }
 
-// Finish ends a file that Start began, and gives up the buffer.
+// Refs writes an array of references.
+func (w *Writer) Refs(refs []Ref) *Writer {
+	w.Raw("[")
+	for i, ref := range refs {
+		if i > 0 {
+			w.Raw(" ")
+		}
+		w.Ref(ref)
+	}
+	return w.Raw("]")
+}
+
+// Finish ends a file that Start began, with a cross-reference stream, and gives up the buffer.
 func (w *Writer) Finish(catalog, info Ref, id [16]byte) []byte {
-	w.Grow(tableEntrySize * int(w.Next()))
-	return w.finish(false, fmt.Appendf(nil, "/Root %d 0 R/Info %d 0 R/ID[<%s><%[3]s>]", catalog, info, hex.EncodeToString(id[:])))
+	w.flushPacked()
+	return w.finish(true, fmt.Appendf(nil, "/Root %d 0 R/Info %d 0 R/ID[<%s><%[3]s>]", catalog, info, hex.EncodeToString(id[:])))
 }
 
 // finish writes the cross-references, with these entries in their trailer besides /Size.

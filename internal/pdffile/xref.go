@@ -100,7 +100,7 @@ func (x *section) readStream(s *scanner) {
 	if index == nil {
 		index = []Value{{Raw: []byte("0")}, x.trailer.Entry("Size")}
 	}
-	entries := x.trailer.Data()
+	entries := x.streamEntries(size)
 	for ; len(index) >= 2; index = index[2:] {
 		first, count := index[0].Int(), index[1].Int()
 		if first < 0 || count < 0 || count*size > len(entries) {
@@ -110,6 +110,32 @@ func (x *section) readStream(s *scanner) {
 		x.runs = append(x.runs, run{first, count, entries[:count*size]})
 		entries = entries[count*size:]
 	}
+}
+
+// streamEntries inflates a cross-reference stream once for all the revisions that build on it: that of a long table
+// is tens of megabytes. It must mean the same in each of them, so it may depend on no other object (7.5.8.2).
+func (x *section) streamEntries(entrySize int) []byte {
+	f := x.trailer.file
+	for _, key := range []string{"Length", "Filter", "DecodeParms"} {
+		if x.trailer.Entry(key).hasReference() {
+			f.fail("bad cross-reference stream at byte %d", x.offset)
+		}
+	}
+	if x.trailer.Kind == Stream {
+		x.trailer.stored() // which must lie within this revision
+	}
+	if f.shared.xrefStreams[x.offset] == nil {
+		expected := 0
+		for i, n := range x.trailer.Entry("Index").Items() {
+			expected = min(expected+i%2*max(0, n.Int())*(entrySize+1), f.shared.budget)
+		}
+		f.shared.xrefStreams[x.offset] = x.trailer.data(expected)
+	}
+	return f.shared.xrefStreams[x.offset]
+}
+
+func (v Value) hasReference() bool {
+	return v.Kind == Reference || slices.ContainsFunc(v.items, Value.hasReference)
 }
 
 func (f *File) find(number int) entry {

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // row is an entry as a cross-reference stream holds it, with fields of rowWidths.
@@ -40,6 +42,9 @@ func (x *crossReferences) next() Ref { return x.subsections[len(x.subsections)-1
 func (x *crossReferences) reserve(count int) Ref {
 	last := &x.subsections[len(x.subsections)-1]
 	first := last.end()
+	if cap(last.rows)-len(last.rows) < count {
+		last.rows = growTo(last.rows, 2*len(last.rows)+count+8)
+	}
 	last.rows = append(last.rows, make([]row, count)...)
 	return first
 }
@@ -76,15 +81,52 @@ func (w *Writer) writeXRefTable(trailer []byte) {
 func (w *Writer) writeXRefStream(trailer []byte) {
 	w.New()
 	w.Raw("<</Type/XRef/Size ").Int(int(w.Next())).Bytes(trailer).Raw(rowWidths + "/Index[")
-	var rows []byte
+	count := 0
 	for _, s := range w.xref.subsections {
 		if len(s.rows) > 0 {
 			w.Numbers(float64(s.first), float64(len(s.rows)))
-		}
-		rows = slices.Grow(rows, rowSize*len(s.rows))
-		for _, r := range s.rows {
-			rows = binary.BigEndian.AppendUint64(rows, uint64(r))
+			count += len(s.rows)
 		}
 	}
-	w.Raw("]").EndStream(rows)
+	w.Raw("]")
+	const predictor = "/DecodeParms<</Predictor 12/Columns 8>>"
+	if count*rowSize > len(predictor+flateFilter)+deflateOverhead {
+		w.Raw(predictor).endDeflated(fast, w.xref.writePredicted)
+		return
+	}
+	var rows []byte
+	for r := range w.xref.rows {
+		rows = binary.BigEndian.AppendUint64(rows, uint64(r))
+	}
+	w.EndStream(rows)
+}
+
+// deflateOverhead is about what a deflated stream spends on its header, code tables and checksum.
+const deflateOverhead = 40
+
+func (x *crossReferences) rows(yield func(row) bool) {
+	for _, s := range x.subsections {
+		for _, r := range s.rows {
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// writePredicted writes each row as its difference from the one before, byte by byte, which is nearly always the same.
+func (x *crossReferences) writePredicted(to *zlib.Writer) {
+	chunk := make([]byte, 0, 128*(1+rowSize))
+	var above row
+	for r := range x.rows {
+		chunk = append(chunk, pngUp)
+		for shift := 8 * (rowSize - 1); shift >= 0; shift -= 8 {
+			chunk = append(chunk, byte(r>>shift)-byte(above>>shift))
+		}
+		if above = r; len(chunk) == cap(chunk) {
+			_, _ = to.Write(chunk) // writing to memory cannot fail
+			chunk = chunk[:0]
+		}
+	}
+	_, _ = to.Write(chunk)
 }

@@ -23,6 +23,7 @@ type Attachment struct {
 
 // writeAttachments returns the catalog's /Names and /AF. They stand apart because sealing copies the catalog.
 func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, associated pdffile.Ref) {
+	defer f.Measure(EmbeddedFiles)()
 	type entry struct {
 		name string
 		key  []byte
@@ -36,7 +37,7 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 		entries[i] = entry{name, pdffile.AppendText(nil, name), f.writeAttachment(name, attachment, at)}
 	}
 
-	associated = w.New()
+	associated = w.NewPacked()
 	w.Raw("[")
 	for _, e := range entries {
 		w.Ref(e.spec).Raw(" ")
@@ -44,7 +45,7 @@ func (f *File) writeAttachments(attachments []Attachment, at time.Time) (names, 
 	w.Raw("]").End()
 
 	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
-	names = w.New()
+	names = w.NewPacked()
 	w.Raw("<</EmbeddedFiles<</Names[")
 	for _, e := range entries {
 		w.Text(e.name).Ref(e.spec)
@@ -58,13 +59,13 @@ func (f *File) writeAttachment(name string, attachment Attachment, at time.Time)
 	content := w.New()
 	w.Raw("<</Type/EmbeddedFile/Subtype/").Raw(subtype(attachment.MediaType))
 	w.Raw("/Params<</Size ").Int(len(attachment.Content)).Raw("/ModDate").Date(at).Raw(">>")
-	f.endStream(attachment.Content)
+	w.EndCompressed(attachment.Content)
 
 	relationship := "/Supplement"
 	if attachment.Source {
 		relationship = "/Source"
 	}
-	spec := w.New()
+	spec := w.NewPacked()
 	w.Raw("<</Type/Filespec/F").Text(name).Raw("/UF").Text(name).Raw("/Desc").Text(attachment.Description)
 	w.Raw("/AFRelationship").Raw(relationship).Raw("/EF<</F ").Ref(content).Raw("/UF ").Ref(content).Raw(">>>>").End()
 	return spec

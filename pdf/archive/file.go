@@ -17,17 +17,22 @@ type File struct {
 
 	width, height float64
 	objects       pdffile.Writer
+	pageTree      pdffile.Ref
 	pages         []Page
+	buffers       [][]byte // for pages' content, not in use
 	images        []pdffile.Ref
 	bookmarks     []bookmark
-	unwritten     int // the plain size of the pages and attachments still to be written
+	taken         [partCount]int // bytes
 	scratch       []byte
 }
 
 // Page is what has been put on one page.
 type Page struct {
-	Content []byte // tagged operators, drawn over the artwork
-	links   []pdffile.Ref
+	Content []byte // tagged operators that are not written yet
+
+	ref            pdffile.Ref
+	structParents  int
+	streams, links []pdffile.Ref
 }
 
 // Description is what a file says of itself.
@@ -45,19 +50,25 @@ func (f *File) Start(dst []byte, width, height float64) {
 	clear(f.bookmarks)
 	f.width, f.height = width, height
 	f.pages, f.images, f.bookmarks = f.pages[:0], f.images[:0], f.bookmarks[:0]
-	f.Tags.Reset()
+	f.taken = [partCount]int{}
 	f.objects.Start(dst)
+	f.pageTree = f.objects.Reserve(1)
+	f.Tags.Start(&f.objects)
+}
+
+// Expect makes room for a file of about that many bytes and elements of structure.
+func (f *File) Expect(bytes, elements int) {
+	f.objects.Expect(min(bytes, MaxBytes), min(elements, maxObjects))
 }
 
 // AddPage begins the next page, which is good until another is added.
 func (f *File) AddPage() *Page {
-	f.Tags.NewPage()
-	count := len(f.pages)
-	f.pages = slices.Grow(f.pages, 1)[:count+1]
-	page := &f.pages[count]
-	page.Content, page.links = page.Content[:0], page.links[:0]
-	if count > 0 {
-		page.Content = slices.Grow(page.Content, len(f.pages[count-1].Content)*9/8) // pages tend to be alike
+	f.pages = slices.Grow(f.pages, 1)[:len(f.pages)+1]
+	page := &f.pages[len(f.pages)-1]
+	*page = Page{ref: f.objects.Reserve(1), streams: page.streams[:0], links: page.links[:0]}
+	page.structParents = f.Tags.NewPage(page.ref)
+	if last := len(f.buffers) - 1; last >= 0 {
+		page.Content, f.buffers = f.buffers[last], f.buffers[:last]
 	}
 	return page
 }
@@ -68,22 +79,38 @@ func (f *File) Pages() int { return len(f.pages) }
 // Page returns a page by its index, which is good until another is added.
 func (f *File) Page(index int) *Page { return &f.pages[index] }
 
-// Finish writes all that is left and returns dst with the file. There is artwork for each page.
-func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session) ([]byte, error) {
+var artworkStart, artworkEnd = []byte("/Artifact BMC q\n"), []byte("Q EMC\n")
+
+// WriteContent compresses the content of the latest pages, one for each artwork, which lies under it.
+// Whatever is put on them afterwards goes into a stream of its own.
+func (f *File) WriteContent(artwork [][]byte) {
+	pages := f.pages[len(f.pages)-len(artwork):]
+	for i := range pages {
+		f.writeContent(&pages[i], artworkStart, artwork[i], artworkEnd, pages[i].Content)
+		f.buffers, pages[i].Content = append(f.buffers, pages[i].Content[:0]), nil
+	}
+}
+
+func (f *File) writeContent(page *Page, parts ...[]byte) {
+	page.streams = append(page.streams, f.objects.New())
+	f.objects.Raw("<<").EndCompressed(parts...)
+}
+
+// Finish writes all that is left and returns dst with the file.
+func (f *File) Finish(about Description, text *typeset.Session) ([]byte, error) {
 	w := &f.objects
-	f.expectStreams(artwork, about.Attachments)
-	w.Grow(f.Tags.Size() + f.unwritten/3)
-	resources := f.writeResources(text)
-	pageTree := w.Reserve(1 + len(f.pages))
-	structure := f.Tags.Write(w, pageTree+1)
-	outline := f.writeOutline(pageTree + 1)
+	structure := f.Tags.Finish()
+	f.writePages(f.writeResources(text))
+	outline := f.writeOutline()
 	xmp, info := f.writeMetadata(about)
 	intents := f.writeOutputIntents()
 	names, associated := f.writeAttachments(about.Attachments, about.At)
-	f.writePages(pageTree, resources, artwork)
+	if err := f.CheckSize(); err != nil {
+		return nil, err
+	}
 
 	catalog := w.New()
-	w.Raw("<</Type/Catalog/Pages ").Ref(pageTree).Raw("/StructTreeRoot ").Ref(structure).Raw("/MarkInfo<</Marked true>>")
+	w.Raw("<</Type/Catalog/Pages ").Ref(f.pageTree).Raw("/StructTreeRoot ").Ref(structure).Raw("/MarkInfo<</Marked true>>")
 	w.Raw("/Outlines ").Ref(outline).Raw("/Names ").Ref(names).Raw("/AF ").Ref(associated)
 	w.Raw("/Metadata ").Ref(xmp).Raw("/OutputIntents ").Ref(intents).Raw("/Lang").Text(about.Language)
 	w.Raw("/ViewerPreferences<</DisplayDocTitle true")
@@ -93,41 +120,32 @@ func (f *File) Finish(about Description, artwork [][]byte, text *typeset.Session
 	w.Raw(">>>>").End()
 
 	id := sha256.Sum256(about.At.UTC().AppendFormat(append(f.scratch[:0], about.ID...), time.RFC3339Nano))
-	if w.Next() > maxObjects {
-		return nil, &TooLargeError{Bytes: w.Size(), Pages: len(f.pages), TooManyObjects: true, Largest: "tables"}
-	}
 	return w.Finish(catalog, info, [16]byte(id[:16])), nil
 }
 
-const artworkStart, artworkEnd = "/Artifact BMC q\n", "Q EMC\n"
-
-// writePages writes the page tree, and the pages as the objects that follow it.
-func (f *File) writePages(tree, resources pdffile.Ref, artwork [][]byte) {
+// writePages leaves the page tree and the first page out of the object streams, like the catalog: sealing reads them.
+func (f *File) writePages(resources pdffile.Ref) {
 	w := &f.objects
-	w.Begin(tree).Raw("<</Type/Pages/Count ").Int(len(f.pages)).Raw("/Kids[")
+	w.Begin(f.pageTree).Raw("<</Type/Pages/Count ").Int(len(f.pages)).Raw("/Kids[")
 	for i := range f.pages {
-		w.Ref(tree + 1 + pdffile.Ref(i)).Raw(" ")
+		w.Ref(f.pages[i].ref).Raw(" ")
 	}
 	w.Raw("]>>").End()
 
-	for turn := range f.pages {
-		i := (turn + 1) % len(f.pages) // the first page repeats itself least, so it is the last to be compressed
+	for i := range f.pages {
 		page := &f.pages[i]
-		f.scratch = append(append(f.scratch[:0], artworkStart...), artwork[i]...)
-		f.scratch = append(append(f.scratch, artworkEnd...), page.Content...)
-		content := w.New()
-		w.Raw("<<")
-		f.endStream(f.scratch)
-		f.unwritten -= pageOverhead
-
-		w.Begin(tree+1+pdffile.Ref(i)).Raw("<</Type/Page/Parent ").Ref(tree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height)
-		w.Raw("]/Resources ").Ref(resources).Raw("/Contents ").Ref(content).Raw("/Tabs/S/StructParents ").Int(f.Tags.PageKey(i))
+		if len(page.Content) > 0 {
+			f.writeContent(page, page.Content)
+		}
+		if i == 0 {
+			w.Begin(page.ref)
+		} else {
+			w.BeginPacked(page.ref)
+		}
+		w.Raw("<</Type/Page/Parent ").Ref(f.pageTree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height).Raw("]/Resources ").Ref(resources)
+		w.Raw("/Tabs/S/StructParents ").Int(page.structParents).Raw("/Contents").Refs(page.streams)
 		if len(page.links) > 0 {
-			w.Raw("/Annots[")
-			for _, link := range page.links {
-				w.Ref(link).Raw(" ")
-			}
-			w.Raw("]")
+			w.Raw("/Annots").Refs(page.links)
 		}
 		w.Raw(">>").End()
 	}
@@ -137,7 +155,7 @@ func (f *File) writeOutputIntents() pdffile.Ref {
 	w := &f.objects
 	profile := w.New()
 	w.Raw("<</N 3/Filter/FlateDecode").EndStream(deflatedProfile())
-	intents := w.New()
+	intents := w.NewPacked()
 	w.Raw("[<</Type/OutputIntent/S/GTS_PDFA1/OutputConditionIdentifier(sRGB IEC61966-2.1)/DestOutputProfile ").Ref(profile).Raw(">>]").End()
 	return intents
 }

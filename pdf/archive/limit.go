@@ -1,12 +1,19 @@
 package archive
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 const (
 	// MaxBytes is the size of the largest file, with its seal.
 	MaxBytes = 256 << 20
 	// maxObjects is the limit of ISO 19005-3, 6.1.13.
 	maxObjects = 8_388_607
+
+	// ReservedBytes are kept free for the end of the file, and for a seal with its timestamps and revocation lists.
+	ReservedBytes   = 8 << 20
+	reservedObjects = 1 << 12
 )
 
 // TooLargeError says that a document does not fit in one PDF. Its message never quotes the document.
@@ -21,6 +28,46 @@ func (e *TooLargeError) Error() string {
 	if e.TooManyObjects {
 		limit = fmt.Sprintf("the %d objects that PDF/A allows (a table's cell takes one)", maxObjects)
 	}
-	return fmt.Sprintf("the PDF would pass %s: it had reached %d MiB and %d pages, and its %s took the most room",
+	return fmt.Sprintf("the PDF would pass %s: it had reached %d MiB on page %d, and its %s took the most room",
 		limit, e.Bytes>>20, e.Pages, e.Largest)
+}
+
+// Part is a kind of thing that takes room in a file.
+type Part uint8
+
+// The parts. Text is all that is none of the others.
+const (
+	Text Part = iota
+	Tables
+	Images
+	EmbeddedFiles
+	Fonts
+	partCount
+)
+
+var partNames = [partCount]string{"text", "tables", "images", "embedded files", "fonts"}
+
+// Measure counts what is written until done is called as that part.
+func (f *File) Measure(part Part) (done func()) {
+	start := f.objects.Size()
+	return func() { f.taken[part] += f.objects.Size() - start }
+}
+
+// Full reports whether the file has passed a limit, so that to draw more is of no use.
+func (f *File) Full() bool { return f.objects.Size() > MaxBytes-ReservedBytes || f.tooManyObjects() }
+
+func (f *File) tooManyObjects() bool { return f.objects.Next() > maxObjects-reservedObjects }
+
+// CheckSize returns a *TooLargeError if the file is Full.
+func (f *File) CheckSize() error {
+	if !f.Full() {
+		return nil
+	}
+	taken := f.taken
+	taken[Text] = f.objects.Size()
+	for _, size := range taken[Text+1:] {
+		taken[Text] -= size
+	}
+	largest := partNames[slices.Index(taken[:], slices.Max(taken[:]))]
+	return &TooLargeError{Bytes: f.objects.Size(), Pages: len(f.pages), TooManyObjects: f.tooManyObjects(), Largest: largest}
 }

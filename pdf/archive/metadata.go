@@ -62,8 +62,8 @@ func (f *File) writeMetadata(about Description) (xmp, info pdffile.Ref) {
 
 	w := &f.objects
 	xmp = w.New()
-	w.Raw("<</Type/Metadata/Subtype/XML").EndStream(f.scratch)
-	info = w.New()
+	w.Raw("<</Type/Metadata/Subtype/XML").EndCompressed(f.scratch) // only PDF/A-1 wants it plain
+	info = w.NewPacked()
 	w.Raw("<</Title").Text(title).Raw("/Producer(" + producer + ")/CreationDate").Date(about.At).Raw("/ModDate").Date(about.At).Raw(">>").End()
 	return xmp, info
 }

@@ -15,6 +15,7 @@ type Image struct {
 
 // AddImage writes a picture at once, so that only one is held at a time.
 func (f *File) AddImage(p picture.Picture) Image {
+	defer f.Measure(Images)()
 	var mask pdffile.Ref
 	if p.Mask != nil {
 		mask = f.writeSamples(*p.Mask, 0)
@@ -27,6 +28,7 @@ func (f *File) AddImage(p picture.Picture) Image {
 
 func (f *File) writeSamples(s picture.Samples, mask pdffile.Ref) pdffile.Ref {
 	w := &f.objects
+	w.Grow(len(s.Data))
 	ref := w.New()
 	w.Raw("<</Type/XObject/Subtype/Image").Raw(s.Entries)
 	if mask != 0 {
@@ -49,9 +51,10 @@ func (i Image) AppendDrawing(content []byte) []byte {
 
 // writeResources writes the one dictionary that all pages share.
 func (f *File) writeResources(text *typeset.Session) pdffile.Ref {
+	defer f.Measure(Fonts)()
 	w := &f.objects
 	f.scratch = text.WriteFonts(f.scratch[:0], w)
-	resources := w.New()
+	resources := w.NewPacked()
 	w.Raw("<</Font<<").Bytes(f.scratch).Raw(">>/XObject<<")
 	for _, image := range f.images {
 		w.Raw("/I").Int(int(image)).Raw(" ").Ref(image)

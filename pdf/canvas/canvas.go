@@ -14,24 +14,27 @@ import (
 
 // Canvas is a run of pages. Lengths are points from a page's top left corner.
 type Canvas struct {
-	pdf       *fpdf.Fpdf
-	height    float64
-	fill, pen Color
-	penWidth  float64
-	output    bytes.Buffer
-	artwork   [][]byte
+	pdf           *fpdf.Fpdf
+	width, height float64
+	fill, pen     Color
+	penWidth      float64
+	output        bytes.Buffer
+	artwork       [][]byte
 }
 
-// Start begins a document that has no page yet.
-func (c *Canvas) Start(width, height float64) {
-	c.pdf = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: width, Ht: height}})
-	c.pdf.SetCompression(false)
-	c.pdf.SetLineCapStyle("round")
-	c.height, c.fill, c.pen, c.penWidth = height, Black, Black, c.pdf.GetLineWidth()
-}
+// Start sets the size of the pages.
+func (c *Canvas) Start(width, height float64) { c.pdf, c.width, c.height = nil, width, height }
 
 // AddPage begins the next page.
-func (c *Canvas) AddPage() { c.pdf.AddPage() }
+func (c *Canvas) AddPage() {
+	if c.pdf == nil {
+		c.pdf = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: c.width, Ht: c.height}})
+		c.pdf.SetCompression(false)
+		c.pdf.SetLineCapStyle("round")
+		c.fill, c.pen, c.penWidth = Black, Black, c.pdf.GetLineWidth()
+	}
+	c.pdf.AddPage()
+}
 
 // Fill paints a rectangle.
 func (c *Canvas) Fill(x, y, width, height float64, color Color) {
@@ -76,7 +79,7 @@ func (c *Canvas) setPen(width float64, color Color) {
 	}
 }
 
-// Finish returns each page's drawing operators, which are good until the next Finish.
+// Finish returns the drawing operators of each page since the last Finish, which are good until the next.
 func (c *Canvas) Finish() ([][]byte, error) {
 	c.output.Reset()
 	pages, err := c.pdf.PageCount(), c.pdf.Output(&c.output)

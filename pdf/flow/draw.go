@@ -39,7 +39,7 @@ func (f *Flow) draw(r *Row) {
 			r.Decorate(fragment)
 		}
 		f.y, f.atTop = fragment.Bottom, false
-		if last {
+		if last || f.File.Full() {
 			return
 		}
 		f.newPage()

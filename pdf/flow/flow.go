@@ -5,6 +5,8 @@
 package flow
 
 import (
+	"cmp"
+
 	"vidimus/pdf/archive"
 	"vidimus/pdf/canvas"
 	"vidimus/pdf/typeset"
@@ -16,6 +18,10 @@ const (
 	FirstMargin  = 28 // above the letterhead
 	BottomMargin = 66
 )
+
+// heldPages is how many pages are held as plain text. Footers come last, when the number of pages is known, and on a
+// page that was written before then the footer is a second stream, of some 200 bytes more.
+const heldPages = 64
 
 // Flow is a document being laid out. It may be used again after Finish.
 type Flow struct {
@@ -38,6 +44,7 @@ type Flow struct {
 	endOfPage func()
 	freeRows  []*Row
 	cells     []shapedCell
+	err       error
 }
 
 // Start begins a file at the end of dst, and its first page.
@@ -52,11 +59,18 @@ func (f *Flow) Start(dst []byte, text *typeset.Session, width, height float64, m
 // Finish returns dst with the file.
 func (f *Flow) Finish(about archive.Description) ([]byte, error) {
 	f.setInText(false)
-	artwork, err := f.Canvas.Finish()
-	if err != nil {
-		return nil, err
+	f.writePages()
+	if f.err != nil {
+		return nil, f.err
 	}
-	return f.File.Finish(about, artwork, f.Text)
+	return f.File.Finish(about, f.Text)
+}
+
+// writePages compresses the pages that were drawn since it last did.
+func (f *Flow) writePages() {
+	artwork, err := f.Canvas.Finish()
+	f.err = cmp.Or(f.err, err)
+	f.File.WriteContent(artwork)
 }
 
 // Room returns the height between the margins.
@@ -78,7 +92,8 @@ func (f *Flow) Fill(x, y, width, height float64, color canvas.Color) {
 // Keep holds a row back until the next one is placed, so that no page break parts them.
 func (f *Flow) Keep(r *Row) { f.kept = append(f.kept, r) }
 
-// Place draws a row, after those that were kept for it. None of them may be used again.
+// Place draws a row, after those that were kept for it. None of them may be used again, nor any element of the
+// structure but the latest and its ancestors.
 func (f *Flow) Place(r *Row) {
 	var lead float64
 	for _, kept := range f.kept {
@@ -103,6 +118,7 @@ func (f *Flow) Place(r *Row) {
 	f.kept = f.kept[:0]
 	f.draw(r)
 	f.freeRows = append(f.freeRows, r)
+	f.File.Tags.Flush()
 }
 
 func (f *Flow) bottom() float64 { return f.PageHeight - BottomMargin }
@@ -112,6 +128,9 @@ func (f *Flow) newPage() {
 		f.endOfPage()
 	}
 	f.setInText(false)
+	if pages := f.File.Pages(); pages > 0 && pages%heldPages == 0 {
+		f.writePages()
+	}
 	f.Canvas.AddPage()
 	f.page, f.color, f.y, f.atTop = f.File.AddPage(), canvas.Black, Margin, true
 	if f.head != nil {

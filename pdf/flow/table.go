@@ -3,6 +3,7 @@ package flow
 import (
 	"strconv"
 
+	"vidimus/pdf/archive"
 	"vidimus/pdf/tag"
 	"vidimus/pdf/typeset"
 )
@@ -63,6 +64,7 @@ type shapedSpan struct {
 
 // Table draws a table as a child of parent.
 func (f *Flow) Table(t *Table, parent tag.Element) {
+	defer f.File.Measure(archive.Tables)()
 	f.measure(t)
 	if fit(t.Columns, f.Width, normal) {
 		f.drawTable(t, t.Columns, normal, parent)
@@ -76,7 +78,7 @@ func (f *Flow) Table(t *Table, parent tag.Element) {
 	numbers.minWidth = max(numbers.head.Width, f.Shape(strconv.Itoa(t.Rows), t.NumberStyle).Width)
 	numbers.maxWidth = numbers.minWidth
 	var part []Column
-	for first := 0; first < len(t.Columns); first += len(part) - 1 {
+	for first := 0; first < len(t.Columns) && !f.File.Full(); first += len(part) - 1 {
 		part = nextPart(append(part[:0], numbers), t.Columns[first:], f.Width)
 		caption, r := t.Caption(first+1, first+len(part)-1), f.NewRow()
 		if first > 0 {
@@ -123,6 +125,9 @@ func (f *Flow) drawTable(t *Table, columns []Column, density density, parent tag
 		}
 		f.Place(r)
 		f.Text.Release(mark)
+		if f.File.Full() {
+			break
+		}
 	}
 	f.endTable()
 }

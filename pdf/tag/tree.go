@@ -2,6 +2,8 @@
 package tag
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"vidimus/internal/pdffile"
@@ -51,29 +53,14 @@ const (
 type Box struct{ Left, Bottom, Right, Top float64 }
 
 type element struct {
-	role        Role
-	parent      Element
-	page        int32 // of its first content, or none
-	first, last int32 // in Tree.kids, or none
-	figure      int32 // in Tree.figures, or none
-}
-
-const none = -1
-
-type kidKind uint8
-
-const (
-	elementKid kidKind = iota
-	contentKid
-	annotationKid
-)
-
-// kid is a link in the list of an element's children.
-type kid struct {
-	kind kidKind
-	id   int32 // the element, the marked content's id, or the annotation's object
-	page int32
-	next int32
+	role           Role
+	open           bool // set only during Flush
+	parent         Element
+	ref, parentRef pdffile.Ref
+	page           pdffile.Ref // of its first content, or 0
+	kids           []byte      // as they are written, each after a space
+	kidCount       int
+	figure         *figure
 }
 
 type figure struct {
@@ -81,49 +68,86 @@ type figure struct {
 	box Box
 }
 
-// Tree is a document's structure. Content must be marked page by page.
+// Tree writes a document's structure. Content must be marked page by page.
 type Tree struct {
-	elements    []element
-	kids        []kid
-	figures     []figure
-	owners      []Element // of all marked content, page after page
-	pageStarts  []int     // in owners
-	annotations []Element
+	w         *pdffile.Writer
+	root      pdffile.Ref
+	elements  []element
+	unwritten []Element // oldest first
+	free      []Element // written, so that their places can be used again
+
+	parents []byte // the entries of the parent tree
+	nextKey int    // in it
+
+	page, ownersRef pdffile.Ref
+	owners          []byte // references to the owners of the page's content
+	nextID          int    // of marked content
 }
 
-// Reset leaves only the root, and keeps the memory.
-func (t *Tree) Reset() {
-	clear(t.figures)
-	*t = Tree{t.elements[:0], t.kids[:0], t.figures[:0], t.owners[:0], t.pageStarts[:0], t.annotations[:0]}
-	t.elements = append(t.elements, element{Document, none, none, none, none, none})
+// Start begins a tree that has only its root, and keeps the memory of the one before.
+func (t *Tree) Start(w *pdffile.Writer) {
+	*t = Tree{w: w, root: w.Reserve(1), elements: t.elements[:0], unwritten: t.unwritten[:0], free: t.free[:0], parents: t.parents[:0], owners: t.owners}
+	t.newElement(Document, Artifact, t.root)
+}
+
+func (t *Tree) newElement(role Role, parent Element, parentRef pdffile.Ref) Element {
+	e := Element(len(t.elements))
+	if last := len(t.free) - 1; last >= 0 {
+		e, t.free = t.free[last], t.free[:last]
+	} else {
+		t.elements = slices.Grow(t.elements, 1)[:e+1]
+	}
+	t.elements[e] = element{role: role, parent: parent, ref: t.w.Reserve(1), parentRef: parentRef, kids: t.elements[e].kids[:0]}
+	t.unwritten = append(t.unwritten, e)
+	return e
 }
 
 // Add gives parent a last child.
 func (t *Tree) Add(parent Element, role Role) Element {
-	child := Element(len(t.elements))
-	t.elements = push(t.elements, element{role, parent, none, none, none, none})
-	t.adopt(parent, elementKid, int32(child))
+	child := t.newElement(role, parent, t.elements[parent].ref)
+	e := t.addKid(parent)
+	e.kids = t.elements[child].ref.Append(e.kids)
 	return child
 }
 
-// Describe gives a figure its words and its place.
-func (t *Tree) Describe(e Element, alt string, box Box) {
-	t.elements[e].figure = int32(len(t.figures))
-	t.figures = append(t.figures, figure{alt, box})
+// addKid counts a kid, which the caller appends.
+func (t *Tree) addKid(parent Element) *element {
+	e := &t.elements[parent]
+	e.kids = append(e.kids, ' ')
+	e.kidCount++
+	return e
 }
 
-// NewPage begins the next page.
-func (t *Tree) NewPage() { t.pageStarts = append(t.pageStarts, len(t.owners)) }
+// Describe gives a figure its words and its place.
+func (t *Tree) Describe(e Element, alt string, box Box) { t.elements[e].figure = &figure{alt, box} }
+
+// NewPage begins the next page, and returns its /StructParents.
+func (t *Tree) NewPage(page pdffile.Ref) int {
+	t.writePageOwners()
+	t.page, t.ownersRef, t.owners, t.nextID = page, t.w.Reserve(1), t.owners[:0], 0
+	return t.addParent(t.ownersRef)
+}
+
+func (t *Tree) addParent(parent pdffile.Ref) (key int) {
+	t.parents = append(parent.Append(append(pdffile.AppendInt(t.parents, t.nextKey), ' ')), ' ')
+	t.nextKey++
+	return t.nextKey - 1
+}
 
 // AppendBegin appends the operator that opens content of owner on the current page.
 func (t *Tree) AppendBegin(content []byte, owner Element) []byte {
 	if owner == Artifact {
 		return append(content, "/Artifact BMC "...)
 	}
-	id := len(t.owners) - t.pageStarts[len(t.pageStarts)-1]
-	t.owners = push(t.owners, owner)
-	t.adopt(owner, contentKid, int32(id))
-	content = append(append(content, roleNames[t.elements[owner].role]...), "<</MCID "...)
+	id, e := t.nextID, t.addKid(owner)
+	t.nextID++
+	t.owners = append(e.ref.Append(t.owners), ' ')
+	if e.page = cmp.Or(e.page, t.page); e.page == t.page {
+		e.kids = pdffile.AppendInt(e.kids, id)
+	} else {
+		e.kids = fmt.Appendf(e.kids, "<</Type/MCR/MCID %d/Pg %d 0 R>>", id, t.page)
+	}
+	content = append(append(content, roleNames[e.role]...), "<</MCID "...)
 	return append(pdffile.AppendInt(content, id), ">>BDC "...)
 }
 
@@ -132,32 +156,7 @@ func AppendEnd(content []byte) []byte { return append(content, "EMC\n"...) }
 
 // Annotate makes an annotation of the current page a child of owner, and returns its /StructParent.
 func (t *Tree) Annotate(owner Element, annotation pdffile.Ref) int {
-	t.adopt(owner, annotationKid, int32(annotation))
-	t.annotations = append(t.annotations, owner)
-	return len(t.annotations) - 1
-}
-
-// PageKey returns the /StructParents of a page, once every annotation is known.
-func (t *Tree) PageKey(page int) int { return len(t.annotations) + page }
-
-func (t *Tree) adopt(parent Element, kind kidKind, id int32) {
-	e, index, page := &t.elements[parent], int32(len(t.kids)), int32(len(t.pageStarts)-1)
-	t.kids = push(t.kids, kid{kind, id, page, none})
-	if e.first == none {
-		e.first = index
-	} else {
-		t.kids[e.last].next = index
-	}
-	e.last = index
-	if kind != elementKid && e.page == none {
-		e.page = page
-	}
-}
-
-// push appends, doubling a full list. Growing by append's quarters leaves four times a long list behind as garbage.
-func push[T any](list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list))
-	}
-	return append(list, item)
+	e := t.addKid(owner)
+	e.kids = fmt.Appendf(e.kids, "<</Type/OBJR/Obj %d 0 R/Pg %d 0 R>>", annotation, t.page)
+	return t.addParent(e.ref)
 }

@@ -84,8 +84,6 @@ func (a *alphabet) letterOf(r rune) letter {
 
 func (a *alphabet) space() *symbol { return a.symbols[spaceLetter] }
 
-func (a *alphabet) ascii() []*symbol { return a.symbols[spaceLetter:][:asciiLetters] }
-
 // learnKerning asks the shaper about a pair. Words are shaped one by one, so nothing kerns with a space.
 func (a *alphabet) learnKerning(shaper *shaper, first, second letter) int32 {
 	kerning := 0

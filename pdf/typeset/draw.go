@@ -2,7 +2,8 @@ package typeset
 
 import (
 	"math"
-	"strconv"
+
+	"vidimus/internal/pdffile"
 )
 
 // Align is the side of a frame that lines keep to.
@@ -108,7 +109,7 @@ func appendRun(dst []byte, glyphs []glyph, drawn *[256]bool) ([]byte, []glyph) {
 			break
 		}
 		if kerning != 0 {
-			dst = append(strconv.AppendInt(append(dst, ')'), int64(-kerning), 10), '(')
+			dst = append(pdffile.AppendInt(append(dst, ')'), -kerning), '(')
 		}
 		if escape := escapes[g.code]; escape == "" {
 			dst = append(dst, g.code)
@@ -120,13 +121,12 @@ func appendRun(dst []byte, glyphs []glyph, drawn *[256]bool) ([]byte, []glyph) {
 	}
 	dst = append(dst, ')')
 	if kerning != 0 {
-		dst = strconv.AppendInt(dst, int64(-kerning), 10)
+		dst = pdffile.AppendInt(dst, -kerning)
 	}
 	return append(dst, "]TJ\n"...), glyphs[count:]
 }
 
-// The bracket is escaped so that no text can pass for the /ByteRange[ that the signer looks for.
-var escapes = [256]string{'(': `\(`, ')': `\)`, '\\': `\\`, '[': `\133`}
+var escapes = [256]string{'(': `\(`, ')': `\)`, '\\': `\\`}
 
 func (p *Pen) moveTo(dst []byte, x, y float64) []byte {
 	toX, toY := hundredths(x), hundredths(y)
@@ -146,7 +146,7 @@ func (p *Pen) setFont(dst []byte, font uint16, size int) []byte {
 }
 
 func appendFontName(dst []byte, font int) []byte {
-	return strconv.AppendInt(append(dst, "/T"...), int64(font), 10)
+	return pdffile.AppendInt(append(dst, "/T"...), font)
 }
 
 func hundredths(points float64) int { return int(math.Floor(points*100 + 0.5)) }
@@ -155,7 +155,7 @@ func appendHundredths(dst []byte, n int) []byte {
 	if n < 0 {
 		dst, n = append(dst, '-'), -n
 	}
-	dst = strconv.AppendInt(dst, int64(n/100), 10)
+	dst = pdffile.AppendInt(dst, n/100)
 	if n%100 != 0 {
 		dst = append(dst, '.', byte('0'+n/10%10))
 	}

@@ -3,14 +3,16 @@ package typeset
 import "slices"
 
 const (
-	firstCode    = ' '
-	codesPerFont = 256 - firstCode
+	firstCode      = ' '
+	codesPerFont   = 256 - firstCode
+	firstExtraCode = '~' + 1
 
 	// maxSymbols is several times all of Chinese, Japanese and Korean. Only made-up clusters can reach it.
 	maxSymbols = 1 << 17
 )
 
-// slot is a code in one of the document's fonts. The first fonts are each style's ASCII, the same in every document.
+// slot is a code in one of the document's fonts. The first fonts are the main ones, one for each style. They
+// share one encoding: ASCII, and then as many of the document's other plain letters as there are codes for.
 type slot struct {
 	font uint16
 	code uint8
@@ -21,7 +23,7 @@ var regularSpace = slot{uint16(Regular), ' '}
 func sharesSpace(font uint16) bool { return font >= uint16(styleCount) }
 
 type documentFont struct {
-	symbols []*symbol // from firstCode on; none for the ASCII fonts
+	symbols []*symbol // from firstCode on; none for a main font
 	drawn   [256]bool // by code
 }
 
@@ -37,6 +39,7 @@ func (f *documentFont) appendDrawn(codes []byte) []byte {
 // encoding gives each symbol of a document its code, filling one font after another from whichever faces.
 type encoding struct {
 	fonts []documentFont
+	extra []rune // what the main fonts have from firstExtraCode on
 	slots map[string]slot
 	// plain spares the letters of the plain alphabet a search in slots. A code of 0 is none.
 	plain [styleCount][maxPlainLetters]slot
@@ -49,7 +52,18 @@ func (c *encoding) reset() {
 	clear(c.slots)
 	clear(c.plain[:])
 	clear(c.fonts)
-	c.fonts = append(c.fonts[:0], make([]documentFont, styleCount)...)
+	c.fonts, c.extra = append(c.fonts[:0], make([]documentFont, styleCount)...), c.extra[:0]
+}
+
+func (c *encoding) symbolOf(at slot) *symbol {
+	if at.font >= uint16(styleCount) {
+		return c.fonts[at.font].symbols[at.code-firstCode]
+	}
+	a, r := alphabets[at.font](), rune(at.code)
+	if at.code >= firstExtraCode {
+		r = c.extra[at.code-firstExtraCode]
+	}
+	return a.symbols[a.letterOf(r)]
 }
 
 func (c *encoding) slotOf(sym *symbol) slot {
@@ -75,8 +89,17 @@ func (c *encoding) slotOfLetter(a *alphabet, letter letter) slot {
 		return a.glyphs[letter].slot
 	}
 	at := &c.plain[a.style][letter]
-	if at.code == 0 {
+	if at.code != 0 {
+		return *at
+	}
+	index := slices.Index(c.extra, a.runes[letter])
+	if index < 0 && firstExtraCode+len(c.extra) < 256 {
+		index, c.extra = len(c.extra), append(c.extra, a.runes[letter])
+	}
+	if index < 0 {
 		*at = c.slotOf(a.symbols[letter])
+	} else {
+		*at = slot{uint16(a.style), uint8(firstExtraCode + index)}
 	}
 	return *at
 }

@@ -57,7 +57,7 @@ func TestWidths(t *testing.T) {
 
 func TestDrawing(t *testing.T) {
 	s := begin(t, "en")
-	assert.Equal(t, "BT 68.5 700 Td/T2 10 Tf[(AV \\(a\\\\\\) /ByteRange\\133)]TJ\nET\n",
+	assert.Equal(t, "BT 68.5 700 Td/T2 10 Tf[(AV \\(a\\\\\\) /ByteRange[)]TJ\nET\n",
 		string(s.Draw(nil, s.Break(nil, s.Shape("AV (a\\) /ByteRange[", Mono, 10), 200), Frame{X: 68.5, Baseline: 700})))
 
 	kerned := s.Break(nil, s.Shape("AV\nA", Regular, 10), 100)

@@ -69,12 +69,7 @@ func copyOut(t testing.TB, path string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func symbolOf(s *Session, g glyph) *symbol {
-	if g.font < uint16(styleCount) {
-		return alphabets[g.font]().ascii()[g.code-firstCode]
-	}
-	return s.codes.fonts[g.font].symbols[g.code-firstCode]
-}
+func symbolOf(s *Session, g glyph) *symbol { return s.codes.symbolOf(g.slot) }
 
 var codeHalf = regexp.MustCompile(`^\[U\+[0-9A-F]+$|^[0-9A-F]{2}\]$`)
 

@@ -54,7 +54,7 @@ func TestWarningsAreBounded(t *testing.T) {
 	assert.Equal(t, "more characters than these 20 are drawn as their codes", s.Warnings()[maxWarnings])
 }
 
-func TestAFullCodebookSpellsOnlyWhatIsNew(t *testing.T) {
+func TestAFullEncodingSubstitutesOnlyWhatIsNew(t *testing.T) {
 	s := begin(t, "en")
 	s.Shape("张", Regular, 10)
 	for i := range maxSymbols {
