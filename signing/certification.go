@@ -17,7 +17,7 @@ func (m *sealModel) certify(file *pdffile.File, at time.Time, room int) (placeho
 	}
 	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
 	signature := update.New().Append(nil)
-	update.Bytes(m.signature).Raw("/M ").Date(at)
+	update.Bytes(m.signature).Raw("/M").Date(at)
 	place := endSignature(update, room)
 	field := update.Add(m.field.With(
 		pdffile.Entry{Key: "V", Value: signature},

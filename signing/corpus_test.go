@@ -86,19 +86,45 @@ func flipped(whole, part []byte) []byte {
 	return whole
 }
 
+func firstStored(t testing.TB, pdf []byte, key string) pdffile.Value {
+	file, err := pdffile.Open(pdf)
+	require.NoError(t, err)
+	return file.Catalog().Get("DSS").Get(key).Items()[0].Resolve()
+}
+
+// storedBytes returns the stream of a kind's first validation data as it lies in the file.
+func storedBytes(t testing.TB, pdf []byte, key string) []byte {
+	stream := firstStored(t, pdf, key)
+	return pdf[stream.Offset+len(stream.Raw)+len("\nstream\n"):][:stream.Get("Length").Int()]
+}
+
+// withStoredChanged changes the last byte of that data, and keeps its stream sound and as long as it was.
+func withStoredChanged(t testing.TB, pdf []byte, key string) []byte {
+	stream, stored := firstStored(t, pdf, key), storedBytes(t, pdf, key)
+	for change := byte(1); change > 0; change++ {
+		data := bytes.Clone(stream.Data())
+		data[len(data)-1] ^= change
+		if stream.Get("Filter").Kind != pdffile.Null {
+			data = pdffile.Deflate(data)
+		}
+		if len(data) <= len(stored) {
+			return bytes.Replace(pdf, stored, append(data, make([]byte, len(stored)-len(data))...), 1)
+		}
+	}
+	require.FailNow(t, "no change fits the stream's length")
+	return nil
+}
+
 func changedBytes(t testing.TB, basic, long, archived []byte) []altered {
 	c, padded := container(t, basic, 0), value(t, basic, 0)
-	file, err := pdffile.Open(long)
-	require.NoError(t, err)
-	stored := func(key string) []byte { return file.Catalog().Get("DSS").Get(key).Items()[0].Resolve().Data() }
 	return []altered{
 		{"altered: the header", replaced(t, basic, "%PDF-1.7", "%PDF-1.6")},
 		{"altered: a page", replaced(t, basic, "72 72", "72 73")},
 		{"altered: an attachment", replaced(t, basic, "Delivered", "Destroyed")},
 		{"altered: the first cross-references", replaced(t, basic, "65535 f", "65534 f")},
-		{"altered: the claimed time", replaced(t, basic, "/M (D:2", "/M (D:1")},
-		{"altered: the permissions", replaced(t, basic, "/P 2 ", "/P 3 ")},
-		{"altered: the last trailer", replaced(t, basic, "/ID [<01>", "/ID [<02>")},
+		{"altered: the claimed time", replaced(t, basic, "/M(D:2", "/M(D:1")},
+		{"altered: the permissions", replaced(t, basic, "/P 2/", "/P 3/")},
+		{"altered: the last trailer", flipped(basic, []byte("/ID[<01"))},
 		{"altered: a page under an archive timestamp", replaced(t, archived, "72 72", "72 73")},
 		{"bad_signature: the byte range", replaced(t, basic, "/ByteRange[0 ", "/ByteRange[1 ")},
 		{"bad_signature: the signature's value", withValue(basic, 0, flipped(padded, c.Signature))},
@@ -111,10 +137,11 @@ func changedBytes(t testing.TB, basic, long, archived []byte) []altered {
 		{"bad_signature: an emptied value", withValue(basic, 0, nil)},
 		{"bad_timestamp: the signature's token", withValue(long, 0, flipped(value(t, long, 0), container(t, long, 0).Timestamp))},
 		{"bad_timestamp: the archive's token", withValue(archived, 1, flipped(value(t, archived, 1), container(t, archived, 1).Signature))},
-		{"bad_timestamp: validation data under it", flipped(archived, container(t, archived, 0).Signer.Raw)},
-		{"bad_validation_data: a certificate", flipped(long, stored("Certs"))},
-		{"bad_validation_data: a CRL", flipped(long, stored("CRLs"))},
-		{"bad_validation_data: an OCSP response", flipped(long, stored("OCSPs"))},
+		{"bad_timestamp: validation data under it", withStoredChanged(t, archived, "Certs")},
+		{"bad_validation_data: a certificate", withStoredChanged(t, long, "Certs")},
+		{"bad_validation_data: a CRL", withStoredChanged(t, long, "CRLs")},
+		{"bad_validation_data: an OCSP response", withStoredChanged(t, long, "OCSPs")},
+		{"bad_validation_data: the end of a certificate's stream", flipped(long, storedBytes(t, long, "Certs"))},
 		{"damaged: the end marker", flipped(basic, []byte("%%EOF"))},
 	}
 }
@@ -193,7 +220,7 @@ func wrongParties(w *world, tsa string, basic, stamped, archived []byte) []alter
 
 // resigned replaces a file's container with one that names by's certificate as signed, and holds shown.
 func resigned(t testing.TB, pdf []byte, by signingtest.Credential, shown *x509.Certificate) []byte {
-	pdf = replaced(t, pdf, "Level /B-T", "Level /B-B")
+	pdf = replaced(t, pdf, "Level/B-T", "Level/B-B")
 	at := signatureValue.FindSubmatchIndex(pdf)
 	data, err := pkcs7.NewSignedData(slices.Concat(pdf[:at[2]-1], pdf[at[3]+1:]))
 	require.NoError(t, err)

@@ -48,7 +48,7 @@ func TestTheSealIsAnInvisibleCertificationThatAllowsLongTermUpdates(t *testing.T
 	at := time.Date(2027, 1, 4, 10, 30, 0, 0, time.FixedZone("", 3600))
 	sealed, err := w.open("").Seal(t.Context(), plainPDF(), at)
 	require.NoError(t, err)
-	for _, part := range []string{"/ETSI.CAdES.detached", "/TransformMethod /DocMDP", "/P 2", "/Rect [0 0 0 0]"} {
+	for _, part := range []string{"/ETSI.CAdES.detached", "/TransformMethod/DocMDP", "/P 2", "/Rect[0 0 0 0]"} {
 		assert.Contains(t, string(sealed.PDF), part)
 	}
 	report := w.verify(sealed.PDF, time.Now())

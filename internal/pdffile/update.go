@@ -31,7 +31,7 @@ func (u *Update) Add(object []byte) []byte {
 // AddStream writes a new stream, and returns a reference to it.
 func (u *Update) AddStream(content []byte) []byte {
 	ref := u.New()
-	u.Raw("<<").EndStream(content)
+	u.Raw("<<").EndCompressed(content)
 	return ref.Append(nil)
 }
 
@@ -57,16 +57,42 @@ func (u *Update) Finish() []byte {
 }
 
 func (e Entry) append(dst []byte) []byte {
-	return append(append(append(append(dst, '/'), e.Key...), ' '), e.Value...)
+	return appendToken(append(append(dst, '/'), e.Key...), e.Value)
+}
+
+// appendToken appends syntax, after a space only if it would run into what comes before it.
+func appendToken(dst, syntax []byte) []byte {
+	if last := dst[len(dst)-1]; len(syntax) > 0 && class[syntax[0]] == 0 && (class[last] == 0 || last == '/') {
+		dst = append(dst, ' ')
+	}
+	return append(dst, syntax...)
+}
+
+// append appends a value without its comments and needless space.
+func (v Value) append(dst []byte) []byte {
+	switch v.Kind {
+	case Dict:
+		return append(v.appendItems(append(dst, "<<"...)), ">>"...)
+	case Array:
+		return append(v.appendItems(append(dst, '[')), ']')
+	}
+	return appendToken(dst, v.Raw)
+}
+
+func (v Value) appendItems(dst []byte) []byte {
+	for _, item := range v.items {
+		dst = item.append(dst)
+	}
+	return dst
 }
 
 // With spells a dictionary with some entries added, replaced or removed. Null counts as an empty one.
 // It reads nothing more of the file, so goroutines may share the value for it.
 func (v Value) With(entries ...Entry) []byte {
-	out := append(make([]byte, 0, len(v.Raw)+len(v.items)+64*len(entries)), "<<"...)
+	out := append(make([]byte, 0, len(v.Raw)+64*len(entries)), "<<"...)
 	for i := 0; v.Kind == Dict && i < len(v.items); i += 2 {
 		if !slices.ContainsFunc(entries, func(e Entry) bool { return v.items[i].Is(e.Key) }) {
-			out = append(append(append(out, v.items[i].Raw...), ' '), v.items[i+1].Raw...)
+			out = v.items[i+1].append(v.items[i].append(out))
 		}
 	}
 	for _, e := range entries {
@@ -81,10 +107,10 @@ func (v Value) With(entries ...Entry) []byte {
 func (v Value) Appended(elements ...[]byte) []byte {
 	out := []byte{'['}
 	for _, item := range v.Items() {
-		out = append(append(out, item.Raw...), ' ')
+		out = item.append(out)
 	}
 	for _, element := range elements {
-		out = append(append(out, element...), ' ')
+		out = appendToken(out, element)
 	}
 	return append(out, ']')
 }

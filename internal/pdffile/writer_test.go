@@ -131,3 +131,13 @@ func TestCrossReferencesCountFromTheStartOfTheFile(t *testing.T) {
 	assert.Equal(t, "early", read.Trailer.Get("Info").Text())
 	assert.Equal(t, "late", read.Catalog().Text())
 }
+
+func TestADictionaryIsWrittenAgainWithoutNeedlessSpace(t *testing.T) {
+	var w Writer
+	w.Start(nil)
+	ref := w.New()
+	w.Raw("<< /A /B % note\n /C [ 1 2.5 (a ) /  7 null 1 0 R << /D true >> ] /Old 1 >>").End()
+	file, err := Open(w.Finish(ref, ref, [16]byte{}))
+	require.NoError(t, err)
+	assert.Equal(t, "<</A/B/C[1 2.5(a )/ 7 null 1 0 R<</D true>>]/New 2>>", string(file.Catalog().With(Entry{Key: "Old"}, Entry{"New", []byte("2")})))
+}
