@@ -37,7 +37,8 @@ func newSealModel(id *identity.Identity, level Level) (*sealModel, error) {
 		return nil, err
 	}
 	var output bytes.Buffer
-	err = sign.Sign(input, &output, reader, input.Size(), sign.SignData{
+	const room = 4096 // in hexadecimal digits; pdfsign adds what the chain takes
+	job := sign.SignContext{PDFReader: reader, InputFile: input, OutputFile: &output, SignatureMaxLengthBase: room, SignData: sign.SignData{
 		Signature: sign.SignDataSignature{
 			CertType: sign.CertificationSignature,
 			// Under "no changes", Acrobat takes validation data and timestamps for changes.
@@ -49,8 +50,8 @@ func newSealModel(id *identity.Identity, level Level) (*sealModel, error) {
 		DigestAlgorithm:   digestFor(id.Chain[0]),
 		Certificate:       id.Chain[0],
 		CertificateChains: [][]*x509.Certificate{id.Chain},
-	})
-	if err != nil {
+	}}
+	if err := job.SignPDF(); err != nil {
 		return nil, err
 	}
 	signed, err := pdffile.Open(output.Bytes())

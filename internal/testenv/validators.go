@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/digitorus/pdfsign/verify"
+	"github.com/digitorus/pdfsign"
 	"github.com/stretchr/testify/require"
 )
 
@@ -72,18 +72,20 @@ func CheckWithPdfsign(t testing.TB, caFile, file string) error {
 	roots, errRoots := os.ReadFile(caFile)
 	content, errContent := os.ReadFile(file)
 	require.NoError(t, errors.Join(errRoots, errContent))
-	options := verify.DefaultVerifyOptions()
-	options.TrustedRoots = x509.NewCertPool()
-	require.True(t, options.TrustedRoots.AppendCertsFromPEM(roots))
-	response, err := verify.VerifyWithOptions(bytes.NewReader(content), int64(len(content)), options)
+	pool := x509.NewCertPool()
+	require.True(t, pool.AppendCertsFromPEM(roots))
+	document, err := pdfsign.Open(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		return fmt.Errorf("pdfsign %s: %w", file, err)
 	}
-	for i, signer := range response.Signers {
-		if !signer.ValidSignature || !signer.TrustedIssuer || len(signer.ValidationErrors) > 0 {
-			return fmt.Errorf("pdfsign %s: signature %d is refused (valid: %t, trusted: %t): %v",
-				file, i+1, signer.ValidSignature, signer.TrustedIssuer, signer.ValidationErrors)
+	result := document.Verify().TrustedRoots(pool)
+	for i, signature := range result.Signatures() {
+		if !signature.Valid || !signature.TrustedChain {
+			return fmt.Errorf("pdfsign %s: signature %d is refused (trusted: %t): %v", file, i+1, signature.TrustedChain, signature.Errors)
 		}
+	}
+	if !result.Valid() {
+		return errors.Join(fmt.Errorf("pdfsign %s: no valid signature", file), result.Err())
 	}
 	return nil
 }
