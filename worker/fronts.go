@@ -28,7 +28,7 @@ type frontHeartbeat struct {
 	Since        time.Time // its first contact with Redis, by Redis's clock
 	RollCall     bool      // it has just connected, and asks everyone for a heartbeat
 	Roots        Roots
-	Refusals     map[string]string // why it gives these workers no jobs
+	Excluded     map[string]string // why it gives these workers no jobs
 }
 
 // fronts is what a front knows of itself and the others on its Redis.
@@ -99,7 +99,7 @@ func (r *Remote) sendHeartbeat(ctx context.Context) {
 	beat := r.fronts.own
 	r.fronts.own.RollCall = false
 	r.fronts.mu.Unlock()
-	beat.Roots, beat.Refusals = r.workers.verdicts()
+	beat.Roots, beat.Excluded = r.workers.verdicts()
 	if message, err := json.Marshal(beat, wireOptions); err == nil {
 		r.publish(ctx, frontsChannel, message)
 	}

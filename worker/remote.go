@@ -16,11 +16,11 @@ import (
 	"vidimus/internal/redisconn"
 )
 
-// Remote sends jobs through Redis to the workers that run [Serve]. Any number of fronts can share those workers.
+// Remote sends jobs through Redis to each [Server] there. Any number of fronts can share those workers.
 type Remote struct {
 	*endpoint
 	queues  *asynq.Client
-	workers pool
+	workers *roster
 	fronts  fronts
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -31,7 +31,7 @@ func NewRemote(client redis.UniversalClient, installation Installation, log *slo
 	ctx, stop := context.WithCancel(context.Background())
 	r := &Remote{
 		endpoint: newEndpoint(client, log), queues: asynq.NewClientFromRedisClient(client), stop: stop,
-		workers: pool{members: map[string]*member{}, log: log},
+		workers: newRoster(log),
 		fronts:  fronts{heard: map[string]bool{}, joined: make(chan struct{})},
 	}
 	r.fronts.own = frontHeartbeat{Front: r.id, Installation: installation}
@@ -120,7 +120,7 @@ type delivery struct {
 	// Jobs that are enqueued at the same moment may land in any order. Those with a number above last are behind this one.
 	number, last atomic.Uint64
 	arrived      atomic.Bool
-	arrivals     uint64 // the worker's, at the previous check
+	latest       uint64 // the worker's, at the previous check
 	// Silence is counted in polls, not in time, so that a front which was itself paused blames nobody.
 	silentPolls atomic.Int32
 }
@@ -141,19 +141,18 @@ func (d *delivery) enqueue(ctx context.Context, m *mailbox) error {
 func (d *delivery) seen() {
 	d.silentPolls.Store(0)
 	if !d.arrived.Swap(true) {
-		d.worker.arrivals.Add(1)
 		d.worker.latest.Store(d.number.Load())
 	}
 }
 
 // check returns nil for as long as heartbeats name the job, or the queue ahead of it moves.
 func (d *delivery) check(ctx context.Context, taken bool) error {
-	if arrivals := d.worker.arrivals.Load(); arrivals != d.arrivals && d.worker.latest.Load() <= d.last.Load() {
-		d.arrivals = arrivals
+	if latest := d.worker.latest.Load(); latest != d.latest && latest <= d.last.Load() {
+		d.latest = latest
 		d.silentPolls.Store(0)
 	}
 	limit := heartbeatTimeout
-	if d.remote.workers.hasTimedOut(d.worker) { // it was silent already when the job was sent
+	if !d.remote.workers.has(d.worker.id) { // it was silent already when the job was sent
 		limit = heartbeatInterval
 	}
 	switch {

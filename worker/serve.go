@@ -32,12 +32,12 @@ type Server struct {
 
 	// What has been logged, on the subscription's goroutine.
 	offline  bool
-	refusals map[string]string // by front
+	excluded map[string]string // by front
 }
 
 // NewServer takes the client over: [Server.Serve] closes it once asynq has stopped, which would panic on a closed one.
 func NewServer(client redis.UniversalClient, runner Runner, log *slog.Logger) *Server {
-	s := &Server{endpoint: newEndpoint(client, log), runner: runner, secret: rand.Text(), refusals: map[string]string{}}
+	s := &Server{endpoint: newEndpoint(client, log), runner: runner, secret: rand.Text(), excluded: map[string]string{}}
 	s.log = log.With("worker", s.id)
 	return s
 }
@@ -163,11 +163,11 @@ func (s *Server) received(_ string, payload []byte) {
 		notify(s.beatNow)
 	}
 	s.roots.Store(&beat.Roots)
-	if refusal := beat.Refusals[s.id]; refusal == "" {
-		delete(s.refusals, beat.Front)
-	} else if refusal != s.refusals[beat.Front] {
-		s.refusals[beat.Front] = refusal
-		s.log.Warn("this worker gets no jobs", "reason", refusal)
+	if reason := beat.Excluded[s.id]; reason == "" {
+		delete(s.excluded, beat.Front)
+	} else if reason != s.excluded[beat.Front] {
+		s.excluded[beat.Front] = reason
+		s.log.Warn("this worker gets no jobs", "reason", reason)
 	}
 }
 

@@ -58,22 +58,24 @@ func FuzzWire(f *testing.F) {
 	})
 }
 
-func TestThePoolAddsUpTheLiving(t *testing.T) {
+func TestTheRosterAddsUpTheLiving(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := pool{members: map[string]*member{}, roots: Roots{Accepted: [][]byte{nil}}}
+		r := newRoster(discard)
+		r.setRoots(Roots{Accepted: [][]byte{nil}})
 		old, renewed := Seal{Certificate: "01"}, Seal{Certificate: "02"}
 		r.update(workerHeartbeat{Worker: "a", Fleet: Fleet{Capacity: 2, Seals: []Seal{old}, TSAFailures: 5}})
 		time.Sleep(heartbeatTimeout / 2)
 		r.update(workerHeartbeat{Worker: "b", Fleet: Fleet{Capacity: 3, Seals: []Seal{renewed}, TSAFailures: 1}})
 		assert.Equal(t, Fleet{Capacity: 5, Seals: []Seal{old, renewed}, TSAFailures: 6}, r.fleet())
 		time.Sleep(heartbeatTimeout / 2)
+		synctest.Wait()
 		assert.Equal(t, Fleet{Capacity: 3, Seals: []Seal{renewed}, TSAFailures: 6}, r.fleet())
 		r.disconnect()
 		assert.Equal(t, Fleet{Capacity: 0, Seals: nil, TSAFailures: 6}, r.fleet())
 		r.update(workerHeartbeat{Worker: "a", Fleet: Fleet{Capacity: 2, Seals: []Seal{renewed}, TSAFailures: 7}})
 		assert.Equal(t, Fleet{Capacity: 2, Seals: []Seal{renewed}, TSAFailures: 8}, r.fleet())
 
-		time.Sleep(forgetAfter + time.Second)
+		time.Sleep(heartbeatTimeout + time.Second)
 		assert.Zero(t, r.fleet().Capacity)
 		assert.Empty(t, r.members)
 	})

@@ -10,9 +10,10 @@ import (
 )
 
 func TestOnlyTheBestEquippedWorkersGetJobs(t *testing.T) {
-	p := pool{members: map[string]*member{}, roots: Roots{Accepted: [][]byte{{1}}}, log: discard}
+	r := newRoster(discard)
+	r.setRoots(Roots{Accepted: [][]byte{{1}}})
 	join := func(id, level string, root byte, files, capacity int) {
-		p.update(workerHeartbeat{Worker: id, Fleet: Fleet{
+		r.update(workerHeartbeat{Worker: id, Fleet: Fleet{
 			Capacity: capacity, Seals: []Seal{{Level: level, Root: []byte{root}}}, Fonts: fonts.Summary{Files: files},
 		}})
 	}
@@ -21,14 +22,14 @@ func TestOnlyTheBestEquippedWorkersGetJobs(t *testing.T) {
 	join("no level", "B-T", 1, 3, 4)
 	join("no fonts", "B-LT", 1, 0, 8)
 	join("stranger", "B-LTA", 2, 9, 16)
-	assert.Equal(t, 3, p.fleet().Capacity)
-	_, refusals := p.verdicts()
-	assert.Len(t, refusals, 3)
-	assert.Contains(t, refusals["no level"], "it has B-T and 3 further fonts")
-	assert.Contains(t, refusals["no fonts"], "--font-dir")
+	assert.Equal(t, 3, r.fleet().Capacity)
+	_, excluded := r.verdicts()
+	assert.Len(t, excluded, 3)
+	assert.Contains(t, excluded["no level"], "it has B-T and 3 further fonts")
+	assert.Contains(t, excluded["no fonts"], "--font-dir")
 	for range 10 {
-		chosen, _, _ := p.assign(0)
-		assert.NotContains(t, refusals, chosen.id)
+		chosen, _, _ := r.assign(0)
+		assert.NotContains(t, excluded, chosen.id)
 	}
 }
 
