@@ -141,7 +141,12 @@ func (e *endpoint) subscribers(ctx context.Context, channel string) (int, error)
 		total.Add(counts[e.prefix+channel])
 		return err
 	}
-	err := e.forEachNode(ctx, count)
+	var err error
+	if cluster, ok := e.client.(*redis.ClusterClient); ok {
+		err = cluster.ForEachShard(ctx, count)
+	} else {
+		err = count(ctx, e.client.(*redis.Client))
+	}
 	return int(total.Load()), err
 }
 
@@ -149,13 +154,6 @@ func (e *endpoint) subscribers(ctx context.Context, channel string) (int, error)
 func (e *endpoint) hasExited(ctx context.Context, id string) bool {
 	n, err := e.subscribers(ctx, inboxChannel+id)
 	return err == nil && n == 0
-}
-
-func (e *endpoint) forEachNode(ctx context.Context, do func(context.Context, *redis.Client) error) error {
-	if cluster, ok := e.client.(*redis.ClusterClient); ok {
-		return cluster.ForEachShard(ctx, do)
-	}
-	return do(ctx, e.client.(*redis.Client))
 }
 
 // notify wakes whoever waits on a channel with a buffer of one, now or next time, and never blocks.

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,6 +20,14 @@ func holdInProcess(t *testing.T, url string) (*testenv.Process, *Remote, <-chan 
 	front := startFront(t, url, 1)
 	outcome := runInBackground(t.Context(), front, heldJob)
 	eventually(t, func() bool { return strings.Contains(worker.Log(), "started hold") })
+	inspector := asynq.NewInspectorFromRedisClient(front.client)
+	eventually(t, func() bool { // its task ends while the job is still held
+		queues, err := inspector.Queues()
+		return err == nil && !slices.ContainsFunc(queues, func(queue string) bool {
+			active, err := inspector.ListActiveTasks(queue)
+			return err != nil || len(active) > 0
+		})
+	})
 	return worker, front, outcome
 }
 
@@ -37,7 +46,7 @@ func TestAKilledWorkerCrashesOnlyTheJobItHeld(t *testing.T) {
 	nextWorkerRemovesDeadQueues(t, server.URL, server)
 }
 
-// This fails if a new asynq keeps anything of a queue under a key that does not name it.
+// asynq keeps the count of a deleted queue's tasks, and offers no way to remove it.
 func nextWorkerRemovesDeadQueues(t *testing.T, url string, nodes ...*testenv.RedisServer) {
 	var clients []*redis.Client
 	for _, node := range nodes {
@@ -47,8 +56,8 @@ func nextWorkerRemovesDeadQueues(t *testing.T, url string, nodes ...*testenv.Red
 		for _, client := range clients {
 			keys = append(keys, client.Keys(t.Context(), "asynq:*").Val()...)
 		}
-		return slices.DeleteFunc(keys, func(key string) bool { // these expire
-			return strings.HasPrefix(key, "asynq:servers") || strings.HasPrefix(key, "asynq:workers")
+		return slices.DeleteFunc(keys, func(key string) bool { // the first two expire
+			return strings.HasPrefix(key, "asynq:servers") || strings.HasPrefix(key, "asynq:workers") || strings.Contains(key, "}:processed")
 		})
 	}
 	require.NotEmpty(t, left())

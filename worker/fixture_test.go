@@ -143,7 +143,7 @@ func TestMain(m *testing.M) {
 	if err == nil {
 		runner := newStub(1)
 		go func() { fmt.Println("started", (<-runner.started).ID) }()
-		err = Serve(context.Background(), client, runner, slog.Default())
+		err = NewServer(client, runner, slog.Default()).Serve(context.Background())
 	}
 	panic(err)
 }

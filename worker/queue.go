@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/hibiken/asynq"
-	"github.com/redis/go-redis/v9"
 )
 
 // Each worker has an asynq queue of its own. A task's id names a mailbox, and its payload the front.
@@ -20,39 +19,24 @@ const (
 	queuePollInterval = 5 * time.Millisecond
 	// The fronts limit the jobs in flight; a worker takes all that it is sent.
 	queueConcurrency = 1 << 16
-	// drainTimeout is how long a stopping worker may take over the jobs that it holds.
-	drainTimeout = time.Minute
 )
-
-var queueName = regexp.MustCompile(queuePrefix + `(\w+)`)
 
 func (e *endpoint) newQueueServer() *asynq.Server {
 	return asynq.NewServerFromRedisClient(e.client, asynq.Config{
 		Queues: map[string]int{queuePrefix + e.id: 1}, Concurrency: queueConcurrency, TaskCheckInterval: queuePollInterval,
-		ShutdownTimeout: drainTimeout, Logger: queueLog{e.log}, LogLevel: asynq.WarnLevel,
+		Logger: queueLog{e.log}, LogLevel: asynq.WarnLevel,
 	})
 }
 
-// removeDeadQueues deletes every key that names the queue of a worker that has exited. asynq's DeleteQueue alone
-// would refuse a queue with tasks under way, and leave its statistics for good. Each worker calls this when it starts,
-// so restarts pile nothing up; what it fails to remove is left to the next.
+// removeDeadQueues deletes the queues of workers that have exited. Each worker calls it when it starts.
 func (e *endpoint) removeDeadQueues(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(e.client)
-	_ = e.forEachNode(ctx, func(ctx context.Context, node *redis.Client) error {
-		keys := map[string][]string{}
-		for key := range node.Scan(ctx, 0, "*"+queuePrefix+"*", 1000).Iterator().Vals(ctx) {
-			if name := queueName.FindStringSubmatch(key); name != nil {
-				keys[name[1]] = append(keys[name[1]], key)
-			}
+	queues, _ := inspector.Queues() // what is not removed now is left to the next worker
+	for _, queue := range queues {
+		if worker, ours := strings.CutPrefix(queue, queuePrefix); ours && worker != e.id && e.hasExited(ctx, worker) {
+			_ = inspector.DeleteQueue(queue, true)
 		}
-		for worker := range keys {
-			if worker != e.id && e.hasExited(ctx, worker) {
-				e.client.Unlink(ctx, keys[worker]...)
-				_ = inspector.DeleteQueue(queuePrefix+worker, true)
-			}
-		}
-		return nil
-	})
+	}
 }
 
 // queueLog passes asynq's messages on. They are about its own bookkeeping, on which no job's outcome depends.

@@ -6,13 +6,15 @@ import (
 	"encoding/json/v2"
 	"errors"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 )
+
+// drainTimeout is how long a stopping worker may take over the jobs that it holds.
+const drainTimeout = time.Minute
 
 // workerHeartbeat is what a worker tells the fronts about itself.
 type workerHeartbeat struct {
@@ -42,23 +44,23 @@ func NewServer(client redis.UniversalClient, runner Runner, log *slog.Logger) *S
 	return s
 }
 
-// Serve runs a new [Server].
-func Serve(ctx context.Context, client redis.UniversalClient, runner Runner, log *slog.Logger) error {
-	return NewServer(client, runner, log).Serve(ctx)
-}
-
 // Serve outlasts any outage of Redis. When ctx ends it asks for no more jobs, finishes those that it has, and returns.
 func (s *Server) Serve(ctx context.Context) error {
+	// Jobs and heartbeats go on while the worker drains, since the fronts must hear that its jobs are still held.
+	alive, exit := context.WithCancel(context.WithoutCancel(ctx))
+	defer exit()
 	queue := s.newQueueServer()
-	if err := queue.Start(asynq.HandlerFunc(s.handle)); err != nil {
+	err := queue.Start(asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
+		id, _ := asynq.GetTaskID(ctx)
+		go s.handle(alive, s.openMailbox(id, string(task.Payload()), s.secret, nil))
+		return nil
+	}))
+	if err != nil {
 		return err
 	}
-	// Heartbeats go on while the worker drains, since the fronts must hear that its jobs are still held.
-	alive, exit := context.WithCancel(context.WithoutCancel(ctx))
-	var background sync.WaitGroup
-	background.Go(func() { s.subscribe(alive, s, frontsChannel) })
-	background.Go(func() { s.sendHeartbeats(alive, s.sendHeartbeat) })
-	background.Go(func() { s.removeDeadQueues(ctx) })
+	go s.subscribe(alive, s, frontsChannel)
+	go s.sendHeartbeats(alive, s.sendHeartbeat)
+	go s.removeDeadQueues(ctx)
 
 	<-ctx.Done()
 	s.log.Info("worker draining", "jobs", len(s.holding()))
@@ -68,34 +70,29 @@ func (s *Server) Serve(ctx context.Context) error {
 	stopped := make(chan struct{})
 	go func() {
 		queue.Shutdown()
-		exit()
-		background.Wait()
-		s.client.Close()
 		close(stopped)
+		<-alive.Done()
+		s.client.Close()
 	}()
-	for waiting := true; waiting; {
-		select {
-		case <-stopped:
-			waiting = false
-		case <-time.After(heartbeatTimeout): // asynq would wait minutes for a silent Redis
-			waiting = len(s.holding()) > 0
-		}
+	select {
+	case <-stopped:
+	case <-time.After(heartbeatTimeout): // asynq would wait minutes for a silent Redis
 	}
-	exit()
+	for deadline := time.Now().Add(drainTimeout); len(s.holding()) > 0 && time.Now().Before(deadline); {
+		time.Sleep(reconnectDelay)
+	}
 	s.log.Info("worker stopped")
 	return nil
 }
 
-// handle never asks asynq for a retry: the front notices a job that nobody holds, and its caller decides.
-func (s *Server) handle(ctx context.Context, task *asynq.Task) error {
-	id, _ := asynq.GetTaskID(ctx)
-	m := s.openMailbox(id, string(task.Payload()), s.secret, nil)
+// handle runs a job whose task has ended already. asynq has no more to do for it, since the front notices a job that
+// nobody holds, and it would never delete a dead worker's queue while that had a task under way.
+func (s *Server) handle(ctx context.Context, m *mailbox) {
 	defer m.close(ctx)
 	m.announced.Store(m.step)                                         // by the task itself
 	if err := s.run(ctx, m); err != nil && !errors.Is(err, errLost) { // as when the front has given up
-		s.log.Warn("job dropped", "mailbox", id, "error", err)
+		s.log.Warn("job dropped", "mailbox", m.job, "error", err)
 	}
-	return nil
 }
 
 func (s *Server) run(ctx context.Context, m *mailbox) error {

@@ -1,4 +1,4 @@
-// Package worker turns a document into a sealed PDF: on goroutines ([Local]), or on other machines ([Remote], [Serve]).
+// Package worker turns a document into a sealed PDF: on goroutines ([Local]), or on other machines ([Remote], [Server]).
 //
 // A runner makes one attempt and remembers nothing. Retrying is the caller's job, and the error says whether to.
 package worker

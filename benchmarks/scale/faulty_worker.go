@@ -28,7 +28,7 @@ func (w FaultyWorker) Run(ctx context.Context) error {
 	if err := errors.Join(sealerErr, rendererErr, err); err != nil {
 		return err
 	}
-	return worker.Serve(ctx, client, worker.NewLocal(renderer, &faultySealer{Sealer: sealer, faults: w}, 1), slog.Default())
+	return worker.NewServer(client, worker.NewLocal(renderer, &faultySealer{Sealer: sealer, faults: w}, 1), slog.Default()).Serve(ctx)
 }
 
 // faultySealer is like a token with one session.

@@ -32,7 +32,9 @@ func measureQueue(ctx context.Context, r *rig.Rig, source []byte, result worker.
 	defer client.Close()
 	serving, stop := context.WithCancel(ctx)
 	stopped := make(chan error)
-	go func() { stopped <- worker.Serve(serving, client, readyRunner{result}, slog.New(slog.DiscardHandler)) }()
+	go func() {
+		stopped <- worker.NewServer(client, readyRunner{result}, slog.New(slog.DiscardHandler)).Serve(serving)
+	}()
 	remote := worker.NewRemote(client, worker.Installation{}, slog.New(slog.DiscardHandler))
 	defer remote.Close()
 	for tries := 0; remote.Fleet().Capacity == 0 && tries < 1000; tries++ {
