@@ -3,7 +3,6 @@ package api
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -31,7 +30,6 @@ type Config struct {
 	Issuer *issuer.Issuer
 	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is unavailable.
 	Counters quota.Counters
-	Roots    func(context.Context) ([][]byte, error) // for /ca.pem, in DER
 	Now      func() time.Time
 	Log      *slog.Logger
 

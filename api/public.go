@@ -145,7 +145,7 @@ func digestUpload(x *exchange) (name string, digest []byte, err error) {
 }
 
 func (a *api) roots(x *exchange) error {
-	roots, err := a.Roots(x.r.Context())
+	roots, err := a.Store.Roots(x.r.Context())
 	if err != nil {
 		return stored(err)
 	}

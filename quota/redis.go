@@ -27,37 +27,18 @@ const (
 	actionUndo   = "undo"
 )
 
-// Redis keeps counts that any number of fronts share. Windows follow Redis's clock, whatever the fronts' say.
+// Redis keeps the counts of [Shared] that all fronts have in common. Windows follow Redis's clock, whatever the fronts' say.
 type Redis struct {
 	client redis.UniversalClient
 	skew   atomic.Int64 // milliseconds by which Redis's clock was last seen to be ahead of ours
 }
 
-// NewRedis returns counters whose calls fail when Redis takes longer than [redisconn.Timeout].
+// NewRedis returns counts whose calls fail when Redis takes longer than [redisconn.Timeout].
 func NewRedis(client redis.UniversalClient) *Redis { return &Redis{client: client} }
 
-// Spend implements [Counters].
-func (r *Redis) Spend(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return r.decide(ctx, actionSpend, subject, demands)
-}
-
-// Peek implements [Counters].
-func (r *Redis) Peek(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return r.decide(ctx, actionPeek, subject, demands)
-}
-
-// Refund implements [Counters].
-func (r *Redis) Refund(ctx context.Context, subject string, window int64, demands ...Demand) error {
+func (r *Redis) refund(ctx context.Context, subject string, window int64, demands []Demand) error {
 	_, _, err := r.count(ctx, actionRefund, subject, window, demands)
 	return err
-}
-
-func (r *Redis) decide(ctx context.Context, action, subject string, demands []Demand) (Decision, error) {
-	now, used, err := r.count(ctx, action, subject, 0, demands)
-	if err != nil {
-		return Decision{}, err
-	}
-	return decide(now, demands, used, action == actionSpend), nil
 }
 
 // now estimates Redis's clock.

@@ -13,6 +13,20 @@ import (
 	"vidimus/internal/testenv"
 )
 
+// These three make Counters of Redis alone, so that a front's own counts hide none of its faults.
+
+func (r *Redis) Spend(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
+	return NewShared(r, nil).Spend(ctx, subject, demands...)
+}
+
+func (r *Redis) Peek(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
+	return NewShared(r, nil).Peek(ctx, subject, demands...)
+}
+
+func (r *Redis) Refund(ctx context.Context, subject string, window int64, demands ...Demand) error {
+	return NewShared(r, nil).Refund(ctx, subject, window, demands...)
+}
+
 func TestRedisCountsOnceWhateverIsLost(t *testing.T) {
 	t.Parallel()
 	proxy := testenv.NewProxy(t, testenv.Redis(t).Addr)

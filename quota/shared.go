@@ -49,7 +49,7 @@ func (s Shared) Refund(ctx context.Context, subject string, window int64, demand
 	if err := own.Refund(ctx, subject, windowAt(at), demands...); err != nil || s.skipsRedis() {
 		return err
 	}
-	return s.redis.Refund(ctx, subject, window, demands...)
+	return s.redis.refund(ctx, subject, window, demands)
 }
 
 func (s Shared) count(ctx context.Context, action, subject string, demands []Demand) (Decision, error) {
@@ -72,7 +72,7 @@ func (s Shared) count(ctx context.Context, action, subject string, demands []Dem
 	own.mu.Unlock()
 	decision := decide(now, demands, used, spend)
 	if spentInRedis && decision.Refused != "" {
-		_ = s.redis.Refund(context.WithoutCancel(ctx), subject, decision.Window, demands...) // failing that, the window ends
+		_ = s.redis.refund(context.WithoutCancel(ctx), subject, decision.Window, demands) // failing that, the window ends
 	}
 	return decision, nil
 }
@@ -91,7 +91,7 @@ func (s Shared) skipsRedis() bool {
 	}
 	if s.probing.CompareAndSwap(false, true) {
 		go func() {
-			if _, err := s.redis.Peek(context.Background(), ""); err == nil {
+			if _, _, err := s.redis.count(context.Background(), actionPeek, "", 0, nil); err == nil {
 				s.unavailable.Store(false)
 			}
 			time.AfterFunc(probeInterval, func() { s.probing.Store(false) })

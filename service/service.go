@@ -126,7 +126,7 @@ func (s *Service) start(ctx context.Context) error {
 		return err
 	}
 	s.URL, err = s.listen(config.Listen, api.New(api.Config{
-		Store: s.Store, Issuer: calls, Roots: s.Store.Roots, Counters: fleet.fallbackCounters, Now: config.Now, Log: config.Log,
+		Store: s.Store, Issuer: calls, Counters: fleet.fallbackCounters, Now: config.Now, Log: config.Log,
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
 		Observe: observer.ObserveRequest,
 	}), secure)

@@ -52,15 +52,14 @@ type sender struct {
 func Run(ctx context.Context, config Config) {
 	s := newSender(config)
 	defer s.http.CloseIdleConnections()
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
+	nextPoll := time.NewTimer(pollInterval)
+	defer nextPoll.Stop()
 
 	var rounds sync.WaitGroup
 	defer rounds.Wait()
 	var busy sync.Map // the ids of the clients with a round under way
-	more := make(chan struct{}, 1)
 	for {
-		// While the database is away there is nothing to do but ask again; the issuer logs that.
+		// While the database is unavailable there is nothing to do but ask again; the issuer logs that.
 		clients, _ := s.Store.ClientsWithDeliveries(ctx, s.Now())
 		for _, client := range clients {
 			if _, taken := busy.LoadOrStore(client.ID, true); taken {
@@ -70,23 +69,16 @@ func Run(ctx context.Context, config Config) {
 				full := s.deliverDue(ctx, &client) == slotsPerClient
 				busy.Delete(client.ID)
 				if full {
-					signal(more)
+					nextPoll.Reset(0) // more may be due
 				}
 			})
 		}
 		select {
-		case <-ticker.C:
-		case <-more:
+		case <-nextPoll.C:
+			nextPoll.Reset(pollInterval)
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-func signal(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }
 
