@@ -48,10 +48,13 @@ func (s *Store) SetRoot(ctx context.Context, root Root) error {
 	return err
 }
 
-// AllRoots returns every root that the record has had.
+// AllRoots returns every root that the record has had. It reads every format: the first has no status.
 func (s *Store) AllRoots(ctx context.Context) ([]Root, error) {
-	return queryAll(ctx, s.db.reader(), func(root *Root, row *sql.Rows) error { return row.Scan(&root.Certificate, &root.Status) },
-		`SELECT certificate, status FROM roots ORDER BY digest`)
+	return queryAll(ctx, s.db.reader(), func(root *Root, row *sql.Rows) error {
+		root.Status = RootAccepted
+		columns, _ := row.Columns() // Scan reports the same error
+		return row.Scan([]any{new([]byte), &root.Certificate, &root.Status}[:len(columns)]...)
+	}, `SELECT * FROM roots ORDER BY digest`)
 }
 
 // Roots returns the roots to publish, present and past, in DER.

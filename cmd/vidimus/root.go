@@ -69,7 +69,7 @@ func (rootList) Help() string {
 }
 
 func (c rootList) Run(ctx context.Context) error {
-	return c.withExisting(ctx, func(record *store.Store) error {
+	return c.open(ctx, store.Read, func(record *store.Store) error {
 		roots, err := listRoots(ctx, record)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json/v2"
 	"net/http"
@@ -157,4 +158,18 @@ func TestALostIdentityIsNotReplacedUnasked(t *testing.T) {
 		mustRun(t, "keygen", "--data", data)
 		startFront(t, "--data", data, "--database="+database).awaitReadiness(true)
 	}
+}
+
+func TestListingRootsChangesNoRecord(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	require.NoError(t, os.CopyFS(data, os.DirFS(filepath.Join(testenv.Root(t), "testdata", "formats", "1", "data"))))
+	database := func() []byte {
+		content, err := os.ReadFile(filepath.Join(data, "vidimus.db"))
+		require.NoError(t, err)
+		return content
+	}
+	before := database()
+	assert.Contains(t, string(mustRun(t, "root", "list", "--data", data)), " accepted ")
+	assert.True(t, bytes.Equal(before, database()))
 }
