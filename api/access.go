@@ -25,7 +25,7 @@ func (a *api) authenticate(x *exchange) (*store.Client, error) {
 	}
 	return nil, a.byAddress(quota.InvalidToken, func(x *exchange) error {
 		x.w.Header().Set("WWW-Authenticate", challenge)
-		return refuse(wire.CodeInvalidToken, detail)
+		return reject(wire.CodeInvalidToken, detail)
 	})(x)
 }
 
@@ -37,7 +37,7 @@ func (a *api) byClient(handle func(*exchange, *store.Client) error, parameters .
 			return err
 		}
 		return a.countStandard(x, client, func(x *exchange) error {
-			if err := cmp.Or(x.readQuery(parameters...), x.refuseBody()); err != nil {
+			if err := cmp.Or(x.readQuery(parameters...), x.rejectBody()); err != nil {
 				return err
 			}
 			return handle(x, client)

@@ -70,7 +70,7 @@ func New(config Config) http.Handler {
 		mux.Handle(path, a.serve(methods.dispatch))
 	}
 	mux.Handle("/", a.serve(func(*exchange) error {
-		return refuse(wire.CodeNotFound, "There is no such route. /openapi.json lists them.")
+		return reject(wire.CodeNotFound, "There is no such route. /openapi.json lists them.")
 	}))
 	return mux
 }

@@ -31,7 +31,7 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	case evidence.Status == store.Erased:
 		return store.ErrErased
 	case evidence.Status == store.Failed:
-		return refuse(wire.CodeEvidenceFailed, "")
+		return reject(wire.CodeEvidenceFailed, "")
 	}
 	var content []byte
 	if x.r.Method != http.MethodHead && x.r.Header.Get("If-None-Match") != etag(&evidence) {
@@ -48,12 +48,12 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
 	file := &fileWriter{x: x, body: transfer.Writer(x.w)}
 	http.ServeContent(file, x.r, "", time.Time{}, io.NewSectionReader(bytes.NewReader(content), 0, evidence.Size))
-	if file.refusal != nil {
+	if file.problem != nil {
 		header.Del("Content-Disposition")
 		header.Del("Etag")
 		header.Set("Cache-Control", "no-store")
 	}
-	return file.refusal
+	return file.problem
 }
 
 // loadPDF reads a completed PDF into memory, which the grant then stands for.
@@ -80,7 +80,7 @@ func describePDF(header http.Header, evidence *store.Evidence) {
 type fileWriter struct {
 	x       *exchange
 	body    io.Writer
-	refusal error
+	problem error
 }
 
 func (f *fileWriter) Header() http.Header { return f.x.w.Header() }
@@ -88,16 +88,16 @@ func (f *fileWriter) Header() http.Header { return f.x.w.Header() }
 func (f *fileWriter) WriteHeader(status int) {
 	switch status {
 	case http.StatusPreconditionFailed:
-		f.refusal = refuse(wire.CodePrecondition, "")
+		f.problem = reject(wire.CodePrecondition, "")
 	case http.StatusRequestedRangeNotSatisfiable:
-		f.refusal = refuse(wire.CodeRange, "")
+		f.problem = reject(wire.CodeRange, "")
 	default:
 		f.x.writeHeader(status)
 	}
 }
 
 func (f *fileWriter) Write(p []byte) (int, error) {
-	if f.refusal != nil {
+	if f.problem != nil {
 		return io.Discard.Write(p)
 	}
 	return f.body.Write(p)

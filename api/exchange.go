@@ -46,10 +46,10 @@ func (m methods) dispatch(x *exchange) error {
 	}
 	allowed := strings.Replace(strings.Join(slices.Sorted(maps.Keys(m)), ", "), "GET", "GET, HEAD", 1)
 	x.w.Header().Set("Allow", allowed)
-	return refuse(wire.CodeMethodNotAllowed, "This route takes "+allowed+".")
+	return reject(wire.CodeMethodNotAllowed, "This route takes "+allowed+".")
 }
 
-// serve does for handle what every request needs: an id, errors as problems, and a record of the outcome.
+// serve does for handle what every request needs: an id, errors as problems, and a report of the outcome.
 func (a *api) serve(handle handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		start := time.Now()
@@ -60,10 +60,10 @@ func (a *api) serve(handle handler) http.HandlerFunc {
 		header["X-Content-Type-Options"] = []string{"nosniff"}
 
 		if err := guard(handle, x); err != nil {
-			a.writeProblem(x, refusalFor(err))
+			a.writeProblem(x, problemFor(err))
 		}
 		x.outcome.Duration = time.Since(start)
-		a.record(x)
+		a.report(x)
 		if x.outcome.Status >= http.StatusBadRequest {
 			transfer.Linger(w, r)
 		}

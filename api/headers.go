@@ -24,19 +24,19 @@ const (
 func idempotencyKey(header http.Header) (string, error) {
 	values := header[wire.HeaderIdempotencyKey]
 	if len(values) == 0 || len(values) == 1 && (values[0] == "" || values[0] == `""`) {
-		return "", refuse(wire.CodeKeyRequired, "")
+		return "", reject(wire.CodeKeyRequired, "")
 	}
 	if len(values) > 1 {
-		return "", refuse(wire.CodeKeyInvalid, "The request has several Idempotency-Key headers. Send one.")
+		return "", reject(wire.CodeKeyInvalid, "The request has several Idempotency-Key headers. Send one.")
 	}
 	key, ok := unquote(values[0])
 	switch {
 	case !ok:
-		return "", refuse(wire.CodeKeyInvalid, `The Idempotency-Key opens a quote. Close it at the end, and inside it write " as \" and \ as \\.`)
+		return "", reject(wire.CodeKeyInvalid, `The Idempotency-Key opens a quote. Close it at the end, and inside it write " as \" and \ as \\.`)
 	case len(key) > wire.MaxKeyBytes:
-		return "", refuse(wire.CodeKeyInvalid, "The Idempotency-Key has "+strconv.Itoa(len(key))+" bytes. Send at most "+strconv.Itoa(wire.MaxKeyBytes)+".")
+		return "", reject(wire.CodeKeyInvalid, "The Idempotency-Key has "+strconv.Itoa(len(key))+" bytes. Send at most "+strconv.Itoa(wire.MaxKeyBytes)+".")
 	case !utf8.ValidString(key):
-		return "", refuse(wire.CodeKeyInvalid, "The Idempotency-Key is not valid UTF-8. Send plain text, such as a UUID.")
+		return "", reject(wire.CodeKeyInvalid, "The Idempotency-Key is not valid UTF-8. Send plain text, such as a UUID.")
 	}
 	return key, nil
 }

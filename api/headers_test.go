@@ -29,11 +29,11 @@ func TestIdempotencyKey(t *testing.T) {
 	}
 	for _, sent := range [][]string{nil, {""}, {`""`}} {
 		_, err := keyOf(sent...)
-		assert.Equal(t, wire.CodeKeyRequired, refusalFor(err).code, sent)
+		assert.Equal(t, wire.CodeKeyRequired, problemFor(err).code, sent)
 	}
 	for _, sent := range [][]string{{longest + "k"}, {strings.Repeat("é", 96)}, {`"`}, {`"open`}, {`"a"b"`}, {`"a\b"`}, {`"a\`}, {"\xff"}, {"a", "b"}} {
 		_, err := keyOf(sent...)
-		assert.Equal(t, wire.CodeKeyInvalid, refusalFor(err).code, sent)
+		assert.Equal(t, wire.CodeKeyInvalid, problemFor(err).code, sent)
 	}
 }
 

@@ -49,11 +49,11 @@ func (a *api) issue(x *exchange, batch bool) error {
 	if err == nil {
 		return nil
 	}
-	refusal := refusalFor(err)
+	problem := problemFor(err)
 	for _, result := range answer.Results {
-		refusal.ids = append(refusal.ids, result.ID)
+		problem.ids = append(problem.ids, result.ID)
 	}
-	return refusal
+	return problem
 }
 
 func (a *api) answer(x *exchange, answer *issuer.Answer, batch bool) error {
@@ -101,7 +101,7 @@ func (a *api) answerPDF(x *exchange, result *issuer.Result) (err error) {
 	}
 	if err != nil {
 		// The evidence exists and is charged, which a 429 or a 503 would deny.
-		return &refusal{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("load the PDF: %w", err)}
+		return &problemError{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("load the PDF: %w", err)}
 	}
 	header := x.w.Header()
 	describePDF(header, &result.Evidence)

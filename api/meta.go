@@ -61,5 +61,5 @@ func explainProblem(x *exchange) error {
 			return nil
 		}
 	}
-	return refuse(wire.CodeNotFound, "There is no such kind of problem. /openapi.json lists them.")
+	return reject(wire.CodeNotFound, "There is no such kind of problem. /openapi.json lists them.")
 }

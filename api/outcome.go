@@ -29,7 +29,7 @@ type Outcome struct {
 	Duration          time.Duration
 }
 
-func (a *api) record(x *exchange) {
+func (a *api) report(x *exchange) {
 	o := &x.outcome
 	if o.Method = x.r.Method; o.Code == wire.CodeMethodNotAllowed || o.Route == "/" {
 		o.Method = "other" // the caller may have made it up

@@ -21,8 +21,8 @@ const (
 	pauseSeconds = 2
 )
 
-// A refusal is an error that knows its problem.
-type refusal struct {
+// A problemError is an error that knows its problem.
+type problemError struct {
 	code       wire.Code
 	detail     string // instead of the code's usual advice
 	counter    string
@@ -32,85 +32,87 @@ type refusal struct {
 	cause      error // for the log alone
 }
 
-func (r *refusal) Error() string { return string(r.code) }
+func (r *problemError) Error() string { return string(r.code) }
 
-func refuse(code wire.Code, detail string) *refusal { return &refusal{code: code, detail: detail} }
-
-func (r *refusal) Unwrap() error { return r.cause }
-
-func unavailable(cause error) *refusal {
-	return refusalFor(fmt.Errorf("%w: %w", admission.ErrUnavailable, cause))
+func reject(code wire.Code, detail string) *problemError {
+	return &problemError{code: code, detail: detail}
 }
 
-// refusalFor is the one place where errors become HTTP.
-func refusalFor(err error) *refusal {
-	if known, ok := errors.AsType[*refusal](err); ok {
+func (r *problemError) Unwrap() error { return r.cause }
+
+func unavailable(cause error) *problemError {
+	return problemFor(fmt.Errorf("%w: %w", admission.ErrUnavailable, cause))
+}
+
+// problemFor is the one place where errors become HTTP.
+func problemFor(err error) *problemError {
+	if known, ok := errors.AsType[*problemError](err); ok {
 		return known
 	}
 	if erased, ok := errors.AsType[*issuer.ErasedInBatchError](err); ok {
-		return refuse(wire.CodeErased, fmt.Sprintf("This batch failed and was not charged, and /documents/%d has been erased since. "+
+		return reject(wire.CodeErased, fmt.Sprintf("This batch failed and was not charged, and /documents/%d has been erased since. "+
 			"Leave out what was erased, and send the rest under a new key.", erased.Position))
 	}
 	if limit, ok := errors.AsType[*admission.RateLimitError](err); ok {
 		counter, seconds := string(limit.Refused), limit.RetryAfter()
-		return &refusal{code: wire.CodeRateLimited, counter: counter, retryAfter: seconds,
+		return &problemError{code: wire.CodeRateLimited, counter: counter, retryAfter: seconds,
 			detail: "This minute's " + counter + " limit has no room for the request, and nothing was spent. Wait " +
 				strconv.Itoa(seconds) + " s, with jitter, then send the same request again."}
 	}
 	switch {
 	case errors.Is(err, admission.ErrClientBacklog):
-		return &refusal{code: wire.CodeRateLimited, counter: "backlog", retryAfter: pollSeconds,
+		return &problemError{code: wire.CodeRateLimited, counter: "backlog", retryAfter: pollSeconds,
 			detail: "This client has as much unfinished work as it may. Let some finish, then send the same request again."}
 	case errors.Is(err, admission.ErrUnavailable):
-		return &refusal{code: wire.CodeUnavailable, retryAfter: pauseSeconds, cause: err}
+		return &problemError{code: wire.CodeUnavailable, retryAfter: pauseSeconds, cause: err}
 	case errors.Is(err, issuer.ErrConflict):
-		return refuse(wire.CodeConflict, "")
+		return reject(wire.CodeConflict, "")
 	case errors.Is(err, issuer.ErrInProgress), errors.Is(err, store.ErrPending):
-		return &refusal{code: wire.CodeInProgress, retryAfter: pollSeconds}
+		return &problemError{code: wire.CodeInProgress, retryAfter: pollSeconds}
 	case errors.Is(err, issuer.ErrFailed):
-		return refuse(wire.CodeEvidenceFailed, "")
+		return reject(wire.CodeEvidenceFailed, "")
 	case errors.Is(err, issuer.ErrOutcomeUnknown), errors.Is(err, store.ErrInDoubt):
-		return &refusal{code: wire.CodeOutcomeUnknown, cause: err}
+		return &problemError{code: wire.CodeOutcomeUnknown, cause: err}
 	case errors.Is(err, store.ErrNotFound):
-		return refuse(wire.CodeNotFound, "")
+		return reject(wire.CodeNotFound, "")
 	case errors.Is(err, store.ErrErased):
-		return refuse(wire.CodeErased, "")
+		return reject(wire.CodeErased, "")
 	case errors.Is(err, store.ErrBadCursor):
-		return refuse(wire.CodeInvalidParameter, `The parameter "cursor" takes the "next" of an earlier page, as it was given.`)
+		return reject(wire.CodeInvalidParameter, `The parameter "cursor" takes the "next" of an earlier page, as it was given.`)
 	case errors.Is(err, admission.ErrTooLarge):
-		return refuse(wire.CodeTooLarge, "")
+		return reject(wire.CodeTooLarge, "")
 	case errors.Is(err, transfer.ErrIncomplete):
-		return refuse(wire.CodeIncompleteBody, "")
+		return reject(wire.CodeIncompleteBody, "")
 	}
 	if syntax, ok := errors.AsType[*evidence.SyntaxError](err); ok {
-		return refuse(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Fix it and send it again.",
+		return reject(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Fix it and send it again.",
 			syntax.Line, syntax.Column, syntax.Detail))
 	}
 	if invalid, ok := errors.AsType[*evidence.InvalidError](err); ok {
-		refusal := refuse(wire.CodeInvalidDocument, "")
+		problem := reject(wire.CodeInvalidDocument, "")
 		for _, fault := range invalid.Errors {
-			refusal.faults = append(refusal.faults, wire.Fault(fault))
+			problem.faults = append(problem.faults, wire.Fault(fault))
 		}
-		return refusal
+		return problem
 	}
 	if batch, ok := errors.AsType[*issuer.BatchLimitError](err); ok {
-		return refuse(wire.CodeBatchExceedsLimit, fmt.Sprintf(
+		return reject(wire.CodeBatchExceedsLimit, fmt.Sprintf(
 			"This client's evidence limit is %d a minute, and the call needs %d. Split it, or ask the operator for a higher limit.",
 			batch.Limit, batch.Documents))
 	}
-	return &refusal{code: wire.CodeInternal, cause: err}
+	return &problemError{code: wire.CodeInternal, cause: err}
 }
 
 // stored passes on what the store says about the request. Any other error of the store is its own, and a 503.
 func stored(err error) error {
-	if err != nil && refusalFor(err).code == wire.CodeInternal {
+	if err != nil && problemFor(err).code == wire.CodeInternal {
 		return unavailable(err)
 	}
 	return err
 }
 
-// problem notes a refusal in the headers and the outcome, and returns its body.
-func (a *api) problem(x *exchange, r *refusal) *wire.Problem {
+// problem notes an error in the headers and the outcome, and returns its body.
+func (a *api) problem(x *exchange, r *problemError) *wire.Problem {
 	x.outcome.Code, x.outcome.Counter, x.outcome.Cause = r.code, r.counter, r.cause
 	if r.retryAfter > 0 {
 		setRetryAfter(x.w.Header(), r.retryAfter)
@@ -126,7 +128,7 @@ func (a *api) problem(x *exchange, r *refusal) *wire.Problem {
 	}
 }
 
-func (a *api) writeProblem(x *exchange, r *refusal) {
+func (a *api) writeProblem(x *exchange, r *problemError) {
 	problem := a.problem(x, r)
 	_ = writeJSON(x, problem.Status, wire.ProblemMediaType, problem) // text and numbers always encode
 }

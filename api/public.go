@@ -29,11 +29,11 @@ func (a *api) public(handle handler) handler {
 		if err == nil || !prefers(x.r.Header, mediaHTML) {
 			return err
 		}
-		refusal := refusalFor(err)
-		problem := a.problem(x, refusal)
-		switch refusal.code {
+		failure := problemFor(err)
+		problem := a.problem(x, failure)
+		switch failure.code {
 		case wire.CodeRateLimited:
-			problem.Detail = "There have been many checks from your network. Try again in " + strconv.Itoa(refusal.retryAfter) + " seconds."
+			problem.Detail = "There have been many checks from your network. Try again in " + strconv.Itoa(failure.retryAfter) + " seconds."
 		case wire.CodeUnavailable, wire.CodeInternal:
 			problem.Detail = "The service cannot look up its records just now. Try again in a minute."
 		}
@@ -107,8 +107,8 @@ func publicView(finding page.Finding, evidence *store.Evidence, fileName string)
 
 // digestUpload hashes the form field "file".
 func digestUpload(x *exchange) (name string, digest []byte, err error) {
-	noFile := refuse(wire.CodeInvalidParameter, `Choose a file to check. It is sent as multipart/form-data, in the field "file".`)
-	tooLarge := refuse(wire.CodeTooLarge, "The file is over 1 GiB, larger than any issued here. Check that it is the right one.")
+	noFile := reject(wire.CodeInvalidParameter, `Choose a file to check. It is sent as multipart/form-data, in the field "file".`)
+	tooLarge := reject(wire.CodeTooLarge, "The file is over 1 GiB, larger than any issued here. Check that it is the right one.")
 	if x.r.ContentLength > maxUploadBytes {
 		return "", nil, tooLarge
 	}
@@ -128,7 +128,7 @@ func digestUpload(x *exchange) (name string, digest []byte, err error) {
 		case part.FormName() != "file":
 			continue
 		case digest != nil: // one verdict would be taken for all
-			return "", nil, refuse(wire.CodeInvalidParameter, "Send one file at a time.")
+			return "", nil, reject(wire.CodeInvalidParameter, "Send one file at a time.")
 		}
 		hash := sha256.New()
 		size, err := io.Copy(hash, part)

@@ -12,14 +12,14 @@ import (
 	"vidimus/api/wire"
 )
 
-// readQuery refuses whatever the route would not act on. An ignored filter would list everything, perhaps to a script
+// readQuery rejects whatever the route would not act on. An ignored filter would list everything, perhaps to a script
 // that erases what it finds, and an ignored dry_run would erase or charge.
 func (x *exchange) readQuery(known ...string) (err error) {
 	if x.r.URL.RawQuery == "" {
 		return nil
 	}
 	if x.query, err = url.ParseQuery(x.r.URL.RawQuery); err != nil {
-		return refuse(wire.CodeInvalidParameter, "The query cannot be read. Percent-encode each value.")
+		return reject(wire.CodeInvalidParameter, "The query cannot be read. Percent-encode each value.")
 	}
 	for name, values := range x.query {
 		switch {
@@ -36,19 +36,19 @@ func (x *exchange) readQuery(known ...string) (err error) {
 	return nil
 }
 
-// refuseBody catches parameters that were sent as a form, as curl -d does without -G.
-func (x *exchange) refuseBody() error {
+// rejectBody catches parameters that were sent as a form, as curl -d does without -G.
+func (x *exchange) rejectBody() error {
 	if x.r.ContentLength == 0 {
 		return nil
 	}
 	if n, _ := transfer.Reader(x.w, x.r).Read(make([]byte, 1)); n == 0 { // a chunked body may be empty
 		return nil
 	}
-	return refuse(wire.CodeInvalidParameter, "This route takes no body, and nothing was done. Parameters go in the query.")
+	return reject(wire.CodeInvalidParameter, "This route takes no body, and nothing was done. Parameters go in the query.")
 }
 
 func badParameter(name, why string) error {
-	return refuse(wire.CodeInvalidParameter, fmt.Sprintf("The parameter %.40q %s.", name, why))
+	return reject(wire.CodeInvalidParameter, fmt.Sprintf("The parameter %.40q %s.", name, why))
 }
 
 // period reads the parameters since and until. One that is absent is the zero time.

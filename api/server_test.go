@@ -68,7 +68,7 @@ func TestEveryConnectionEnds(t *testing.T) {
 			return issuer.ErrOutcomeUnknown
 		}
 	}
-	unread := func(*exchange) error { return refuse(wire.CodeInvalidToken, "") }
+	unread := func(*exchange) error { return reject(wire.CodeInvalidToken, "") }
 	for name, test := range map[string]struct {
 		handle handler
 		parts  []string

@@ -20,9 +20,9 @@ const (
 // token is the client credentials grant (RFC 6749, section 4.4).
 func (a *api) token(x *exchange) error {
 	x.w.Header().Set("Pragma", "no-cache")
-	id, secret, refusal := credentials(x)
-	if refusal != nil {
-		return writeTokenError(x, refusal)
+	id, secret, failure := credentials(x)
+	if failure != nil {
+		return writeTokenError(x, failure)
 	}
 	token, err := a.Store.IssueToken(x.r.Context(), id, secret, a.Now())
 	if errors.Is(err, store.ErrNotFound) {
@@ -37,7 +37,7 @@ func (a *api) token(x *exchange) error {
 }
 
 // credentials checks a token request, and returns the client id and secret that it gives.
-func credentials(x *exchange) (id, secret string, refusal *wire.TokenError) {
+func credentials(x *exchange) (id, secret string, failure *wire.TokenError) {
 	invalid := func(description string) (string, string, *wire.TokenError) {
 		return "", "", &wire.TokenError{Error: "invalid_request", Description: description}
 	}
@@ -64,14 +64,14 @@ func credentials(x *exchange) (id, secret string, refusal *wire.TokenError) {
 	return cmp.Or(id, form.Get("client_id")), cmp.Or(secret, form.Get("client_secret")), nil
 }
 
-func writeTokenError(x *exchange, refusal *wire.TokenError) error {
+func writeTokenError(x *exchange, failure *wire.TokenError) error {
 	status := http.StatusBadRequest
-	if refusal.Error == "invalid_client" {
+	if failure.Error == "invalid_client" {
 		status = http.StatusUnauthorized
 		x.w.Header().Set("WWW-Authenticate", `Basic realm="vidimus"`)
 	}
-	x.outcome.Code = wire.Code(refusal.Error)
-	return writeJSON(x, status, mediaJSON, refusal)
+	x.outcome.Code = wire.Code(failure.Error)
+	return writeJSON(x, status, mediaJSON, failure)
 }
 
 func (a *api) serverMetadata(x *exchange) error {

@@ -25,11 +25,11 @@ type rootGuard struct {
 	roots  atomic.Pointer[worker.Roots]
 
 	refreshing sync.Mutex
-	refused    bool // this process's own workers, as last logged
+	excluded   bool // this process's own workers, as last logged
 }
 
-func newRootGuard(fleet fleet, record *store.Store, log *slog.Logger) *rootGuard {
-	g := &rootGuard{runner: fleet.runner, remote: fleet.remote, store: record, log: log}
+func newRootGuard(backend backend, record *store.Store, log *slog.Logger) *rootGuard {
+	g := &rootGuard{runner: backend.runner, remote: backend.remote, store: record, log: log}
 	g.roots.Store(&worker.Roots{})
 	return g
 }
@@ -104,11 +104,11 @@ func (g *rootGuard) refresh(ctx context.Context) error {
 		g.remote.SetRoots(roots)
 		return nil
 	}
-	refusal := roots.CheckFleet(g.runner.Fleet())
-	if refusal != nil && !g.refused {
-		g.log.Warn("this front's workers get no jobs", "reason", refusal)
+	reason := roots.CheckFleet(g.runner.Fleet())
+	if reason != nil && !g.excluded {
+		g.log.Warn("this front's workers get no jobs", "reason", reason)
 	}
-	g.refused = refusal != nil
+	g.excluded = reason != nil
 	return nil
 }
 

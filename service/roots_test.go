@@ -33,7 +33,7 @@ func TestASealIsDroppedWhenItsRootIsRetiredDuringTheJob(t *testing.T) {
 	require.NoError(t, err)
 	defer record.Close()
 	runner := &busyRunner{root: []byte("root"), meanwhile: func() {}}
-	guard := newRootGuard(fleet{runner: runner}, record, slog.New(slog.DiscardHandler))
+	guard := newRootGuard(backend{runner: runner}, record, slog.New(slog.DiscardHandler))
 	require.NoError(t, guard.start(ctx, runner))
 	_, err = guard.Run(ctx, worker.Job{})
 	require.NoError(t, err)

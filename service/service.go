@@ -78,11 +78,11 @@ func (s *Service) start(ctx context.Context) error {
 	if err := s.openStore(ctx); err != nil {
 		return err
 	}
-	fleet, err := s.joinFleet(ctx)
+	backend, err := s.openBackend(ctx)
 	if err != nil {
 		return err
 	}
-	s.roots = newRootGuard(fleet, s.Store, config.Log)
+	s.roots = newRootGuard(backend, s.Store, config.Log)
 	observer := metrics.New()
 	s.background(func(ctx context.Context) error {
 		webhook.Run(ctx, webhook.Config{Store: s.Store, Now: config.Now, Log: config.Log, Observe: observer.ObserveWebhook})
@@ -90,7 +90,7 @@ func (s *Service) start(ctx context.Context) error {
 	})
 
 	calls := issuer.Start(issuer.Config{
-		Store: s.Store, Runner: s.roots, Counters: fleet.counters, FallbackCounters: fleet.fallbackCounters,
+		Store: s.Store, Runner: s.roots, Counters: backend.counters, FallbackCounters: backend.fallbackCounters,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
 		SoleFront: config.Database == "", InProcess: config.Runner != nil,
@@ -105,7 +105,7 @@ func (s *Service) start(ctx context.Context) error {
 			return cmp.Or(err, errCountsApart)
 		}
 	} else if config.Database != "" {
-		s.background(func(ctx context.Context) error { return checkSameRedis(ctx, fleet.remote, calls) })
+		s.background(func(ctx context.Context) error { return checkSameRedis(ctx, backend.remote, calls) })
 	}
 	if err := s.roots.start(ctx, config.Runner); err != nil {
 		return err
@@ -126,7 +126,7 @@ func (s *Service) start(ctx context.Context) error {
 		return err
 	}
 	s.URL, err = s.listen(config.Listen, api.New(api.Config{
-		Store: s.Store, Issuer: calls, Counters: fleet.fallbackCounters, Now: config.Now, Log: config.Log,
+		Store: s.Store, Issuer: calls, Counters: backend.fallbackCounters, Now: config.Now, Log: config.Log,
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
 		Observe: observer.ObserveRequest,
 	}), secure)

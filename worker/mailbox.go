@@ -46,16 +46,16 @@ type mailbox struct {
 	step      uint32        // of the next piece, whichever side writes it
 	announced atomic.Uint32 // the last step that the peer has told of
 	news      chan struct{}
-	delivery  *delivery // on the front's side only
+	watch     *jobWatch // on the front's side only
 }
 
-func (e *endpoint) openMailbox(job, peer, secret string, delivery *delivery) *mailbox {
+func (e *endpoint) openMailbox(job, peer, secret string, watch *jobWatch) *mailbox {
 	key := sha256.Sum256([]byte(secret + job))
 	block, _ := aes.NewCipher(key[:]) // these fail only for other sizes of key and block
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
 	m := &mailbox{
 		endpoint: e, job: job, peer: peer, aead: aead, ticker: time.NewTicker(pollInterval), step: 1,
-		news: make(chan struct{}, 1), delivery: delivery,
+		news: make(chan struct{}, 1), watch: watch,
 	}
 	e.mailboxes.Store(job, m)
 	return m
@@ -64,7 +64,7 @@ func (e *endpoint) openMailbox(job, peer, secret string, delivery *delivery) *ma
 func (m *mailbox) close(ctx context.Context) {
 	m.mailboxes.CompareAndDelete(m.job, m)
 	m.ticker.Stop()
-	if m.delivery != nil {
+	if m.watch != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisconn.Timeout)
 		defer cancel()
 		m.client.Del(ctx, mailboxPrefix+m.job) // failing that, it expires
@@ -132,7 +132,7 @@ func (m *mailbox) write(ctx context.Context, value []byte, swap bool) ([]byte, e
 	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
 	defer cancel()
 	args := redis.SetArgs{Mode: "XX", KeepTTL: true, Get: swap}
-	if m.delivery != nil {
+	if m.watch != nil {
 		args.KeepTTL, args.TTL = false, mailboxTTL
 	}
 	if stepOf(value) == 1 {
@@ -148,7 +148,7 @@ func (m *mailbox) write(ctx context.Context, value []byte, swap bool) ([]byte, e
 // announce tells the peer of a step. Of the first it hears through its queue.
 func (m *mailbox) announce(ctx context.Context, step uint32) error {
 	if step == 1 {
-		return m.delivery.enqueue(ctx, m)
+		return m.watch.enqueue(ctx, m)
 	}
 	m.publish(ctx, inboxChannel+m.peer, fmt.Append(nil, m.job, " ", step))
 	return nil
@@ -190,8 +190,8 @@ func (m *mailbox) await(ctx context.Context, step uint32) error {
 			return errLost
 		case stored >= step:
 			return nil
-		case m.delivery != nil:
-			if err := m.delivery.check(ctx, stored > 1 && !redisFailed); err != nil {
+		case m.watch != nil:
+			if err := m.watch.check(ctx, stored > 1 && !redisFailed); err != nil {
 				return err
 			}
 		}
@@ -205,7 +205,7 @@ func (m *mailbox) poll(ctx context.Context) (uint32, error) {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.Timeout)
 	defer cancel()
 	pipe := m.client.Pipeline()
-	if m.delivery != nil {
+	if m.watch != nil {
 		pipe.Expire(ctx, mailboxPrefix+m.job, mailboxTTL)
 	}
 	head := pipe.GetRange(ctx, mailboxPrefix+m.job, 0, stepSize-1)

@@ -79,8 +79,8 @@ func (r *Remote) Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, errors.New("no worker is ready")
 	}
 	defer release()
-	d := &delivery{remote: r, worker: worker}
-	m := r.openMailbox(rand.Text(), worker.id, secret, d)
+	w := &jobWatch{remote: r, worker: worker}
+	m := r.openMailbox(rand.Text(), worker.id, secret, w)
 	defer m.close(ctx)
 	if err := m.send(ctx, order...); err != nil {
 		return Result{}, fmt.Errorf("sending the job: %w", err)
@@ -89,7 +89,7 @@ func (r *Remote) Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("waiting for the job: %w", err)
 	}
-	d.seen()
+	w.seen()
 	return decodeAnswer(answer)
 }
 
@@ -108,13 +108,13 @@ func (r *Remote) received(channel string, payload []byte) {
 	r.workers.update(beat)
 	for _, job := range beat.Holding {
 		if m := r.mailbox(job); m != nil {
-			m.delivery.seen()
+			m.watch.seen()
 		}
 	}
 }
 
-// delivery is the front's watch over a job that it has given to a worker.
-type delivery struct {
+// jobWatch is how a front follows a job that it has given to a worker.
+type jobWatch struct {
 	remote *Remote
 	worker *member
 	// Jobs that are enqueued at the same moment may land in any order. Those with a number above last are behind this one.
@@ -125,41 +125,41 @@ type delivery struct {
 	silentPolls atomic.Int32
 }
 
-func (d *delivery) enqueue(ctx context.Context, m *mailbox) error {
+func (w *jobWatch) enqueue(ctx context.Context, m *mailbox) error {
 	ctx, cancel := context.WithTimeout(ctx, redisconn.TransferTimeout)
 	defer cancel()
-	d.number.Store(d.worker.enqueued.Add(1))
-	defer func() { d.last.Store(d.worker.enqueued.Load()) }()
-	task := asynq.NewTask(taskType, []byte(d.remote.id), asynq.TaskID(m.job), asynq.Queue(queuePrefix+d.worker.id))
-	if _, err := d.remote.queues.EnqueueContext(ctx, task); !errors.Is(err, asynq.ErrTaskIDConflict) {
+	w.number.Store(w.worker.enqueued.Add(1))
+	defer func() { w.last.Store(w.worker.enqueued.Load()) }()
+	task := asynq.NewTask(taskType, []byte(w.remote.id), asynq.TaskID(m.job), asynq.Queue(queuePrefix+w.worker.id))
+	if _, err := w.remote.queues.EnqueueContext(ctx, task); !errors.Is(err, asynq.ErrTaskIDConflict) {
 		return err
 	}
 	return nil // the command was repeated after a lost reply
 }
 
 // seen notes that the worker has the job.
-func (d *delivery) seen() {
-	d.silentPolls.Store(0)
-	if !d.arrived.Swap(true) {
-		d.worker.latest.Store(d.number.Load())
+func (w *jobWatch) seen() {
+	w.silentPolls.Store(0)
+	if !w.arrived.Swap(true) {
+		w.worker.latest.Store(w.number.Load())
 	}
 }
 
 // check returns nil for as long as heartbeats name the job, or the queue ahead of it moves.
-func (d *delivery) check(ctx context.Context, taken bool) error {
-	if latest := d.worker.latest.Load(); latest != d.latest && latest <= d.last.Load() {
-		d.latest = latest
-		d.silentPolls.Store(0)
+func (w *jobWatch) check(ctx context.Context, taken bool) error {
+	if latest := w.worker.latest.Load(); latest != w.latest && latest <= w.last.Load() {
+		w.latest = latest
+		w.silentPolls.Store(0)
 	}
 	limit := heartbeatTimeout
-	if !d.remote.workers.has(d.worker.id) { // it was silent already when the job was sent
+	if !w.remote.workers.has(w.worker.id) { // it was silent already when the job was sent
 		limit = heartbeatInterval
 	}
 	switch {
-	case d.silentPolls.Add(1) < int32(limit/pollInterval):
+	case w.silentPolls.Add(1) < int32(limit/pollInterval):
 		return nil
-	case taken && d.remote.hasExited(ctx, d.worker.id):
-		return fmt.Errorf("%w: worker %s died", ErrCrashed, d.worker.id)
+	case taken && w.remote.hasExited(ctx, w.worker.id):
+		return fmt.Errorf("%w: worker %s died", ErrCrashed, w.worker.id)
 	}
 	return errLost
 }

@@ -16,29 +16,29 @@ import (
 	"vidimus/worker"
 )
 
-// fleet is what Redis changes: where jobs run, and where calls are counted.
-type fleet struct {
+// backend is what Redis changes: where jobs run, and where calls are counted.
+type backend struct {
 	runner                     worker.Runner
 	remote                     *worker.Remote // the same runner, if there is a Redis
 	counters, fallbackCounters quota.Counters
 }
 
-func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
+func (s *Service) openBackend(ctx context.Context) (backend, error) {
 	if s.config.Redis == "" {
 		if s.config.Runner == nil {
-			return fleet{}, errors.New("a front with no workers of its own needs Redis to reach others")
+			return backend{}, errors.New("a front with no workers of its own needs Redis to reach others")
 		}
 		memory := quota.NewMemory(s.config.Now)
-		return fleet{runner: s.config.Runner, counters: memory, fallbackCounters: memory}, nil
+		return backend{runner: s.config.Runner, counters: memory, fallbackCounters: memory}, nil
 	}
 
 	installation, err := s.installation(ctx)
 	if err != nil {
-		return fleet{}, err
+		return backend{}, err
 	}
 	client, reached, err := s.connectRedis(ctx)
 	if err != nil {
-		return fleet{}, err
+		return backend{}, err
 	}
 	remote := worker.NewRemote(client, installation, s.config.Log)
 	s.onStop(func() error { remote.Close(); return nil })
@@ -49,7 +49,7 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 		}
 	}
 	if err := remote.Conflict(); err != nil {
-		return fleet{}, err
+		return backend{}, err
 	}
 	s.background(func(ctx context.Context) error { // either front may have been cut off when the other came
 		for remote.Conflict() == nil && backoff.Sleep(ctx, 100*time.Millisecond) == nil {
@@ -59,12 +59,12 @@ func (s *Service) joinFleet(ctx context.Context) (fleet, error) {
 	if s.config.Runner != nil {
 		own, err := redisconn.Open(s.config.Redis)
 		if err != nil {
-			return fleet{}, err
+			return backend{}, err
 		}
 		s.background(worker.NewServer(own, s.config.Runner, s.config.Log).Serve)
 	}
 	shared := quota.NewShared(quota.NewRedis(client), s.givenClock)
-	return fleet{remote, remote, shared, shared.WithFallback()}, nil
+	return backend{remote, remote, shared, shared.WithFallback()}, nil
 }
 
 func (s *Service) installation(ctx context.Context) (installation worker.Installation, err error) {
