@@ -41,6 +41,7 @@ func (a *api) issue(x *exchange, batch bool) error {
 		RequestID: x.outcome.RequestID,
 		Body:      transfer.Reader(x.w, x.r),
 		Length:    x.r.ContentLength,
+		MediaType: x.r.Header.Get("Content-Type"),
 	})
 	x.meter.Decision = answer.Quota
 	if err == nil {

@@ -18,6 +18,10 @@ type content struct {
 	mediaType string // from a data: URI
 }
 
+func newContent(bytes []byte, mediaType string) content {
+	return content{bytes: bytes, digest: sha256.Sum256(bytes), mediaType: mediaType}
+}
+
 // contentShape leaves the member in evidence.json without a value; its object's check calls replaceContent.
 var contentShape = shape[content]{
 	schema: func() *schema { return &schema{Type: types{"string"}, ContentEncoding: "base64"} },
@@ -25,25 +29,31 @@ var contentShape = shape[content]{
 		if !p.isText("base64 text") {
 			return
 		}
-		var err error
-		if into.bytes, into.mediaType, err = decodeContent(p.text); err != nil {
+		decoded, mediaType, err := decodeContent(p.text)
+		if err != nil {
 			p.addError(err.Error())
 		}
-		into.digest = sha256.Sum256(into.bytes)
+		*into = newContent(decoded, mediaType)
 	},
 }
 
-// replaceContent rewrites the object that is about to end in evidence.json, so that "sha256" stands for "content".
+// replaceContent rewrites the object that is about to end in evidence.json, so that "sha256" stands for "content"
+// or "part".
 func (p *parser) replaceContent(members givenMembers, digest Digest) {
+	if members.has("content") && members.has("part") {
+		p.addErrorIn(members, "part", `stands in the place of "content"; send only one of them`)
+	}
 	start := members[0].start
 	written := bytes.Clone(p.json[start:])
 	p.json = p.json[:start]
 	for _, m := range members {
 		switch m.name {
 		case "sha256": // it was found to agree
-		case "content":
-			p.separate()
-			p.writeDigest(digest)
+		case "content", "part":
+			if !m.null {
+				p.separate()
+				p.writeDigest(digest)
+			}
 		default:
 			p.separate()
 			p.json = append(p.json, bytes.TrimPrefix(written[m.start-start:m.end-start], []byte(","))...)

@@ -6,7 +6,7 @@ import "time"
 const (
 	parseCostPerByte  = 10 * time.Nanosecond
 	costPerDocument   = time.Millisecond
-	costPerByte       = 20 * time.Nanosecond  // of the body, which is mostly files and images where it is large
+	costPerByte       = 20 * time.Nanosecond  // of the JSON and of each use of a part; where they are large, they are mostly files and images
 	costPerTextByte   = 100 * time.Nanosecond // of evidence.json, which is what is drawn
 	costPerCellOrLine = 3 * time.Microsecond
 	costPerPixel      = 10 * time.Nanosecond
@@ -17,9 +17,10 @@ func ParseCost(body []byte) time.Duration { return time.Duration(len(body)) * pa
 
 // tallied is the cost of drawing what has been counted of the request so far.
 func (p *parser) tallied() time.Duration {
-	return time.Duration(p.requestRows+p.requestCells+p.requestLines)*costPerCellOrLine + time.Duration(p.requestPixels)*costPerPixel
+	return time.Duration(p.requestRows+p.requestCells+p.requestLines)*costPerCellOrLine +
+		time.Duration(p.requestPixels)*costPerPixel + time.Duration(p.uses.bytes)*costPerByte
 }
 
-func costOfBytes(doc *Document) time.Duration {
-	return costPerDocument + time.Duration(len(doc.Source))*costPerByte + time.Duration(len(doc.JSON))*costPerTextByte
+func costOfBytes(sent, evidenceJSON []byte) time.Duration {
+	return costPerDocument + time.Duration(len(sent))*costPerByte + time.Duration(len(evidenceJSON))*costPerTextByte
 }

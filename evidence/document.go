@@ -28,8 +28,8 @@ type Document struct {
 	Sections []Section
 	HasData  bool // JSON holds a member "data", which is not drawn
 
-	Source      []byte // the bytes as sent, from { to }: parsing them gives this document again
-	JSON        []byte // evidence.json: the values as written, with "sha256" in the place of each "content"
+	Source      []byte // the JSON as sent, from { to }, packed with its parts if it has any: [Read] gives this document again
+	JSON        []byte // evidence.json: the values as written, with "sha256" in the place of each "content" and "part"
 	Fingerprint Digest
 	Cost        time.Duration // an estimate of the time that drawing it takes
 }
@@ -38,7 +38,7 @@ type Document struct {
 type Batch struct {
 	Documents   []*Document
 	Fingerprint Digest
-	images      []pendingImage
+	checks      []pendingCheck
 }
 
 // Paper is the size of the pages.

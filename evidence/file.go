@@ -24,6 +24,8 @@ var fileObject = &object[sentFile]{
 		optional("media_type", mediaTypeShape, func(f *sentFile) *string { return &f.MediaType }, "What kind of file it is."),
 		optional("content", contentShape, func(f *sentFile) *content { return &f.content },
 			"The file itself, as base64 or a data: URI. It is embedded in the PDF, and its digest is printed."),
+		optional("part", partShape, func(f *sentFile) *content { return &f.content },
+			"In the place of content, the name of the part of a multipart request that holds the file."),
 	},
 	check: checkFile,
 }
@@ -35,9 +37,9 @@ var fileShape = shape[File]{schema: fileObject.schema, read: func(p *parser, int
 }}
 
 func checkFile(p *parser, file *sentFile, members givenMembers) {
-	if !members.has("content") {
+	if !members.has("content") && !members.has("part") {
 		if !members.has("sha256") {
-			p.addErrorIn(members, "sha256", `is missing; a file needs "sha256" to name it or "content" to embed it`)
+			p.addErrorIn(members, "sha256", `is missing; a file needs "sha256" to name it or "content" to embed it, or "part" in the place of "content"`)
 		}
 		return
 	}

@@ -4,17 +4,23 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/binary"
 	"slices"
 )
 
 // Fingerprint returns the digest of what a JSON text means: the order of members, white space, escapes and a
 // byte-order mark do not count, and numbers count as written. It equals the Fingerprint of the Document or Batch
-// parsed from the same body, but the body need not be a valid one.
+// parsed from the same source, but that need not be a valid one. A part counts as a "content" in padded standard base64.
 //
-// It fails with a *SyntaxError, or with an *InvalidError when the body is too large or too deep to be a request.
+// It fails with a *SyntaxError, or with an *InvalidError when the source is too large or too deep to be a request,
+// or has a part that is repeated or unused.
 func Fingerprint(body []byte) (Digest, error) {
-	p := newParser(body, MaxDepth+batchDepth)
+	in, err := openSource(body)
+	if err != nil {
+		return Digest{}, err
+	}
+	p := newParser(in, MaxDepth+batchDepth)
 	defer p.release()
 	p.next()
 	p.skip()
@@ -74,6 +80,23 @@ func (c *canonicalizer) scalar(tag byte, text []byte) {
 		text = sum[:]
 	}
 	c.write(tag, text)
+}
+
+// rename replaces the name that was just written.
+func (c *canonicalizer) rename(name string) {
+	c.form = c.form[:c.members[len(c.members)-1].start]
+	c.write('"', []byte(name))
+}
+
+// base64 writes what scalar would for the content as a text in base64, whose digest is sum.
+func (c *canonicalizer) base64(content []byte, sum Digest) {
+	if base64.StdEncoding.EncodedLen(len(content)) <= foldSize {
+		c.scalar('"', base64.StdEncoding.AppendEncode(nil, content))
+		return
+	}
+	c.startValue()
+	c.form = append(c.form, tagFolded)
+	c.write('"', sum[:])
 }
 
 func (c *canonicalizer) write(tag byte, text []byte) {

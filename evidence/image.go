@@ -1,8 +1,6 @@
 package evidence
 
 import (
-	"context"
-	"encoding/json/jsontext"
 	"time"
 
 	"vidimus/evidence/picture"
@@ -14,29 +12,33 @@ type sentImage struct {
 	alt     string
 }
 
-// pendingImage is an image whose header is right, and whose pixels have yet to be checked.
-type pendingImage struct {
-	at      jsontext.Pointer
-	content []byte
-	pixels  int
-}
+var imageContentShape = measured(contentShape)
 
-var imageContentShape = shape[content]{schema: contentShape.schema, read: func(p *parser, into *content) {
-	before := len(p.errs)
-	if contentShape.read(p, into); len(p.errs) == before && !p.stopped {
-		p.measureImage(*into)
-	}
-}}
+// measured describes content that must be an image.
+func measured(s shape[content]) shape[content] {
+	return shape[content]{schema: s.schema, read: func(p *parser, into *content) {
+		before := len(p.errs)
+		if s.read(p, into); len(p.errs) == before && !p.stopped {
+			p.measureImage(*into)
+		}
+	}}
+}
 
 var imageObject = &object[sentImage]{
 	noun: "an image",
 	members: []member[sentImage]{
-		required("content", imageContentShape, func(i *sentImage) *content { return &i.content },
-			"A PNG, JPEG, GIF or WebP file of up to 50 megapixels, as base64 or a data: URI."),
+		optional("content", imageContentShape, func(i *sentImage) *content { return &i.content },
+			"A PNG, JPEG, GIF or WebP file of up to 50 megapixels, as base64 or a data: URI. Needed without part."),
+		optional("part", measured(partShape), func(i *sentImage) *content { return &i.content },
+			"In the place of content, the name of the part of a multipart request that holds the image."),
 		optional("alt", textShape, func(i *sentImage) *string { return &i.alt },
 			"What the image shows, for those who cannot see it."),
 	},
 	check: func(p *parser, image *sentImage, members givenMembers) {
+		if !members.has("content") && !members.has("part") {
+			p.addErrorIn(members, "content", `is missing; an image needs "content", or "part" in its place`)
+			return
+		}
 		p.replaceContent(members, image.content.digest)
 	},
 }
@@ -73,32 +75,7 @@ func (p *parser) measureImage(image content) {
 		p.imageCounts = map[Digest]bool{}
 	}
 	p.imageCounts[image.digest] = true
-	p.images = append(p.images, pendingImage{at: p.pointer(), content: image.bytes, pixels: pixels})
-}
-
-// ImageCost estimates how long CheckImages takes, from the images' headers.
-func (b *Batch) ImageCost() (cost time.Duration) {
-	for _, image := range b.images {
-		cost += time.Duration(image.pixels) * costPerPixel
-	}
-	return cost
-}
-
-// CheckImages decodes the images, which is the one costly check. It fails with an *InvalidError, or when ctx ends.
-func (b *Batch) CheckImages(ctx context.Context) error {
-	var errs []FieldError
-	for _, image := range b.images {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := picture.Check(image.content); err != nil {
-			if errs = append(errs, FieldError{Pointer: string(image.at), Detail: err.Error()}); len(errs) == MaxErrors {
-				break
-			}
-		}
-	}
-	if errs != nil {
-		return &InvalidError{Errors: errs}
-	}
-	return nil
+	p.checks = append(p.checks, pendingCheck{at: p.pointer(), cost: time.Duration(pixels) * costPerPixel, run: func() error {
+		return picture.Check(image.bytes)
+	}})
 }

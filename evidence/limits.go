@@ -28,6 +28,7 @@ const (
 
 const (
 	tooLarge      = "the body is larger than the limit of 32 MiB a request"
+	partsTooLarge = "takes the request past its limit of 32 MiB, toward which a part counts each time that it is used"
 	tooDeep       = "objects and arrays nest deeper than the limit of 64 levels"
 	tooManyNames  = "an object passes the limit of 4,000,000 members, and must repeat some"
 	tooManyPixels = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"

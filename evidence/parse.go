@@ -11,59 +11,85 @@ import (
 	"golang.org/x/text/language"
 )
 
-// Parse reads one document and checks its images. It fails with a *SyntaxError or an *InvalidError.
-// The document's Source is a part of body, which must not be changed afterwards.
-func Parse(body []byte) (*Document, error) {
-	request, err := Read(body)
+// Parse reads one document from its JSON and its parts, and makes every check. It fails with a *SyntaxError or an
+// *InvalidError. The document holds on to what it was given, which must not be changed afterwards.
+//
+// With parts it has no Source and no Fingerprint, which would cost a copy and a second hash of each. A document
+// that is to be stored comes from [SourceOf] and [Read].
+func Parse(body []byte, parts ...Part) (*Document, error) {
+	in := source{json: body}
+	for _, sent := range parts {
+		if err := in.add(&part{Part: sent}); err != nil {
+			return nil, err
+		}
+	}
+	request, err := readDocument(in)
 	if err == nil {
-		err = request.CheckImages(context.Background())
+		err = request.Check(context.Background())
 	}
 	if err != nil {
 		return nil, err
 	}
-	return request.Documents[0], nil
+	doc := request.Documents[0]
+	if len(parts) > 0 {
+		doc.Fingerprint = Digest{}
+	}
+	return doc, nil
 }
 
-// Read is Parse without decoding any image, which is left to [Batch.CheckImages]. It returns a batch of one.
+// Read reads one document from what [SourceOf] returns, or from a document's Source, as a batch of one.
+// It leaves the costly checks to [Batch.Check].
 func Read(body []byte) (*Batch, error) {
-	doc, images, err := parse(body, MaxDepth, documentShape)
+	in, err := openSource(body)
 	if err != nil {
 		return nil, err
 	}
-	return &Batch{Documents: []*Document{doc}, Fingerprint: doc.Fingerprint, images: images}, nil
+	return readDocument(in)
+}
+
+func readDocument(in source) (*Batch, error) {
+	doc, checks, err := parse(in, MaxDepth, documentShape)
+	if err != nil {
+		return nil, err
+	}
+	return &Batch{Documents: []*Document{doc}, Fingerprint: doc.Fingerprint, checks: checks}, nil
 }
 
 // ReadBatch reads {"documents": […]} as Read reads one document. The pointers of its errors start at the batch.
 func ReadBatch(body []byte) (*Batch, error) {
-	batch, images, err := parse(body, MaxDepth+batchDepth, batchShape)
+	in, err := openSource(body)
 	if err != nil {
 		return nil, err
 	}
-	batch.images = images
+	batch, checks, err := parse(in, MaxDepth+batchDepth, batchShape)
+	if err != nil {
+		return nil, err
+	}
+	batch.checks = checks
 	return &batch, nil
 }
 
 // batchDepth is how many levels a batch puts around its documents.
 const batchDepth = 2
 
-func parse[T any](body []byte, maxDepth int, s shape[T]) (value T, images []pendingImage, err error) {
-	if err := checkCellCount(body, maxDepth, s); err != nil {
+func parse[T any](in source, maxDepth int, s shape[T]) (value T, checks []pendingCheck, err error) {
+	if err := checkCellCount(in, maxDepth, s); err != nil {
 		return value, nil, err
 	}
-	p := newParser(body, maxDepth)
+	p := newParser(in, maxDepth)
 	defer p.release()
 	p.next()
 	s.read(p, &value)
-	return value, p.images, p.finish()
+	return value, p.checks, p.finish()
 }
 
 // checkCellCount reads a body that may have too many cells once without keeping them, since by the time that the
 // limit is passed they would take three times the memory of the largest body.
-func checkCellCount[T any](body []byte, maxDepth int, s shape[T]) error {
-	if len(body) < 2*MaxRequestCells || bytes.Count(body, []byte(",")) < MaxRequestCells {
+func checkCellCount[T any](in source, maxDepth int, s shape[T]) error {
+	if len(in.json) < 2*MaxRequestCells || bytes.Count(in.json, []byte(",")) < MaxRequestCells {
 		return nil
 	}
-	p := newParser(body, maxDepth)
+	p := newParser(in, maxDepth)
 	defer p.release()
 	p.countsOnly = true
 	p.next()
@@ -84,7 +110,10 @@ type parser struct {
 
 	countsOnly bool // no cell is kept, and no value is copied into evidence.json
 
-	images      []pendingImage  // to be decoded once the request is known to be within its limits
+	document      *Document // the current one
+	documentParts []*part   // those that it uses
+
+	checks      []pendingCheck  // to be made once the request is known to be within its limits
 	imageCounts map[Digest]bool // the current document's images that have been counted
 
 	rows, requestRows, requestCells, requestLines, requestPixels int
@@ -95,9 +124,9 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 // maxPooledBytes keeps the buffers that a large request has grown out of the pool.
 const maxPooledBytes = 256 << 10
 
-func newParser(body []byte, maxDepth int) *parser {
+func newParser(in source, maxDepth int) *parser {
 	p := parsers.Get().(*parser)
-	p.reset(body, maxDepth)
+	p.reset(in, maxDepth)
 	return p
 }
 
@@ -152,13 +181,21 @@ func asDocument(members shape[Document]) shape[*Document] {
 		doc := &Document{Language: language.English, Zone: time.UTC, Paper: A4}
 		*into = doc
 		outer, start, earlier := len(p.json), p.offset()-1, p.tallied()
-		p.rows, p.imageCounts = 0, nil
+		p.rows, p.imageCounts, p.document, p.documentParts = 0, nil, doc, nil
 		members.read(p, doc)
 		if !p.stopped && len(p.errs) == 0 {
-			doc.Source = p.body[start:p.offset():p.offset()]
+			written := p.body[start:p.offset():p.offset()]
+			switch inBatch := len(p.canonical.open) > 0; {
+			case p.documentParts == nil:
+				doc.Source = written
+			case inBatch:
+				doc.Source = pack(written, p.documentParts)
+			default:
+				doc.Source = p.source.packed
+			}
 			doc.JSON = bytes.Clone(p.json[outer:])
 			doc.Fingerprint = p.canonical.digest()
-			doc.Cost = costOfBytes(doc) + p.tallied() - earlier
+			doc.Cost = costOfBytes(written, doc.JSON) + p.tallied() - earlier
 		}
 		p.json = p.json[:outer]
 	}}

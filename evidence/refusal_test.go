@@ -125,7 +125,7 @@ func TestMalformedJSON(t *testing.T) {
 		"{\n \"títle\": 'T'}":                 "line 2, column 11: invalid character '\\''",
 		`{"title":"T",}`:                      "no comma may follow the last entry",
 		"\x1f\x8b\x08\x00":                    "compressed with gzip",
-		"--boundary\r\n":                      "multipart form",
+		"%PDF-1.7\n":                          "is a PDF",
 		"// note\n{}":                         "JSON has no comments",
 		"```json\n{}\n```":                    "Markdown fence",
 		`{"data":-Infinity}`:                  "no such number",

@@ -21,8 +21,8 @@ func (t *tokens) malformed(err error) {
 		detail = "the JSON ends too early; it may have been cut off"
 	case bytes.HasPrefix(t.body, []byte("\x1f\x8b")):
 		detail = "the body is compressed with gzip; send the JSON as it is"
-	case bytes.HasPrefix(t.body, []byte("--")):
-		detail = "the body is a multipart form; send the JSON alone, with each file inside it as base64"
+	case bytes.HasPrefix(t.body, []byte("%PDF-")):
+		detail = `the body is a PDF; send it as a part beside the JSON, which names it under "files"`
 	case bytes.IndexByte(t.body[:min(len(t.body), 4)], 0) >= 0:
 		detail = "the body is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8"
 	default:

@@ -8,7 +8,9 @@ import (
 
 // tokens reads JSON one token at a time, and feeds each to the fingerprint.
 type tokens struct {
-	body      []byte // without a byte-order mark
+	source    source
+	uses      partUses
+	body      []byte // the JSON, without a byte-order mark
 	input     bytes.Buffer
 	decoder   jsontext.Decoder
 	maxDepth  int
@@ -31,13 +33,13 @@ type tokens struct {
 	errs    []FieldError
 }
 
-func (t *tokens) reset(body []byte, maxDepth int) {
-	t.body, t.maxDepth = bytes.TrimPrefix(body, []byte("\ufeff")), maxDepth
+func (t *tokens) reset(in source, maxDepth int) {
+	t.source, t.body, t.maxDepth = in, bytes.TrimPrefix(in.json, []byte("\ufeff")), maxDepth
 	t.input = *bytes.NewBuffer(t.body) // which the decoder reads in place
 	// Both are refused here instead, so that one such error does not hide the others.
 	t.decoder.Reset(&t.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	t.canonical.reset()
-	if len(body) > MaxRequestBytes {
+	if len(in.json) > MaxRequestBytes {
 		t.stop(tooLarge)
 		return
 	}
@@ -47,7 +49,10 @@ func (t *tokens) reset(body []byte, maxDepth int) {
 
 // next moves to the next value, or to the end of an array.
 func (t *tokens) next() jsontext.Kind {
-	switch t.read() {
+	if t.read(); t.source.parts != nil && t.usePart() {
+		return t.kind
+	}
+	switch t.kind {
 	case 0:
 	case '{', '[':
 		if t.canonical.begin(byte(t.kind)); len(t.canonical.open) > t.maxDepth {
@@ -75,7 +80,9 @@ func (t *tokens) nextName() bool {
 			t.stop(tooManyNames)
 			return false
 		}
-		t.canonical.name(t.tag(), t.text)
+		if t.canonical.name(t.tag(), t.text); t.source.parts != nil {
+			t.notePartName()
+		}
 		return true
 	case '}':
 		t.repeated = t.canonical.end('}', t.repeated[:0])
@@ -155,6 +162,7 @@ func (t *tokens) finish() error {
 		if rest := bytes.TrimLeft(t.body[t.offset():], " \t\r\n"); len(rest) > 0 {
 			t.syntax = syntaxError(t.body, len(t.body)-len(rest), "more follows the end of the JSON value; send one value only")
 		}
+		t.refuseUnusedParts()
 	}
 	switch {
 	case t.syntax != nil:

@@ -14,6 +14,18 @@ import (
 // While this front's backlog is smaller, a call's documents stay in memory, parsed. Beyond it they wait in the store alone.
 const keepParsedBelow = 12 << 20
 
+// sourceOf takes a multipart body apart. It may keep a core, so it must not come before the key's lock is held.
+func (c *call) sourceOf(ctx context.Context, body []byte) (source []byte, err error) {
+	if evidence.BeginsAsJSON(body) {
+		return body, nil
+	}
+	err = c.ticket.Compute(ctx, evidence.ParseCost(body), func() error {
+		source, err = evidence.SourceOf(body, c.MediaType)
+		return err
+	})
+	return source, err
+}
+
 // acceptNew validates and accepts the documents of a key that is not bound.
 func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 	read := evidence.Read
@@ -54,9 +66,9 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 		t.parsed = batch.Documents
 	}
 	return c.accept(ctx, t, results, func() error {
-		// Images are decoded only for a call that the counters have let through.
-		if cost := batch.ImageCost(); cost > 0 {
-			if err := c.ticket.Compute(ctx, cost, func() error { return batch.CheckImages(ctx) }); err != nil {
+		// The costly checks are made only for a call that the counters have let through.
+		if cost := batch.CheckCost(); cost > 0 {
+			if err := c.ticket.Compute(ctx, cost, func() error { return batch.Check(ctx) }); err != nil {
 				return err
 			}
 		}

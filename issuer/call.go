@@ -23,6 +23,7 @@ type Request struct {
 	RequestID string
 	Body      io.Reader // not read for a call that can be refused without it
 	Length    int64     // of Body, or -1
+	MediaType string    // of Body, as the caller names it
 }
 
 // Answer is what the caller is told. Beside an error it still holds Quota, and the ids once there are any.
@@ -129,6 +130,9 @@ func (c *call) acceptOrReplay(ctx context.Context, body []byte) (t *task, err er
 		return nil, err
 	}
 	defer lock.Release()
+	if body, err = c.sourceOf(ctx, body); err != nil {
+		return nil, err
+	}
 
 	for {
 		switch known, lookupErr := c.config.Store.CallByKey(ctx, c.key, c.config.Now()); {

@@ -4,6 +4,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"vidimus/api/wire"
+	"vidimus/evidence"
 )
 
 func (d describer) evidencePaths() map[string]*huma.PathItem {
@@ -67,7 +68,9 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 			parameter("header", "Prefer", "respond-async: answer 202 once the call is accepted."),
 			parameter("header", "Cache-Control", "no-cache: make fresh evidence even of a document sent a moment ago."),
 		},
-		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: {Schema: named(schema)}}},
+		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+			mediaJSON: {Schema: named(schema)}, "multipart/form-data": withParts(schema),
+		}},
 		Responses: d.authenticated(responses{
 			"201": answer("Completed, now or under this key before.",
 				body(d, mediaJSON, wire.Answer{Charged: 1, Results: []wire.Result{exampleResult()}}), headers...),
@@ -76,6 +79,18 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 		}, wire.CodeKeyRequired, wire.CodeKeyInvalid, wire.CodeMalformedJSON, wire.CodeIncompleteBody,
 			wire.CodeInProgress, wire.CodeConflict, wire.CodeErased, wire.CodeTooLarge, wire.CodeInvalidDocument,
 			wire.CodeBatchExceedsLimit, wire.CodeEvidenceFailed, wire.CodeOutcomeUnknown),
+	}
+}
+
+// withParts describes a form that holds JSON of that schema, and the files that it names.
+func withParts(schema string) *huma.MediaType {
+	file := &huma.Schema{Description: `The bytes of a file or an image that the JSON names as a "part". Each must be used.`}
+	return &huma.MediaType{
+		Schema: &huma.Schema{
+			Type: huma.TypeObject, Required: []string{evidence.DocumentPart}, AdditionalProperties: file,
+			Properties: map[string]*huma.Schema{evidence.DocumentPart: named(schema)},
+		},
+		Encoding: map[string]*huma.Encoding{evidence.DocumentPart: {ContentType: mediaJSON}},
 	}
 }
 
