@@ -9,13 +9,14 @@ import (
 
 // Source is a document to send: a [Document], or [JSON] that is already written.
 type Source interface {
-	encode() ([]byte, error)
+	// encode returns the JSON, and adds to the form the files that it names as parts.
+	encode(files *form) ([]byte, error)
 }
 
-// JSON is a document that is sent as it is.
+// JSON is a document that is sent as it is. [WithPart] sends the files that it names.
 type JSON []byte
 
-func (j JSON) encode() ([]byte, error) {
+func (j JSON) encode(*form) ([]byte, error) {
 	// In a batch, anything but one value would change the meaning of its neighbours. The rest is for the service
 	// to judge, which names every error.
 	value := bytes.TrimPrefix(j, []byte("\ufeff"))
@@ -45,7 +46,9 @@ type Document struct {
 }
 
 // encode refuses text that is not UTF-8, where package json's first version would silently replace it.
-func (d Document) encode() ([]byte, error) { return json.Marshal(d, jsontext.PreserveRawStrings(true)) }
+func (d Document) encode(files *form) ([]byte, error) {
+	return json.Marshal(d, jsontext.PreserveRawStrings(true), json.WithMarshalers(files.marshalers()))
+}
 
 // Fact is a labelled value.
 type Fact struct {
@@ -63,7 +66,7 @@ type Party struct {
 
 // Image is a PNG, JPEG, GIF or WebP file. It is drawn without its metadata.
 type Image struct {
-	Content []byte `json:"content"`
+	Content []byte `json:"content,omitzero"`
 	Alt     string `json:"alt,omitzero"`
 }
 

@@ -39,6 +39,7 @@ func TestDocumentHasTheMembersOfTheSchema(t *testing.T) {
 				compare(path+"/"+name, described.Properties[name], field.Type)
 				names = append(names, name)
 			}
+			delete(described.Properties, "part") // which the client writes for a Content
 			assert.ElementsMatch(t, slices.Collect(maps.Keys(described.Properties)), names, path)
 		}
 	}
@@ -54,7 +55,7 @@ func TestNothingIsRounded(t *testing.T) {
 		Files:  []File{{Name: "empty", Content: []byte{}}},
 		Events: []Event{{At: time.Date(2026, 3, 4, 9, 30, 0, 1, time.FixedZone("", 3600)), Action: "A"}},
 		Data:   json.RawMessage(`{"n": 1.10, "s": "\u00e9"}`),
-	}.encode()
+	}.encode(&form{})
 	require.NoError(t, err)
 	assert.Equal(t, `{"title":"<T>","facts":[{"label":"a","value":219.90},{"label":"b","value":9007199254740993},`+
 		`{"label":"c","value":"1"},{"label":"d","value":false},{"label":"e","value":null}],"files":[{"name":"empty","content":""}],`+
@@ -67,7 +68,12 @@ func TestADocumentSurvivesBeingStored(t *testing.T) {
 	sample := testenv.Sample(t, "chargeback")
 	var document Document
 	require.NoError(t, json.Unmarshal(sample, &document))
-	body, err := document.encode()
+	var files form
+	body, err := document.encode(&files)
+	require.NoError(t, err)
+	body, mediaType, err := files.body(body)
+	require.NoError(t, err)
+	body, err = evidence.SourceOf(body, mediaType)
 	require.NoError(t, err)
 
 	want, err := evidence.Fingerprint(sample)
@@ -91,7 +97,7 @@ func TestWhatWouldBeChangedOnTheWayIsNotSent(t *testing.T) {
 		assert.ErrorIs(t, err, ErrInvalidDocument, "%v", source)
 	}
 	assert.Equal(t, evidence.MaxRequestBytes, maxRequestBytes)
-	_, err = c.Issue(t.Context(), Document{Title: "T", Files: []File{{Name: "f", Content: make([]byte, 24<<20)}}})
+	_, err = c.Issue(t.Context(), Document{Title: "T", Files: []File{{Name: "f", Content: make([]byte, 32<<20)}}})
 	assert.ErrorContains(t, err, "limit of 32 MiB")
 	for _, key := range []string{"", "a\nb", strings.Repeat("k", 192)} {
 		_, err := c.Issue(t.Context(), Document{Title: "T"}, WithKey(key))

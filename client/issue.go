@@ -19,6 +19,7 @@ type Option func(*issueOptions)
 type issueOptions struct {
 	key    *string // nil unless the caller gives one
 	header http.Header
+	files  *form
 }
 
 // WithKey gives the call your own idempotency key, of up to 191 bytes, instead of a random one. A key that comes
@@ -31,28 +32,35 @@ func Async() Option { return func(o *issueOptions) { o.header.Set("Prefer", "res
 // Fresh asks for new evidence, even if the very same document was completed within the hour.
 func Fresh() Option { return func(o *issueOptions) { o.header.Set("Cache-Control", "no-cache") } }
 
+// WithPart sends a file that a [JSON] document names as a "part". A [Document] needs none: its contents go as parts.
+func WithPart(name string, content []byte) Option {
+	return func(o *issueOptions) { o.files.parts = append(o.files.parts, part{name, content}) }
+}
+
 // Issue has one document sealed. The answer holds exactly one result.
 //
 // Unless the error is an [UnsettledError], a call that fails has added no charge.
 func (c *Client) Issue(ctx context.Context, document Source, options ...Option) (Answer, error) {
-	body, err := document.encode()
+	var files form
+	body, err := document.encode(&files)
 	if err != nil {
 		return Answer{}, fmt.Errorf("vidimus: %w: %w", ErrInvalidDocument, err)
 	}
-	return c.issue(ctx, wire.PathEvidence, body, 1, options)
+	return c.issue(ctx, wire.PathEvidence, body, &files, 1, options)
 }
 
 // IssueBatch has up to 100 documents sealed, all or none, as [Client.Issue] does one. Their results are in order.
 func (c *Client) IssueBatch(ctx context.Context, documents []Source, options ...Option) (Answer, error) {
+	var files form
 	encoded := make([][]byte, len(documents))
 	for i, document := range documents {
 		var err error
-		if encoded[i], err = document.encode(); err != nil {
+		if encoded[i], err = document.encode(&files); err != nil {
 			return Answer{}, fmt.Errorf("vidimus: document %d: %w: %w", i, ErrInvalidDocument, err)
 		}
 	}
 	body := fmt.Appendf(nil, `{"documents":[%s]}`, bytes.Join(encoded, []byte(",")))
-	return c.issue(ctx, wire.PathBatch, body, len(documents), options)
+	return c.issue(ctx, wire.PathBatch, body, &files, len(documents), options)
 }
 
 // maxRequestBytes is checked here too. The service hangs up on a larger upload, which can look like a lost answer.
@@ -60,14 +68,19 @@ const maxRequestBytes = 32 << 20
 
 var keyEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-func (c *Client) issue(ctx context.Context, path string, body []byte, documents int, options []Option) (Answer, error) {
-	if len(body) > maxRequestBytes {
-		return Answer{}, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
-	}
-	chosen := issueOptions{header: http.Header{"Content-Type": {"application/json"}}}
+func (c *Client) issue(ctx context.Context, path string, document []byte, files *form, documents int, options []Option) (Answer, error) {
+	chosen := issueOptions{header: http.Header{}, files: files}
 	for _, option := range options {
 		option(&chosen)
 	}
+	body, mediaType, err := files.body(document)
+	if err != nil {
+		return Answer{}, fmt.Errorf("vidimus: %w: %w", ErrInvalidDocument, err)
+	}
+	if len(body) > maxRequestBytes {
+		return Answer{}, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
+	}
+	chosen.header.Set("Content-Type", mediaType)
 	var key string
 	if chosen.key != nil {
 		if key = *chosen.key; key == "" || len(key) > wire.MaxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
