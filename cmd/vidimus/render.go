@@ -24,8 +24,14 @@ import (
 
 type renderCommand struct {
 	Documents []string `arg:"" name:"DOC.json" help:"Documents, or folders of them; - reads one from standard input."`
-	Output    string   `short:"o" required:"" placeholder:"PATH" help:"The PDF to write (- for standard output), or the folder for several."`
-	Force     bool     `help:"Replace PDFs that the folder holds already."`
+	renderFlags
+}
+
+// renderFlags are what render and seal share.
+type renderFlags struct {
+	Output string   `short:"o" required:"" placeholder:"PATH" help:"The PDF to write (- for standard output), or the folder for several."`
+	Part   []string `sep:"none" placeholder:"NAME=FILE" help:"A file that the document names as a part. May be repeated."`
+	Force  bool     `help:"Replace PDFs that would otherwise be kept."`
 	brandFlags
 	workerFlags
 }
@@ -38,16 +44,32 @@ In a folder, each PDF is named after its document. A document that is refused do
 Examples:
 
 	vidimus render order.json -o order.pdf
+	vidimus render facts.json --part contract=lease.pdf -o sealed.pdf
 	vidimus render orders/*.json -o evidence/
 	vidimus render order.json -o order.pdf --display-name "Example Ltd" --logo logo.png
 	vidimus render order.json -o order.pdf --key seal.p12 --key-password-file password --tsa https://tsa.example.com`
 }
 
 func (c renderCommand) Run(ctx context.Context) error {
-	tasks, toFolder, err := planRendering(c.Documents, c.Output, c.Force)
+	parts, partFiles, err := readParts(c.Part)
 	if err != nil {
 		return err
 	}
+	plan := renderPlan{extension: ".json", shared: partFiles, output: c.Output, force: c.Force}
+	if err := plan.build(c.Documents); err != nil {
+		return err
+	}
+	return c.run(ctx, plan, func(task renderTask) (*evidence.Document, error) {
+		source, err := task.files[0].read()
+		if err != nil {
+			return nil, err
+		}
+		return evidence.Parse(source, parts...)
+	})
+}
+
+// run makes the PDFs of a plan, each from the document that load returns.
+func (c renderFlags) run(ctx context.Context, plan renderPlan, load func(renderTask) (*evidence.Document, error)) error {
 	brand, err := c.brand()
 	if err != nil {
 		return err
@@ -56,16 +78,16 @@ func (c renderCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r := rendering{runner: runner, sealer: sealer, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
-	if toFolder {
+	r := rendering{load: load, runner: runner, sealer: sealer, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
+	if plan.toFolder {
 		if r.folder, err = durable.OpenFolder(c.Output); err != nil {
 			return err
 		}
 	}
-	r.report = newRenderReport(len(tasks))
+	r.report = newRenderReport(len(plan.tasks))
 	// There are more tasks in flight than cores, since each also waits for the disk, and perhaps for a timestamp.
-	r.renderAll(ctx, tasks, 4*c.cores()+32*min(len(c.TSA), 1))
-	if toFolder {
+	r.renderAll(ctx, plan.tasks, 4*c.cores()+32*min(len(c.TSA), 1))
+	if plan.toFolder {
 		err = r.folder.Close()
 	}
 	return errors.Join(err, r.report.finish(c.Output), context.Cause(ctx))
@@ -73,6 +95,7 @@ func (c renderCommand) Run(ctx context.Context) error {
 
 // rendering is what the tasks of one command share.
 type rendering struct {
+	load   func(renderTask) (*evidence.Document, error)
 	runner *worker.Local
 	sealer *signing.Sealer
 	brand  pdf.Brand
@@ -108,11 +131,7 @@ func (r rendering) render(ctx context.Context, task renderTask) error {
 	}
 	defer r.bytes.Release(size)
 
-	source, err := task.read()
-	if err != nil {
-		return err
-	}
-	doc, err := evidence.Parse(source)
+	doc, err := r.load(task)
 	if err != nil {
 		return err
 	}
