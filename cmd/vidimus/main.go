@@ -12,7 +12,6 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
 
-	"vidimus/internal/heap"
 	"vidimus/signing/identity"
 )
 
@@ -44,7 +43,7 @@ type commands struct {
 type usageError struct{ error }
 
 func main() {
-	heap.Pace()
+	setMemoryDefaults()
 	os.Exit(run())
 }
 
