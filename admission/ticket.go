@@ -146,6 +146,7 @@ func (t *Ticket) Compute(ctx context.Context, cost time.Duration, work func() er
 			defer core.Release()
 		}
 	}
+	defer AddThread(cost)()
 	return work()
 }
 

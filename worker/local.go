@@ -115,6 +115,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.L
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Result{}, err
 	}
+	defer admission.AddThread(job.Cost)()
 	start := time.Now()
 	doc := job.Document
 	if doc == nil {
