@@ -28,7 +28,7 @@ const DefaultAddressLimit = 60
 type Config struct {
 	Store  *store.Store
 	Issuer *issuer.Issuer
-	// Counters count all but evidence calls, which the Issuer counts. They should go on while Redis is unavailable.
+	// Counters count all but evidence calls, which the Issuer counts.
 	Counters quota.Counters
 	Now      func() time.Time
 	Log      *slog.Logger

@@ -56,7 +56,7 @@ func (i *Issuer) Issue(ctx context.Context, request Request) (Answer, error) {
 	c := &call{Issuer: i, Request: request, key: store.NewKey(request.Client.ID, request.Key)}
 	err := c.serve(ctx)
 	if !c.meter.Spent() && !admission.IsRefusal(err) {
-		if refusal := c.meter.Spend(ctx, i.config.FallbackCounters, c.Client.ID, c.demands(0)...); refusal != nil {
+		if refusal := c.meter.Spend(ctx, i.config.Counters, c.Client.ID, c.demands(0)...); refusal != nil {
 			c.answer, err = Answer{}, refusal
 		}
 	}
@@ -99,7 +99,7 @@ func (c *call) serve(ctx context.Context) (err error) {
 // check follows the contract's order: the standard counter, the key, the evidence counter.
 // So a known key is answered even when no new call could be accepted.
 func (c *call) check(ctx context.Context) error {
-	refusal := c.meter.Peek(ctx, c.config.FallbackCounters, c.Client.ID, c.demands(1)...)
+	refusal := c.meter.Peek(ctx, c.config.Counters, c.Client.ID, c.demands(1)...)
 	if refusal != nil && c.meter.Refused != quota.Evidence {
 		return refusal
 	}

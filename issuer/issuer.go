@@ -24,13 +24,12 @@ const (
 
 // Config is what an Issuer works with. Store, Runner, Counters and Log are required.
 type Config struct {
-	Store  Store
-	Runner worker.Runner
-	// Counters admit new work. FallbackCounters count all other outcomes, and should go on while Counters is unavailable.
-	Counters, FallbackCounters quota.Counters
-	Log                        *slog.Logger
-	Now                        func() time.Time
-	Observe                    func(Stage, time.Duration)
+	Store    Store
+	Runner   worker.Runner
+	Counters quota.Counters
+	Log      *slog.Logger
+	Now      func() time.Time
+	Observe  func(Stage, time.Duration)
 
 	PublicURL          string
 	KeyLife, CacheLife time.Duration
@@ -78,9 +77,6 @@ func Start(config Config) *Issuer {
 	}
 	if config.Observe == nil {
 		config.Observe = func(Stage, time.Duration) {}
-	}
-	if config.FallbackCounters == nil {
-		config.FallbackCounters = config.Counters
 	}
 	config.KeyLife = cmp.Or(config.KeyLife, DefaultKeyLife)
 	config.Wait = cmp.Or(config.Wait, DefaultWait)

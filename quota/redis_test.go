@@ -13,18 +13,26 @@ import (
 	"vidimus/internal/testenv"
 )
 
-// These three make Counters of Redis alone, so that a front's own counts hide none of its faults.
+// These make Counters of Redis alone, so that a front's own counts hide none of its faults.
 
 func (r *Redis) Spend(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return NewShared(r, nil).Spend(ctx, subject, demands...)
+	return r.decide(ctx, actionSpend, subject, demands)
 }
 
 func (r *Redis) Peek(ctx context.Context, subject string, demands ...Demand) (Decision, error) {
-	return NewShared(r, nil).Peek(ctx, subject, demands...)
+	return r.decide(ctx, actionPeek, subject, demands)
 }
 
 func (r *Redis) Refund(ctx context.Context, subject string, window int64, demands ...Demand) error {
-	return NewShared(r, nil).Refund(ctx, subject, window, demands...)
+	return r.refund(ctx, subject, window, demands)
+}
+
+func (r *Redis) decide(ctx context.Context, action, subject string, demands []Demand) (Decision, error) {
+	now, used, err := r.count(ctx, action, subject, 0, demands)
+	if err != nil {
+		return Decision{}, err
+	}
+	return decide(now, demands, used, action == actionSpend), nil
 }
 
 func TestRedisCountsOnceWhateverIsLost(t *testing.T) {

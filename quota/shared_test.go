@@ -68,15 +68,19 @@ func TestARefusalByTheFrontsOwnCountSpendsNothing(t *testing.T) {
 func TestOneCountHoldsAcrossAnOutage(t *testing.T) {
 	t.Parallel()
 	server := testenv.Redis(t)
-	strict := NewShared(NewRedis(connect(t, server.URL)), nil)
-	counters, call := strict.WithFallback(), Demand{Standard, 4, 1}
+	counters := NewShared(NewRedis(connect(t, server.URL)), nil)
+	call, evidence := Demand{Standard, 4, 1}, Demand{Evidence, 9, 1}
 	testenv.AwaitMinute(20 * time.Second)
-	spend(t, strict, call)
+	spend(t, counters, call, evidence)
 	window := spend(t, counters, call).Window
 
 	server.Kill()
-	_, err := strict.Spend(t.Context(), t.Name(), call)
+	_, err := counters.Spend(t.Context(), t.Name(), call, evidence)
 	require.Error(t, err)
+	_, err = counters.Peek(t.Context(), t.Name(), call, evidence)
+	require.NoError(t, err)
+	_, err = counters.Spend(t.Context(), t.Name(), call, evidence)
+	require.Error(t, err, "nor once the outage is known")
 	assert.Equal(t, window, spend(t, counters, call).Window)
 	require.NoError(t, counters.Refund(t.Context(), t.Name(), window, call))
 	assert.Empty(t, spend(t, counters, call).Refused)
@@ -85,12 +89,12 @@ func TestOneCountHoldsAcrossAnOutage(t *testing.T) {
 
 	server.Start()
 	require.Eventually(t, func() bool { return !counters.skipsRedis() }, time.Minute, 10*time.Millisecond)
-	assert.Equal(t, Standard, spend(t, strict, call).Refused)
+	assert.Equal(t, Standard, spend(t, counters, call, evidence).Refused)
 }
 
 func TestADepartedCallerIsNoOutage(t *testing.T) {
 	t.Parallel()
-	counters := NewShared(NewRedis(connect(t, testenv.Redis(t).URL)), nil).WithFallback()
+	counters := NewShared(NewRedis(connect(t, testenv.Redis(t).URL)), nil)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := counters.Spend(ctx, "client", Demand{Standard, 3, 1})

@@ -18,9 +18,9 @@ import (
 
 // backend is what Redis changes: where jobs run, and where calls are counted.
 type backend struct {
-	runner                     worker.Runner
-	remote                     *worker.Remote // the same runner, if there is a Redis
-	counters, fallbackCounters quota.Counters
+	runner   worker.Runner
+	remote   *worker.Remote // the same runner, if there is a Redis
+	counters quota.Counters
 }
 
 func (s *Service) openBackend(ctx context.Context) (backend, error) {
@@ -28,8 +28,7 @@ func (s *Service) openBackend(ctx context.Context) (backend, error) {
 		if s.config.Runner == nil {
 			return backend{}, errors.New("a front with no workers of its own needs Redis to reach others")
 		}
-		memory := quota.NewMemory(s.config.Now)
-		return backend{runner: s.config.Runner, counters: memory, fallbackCounters: memory}, nil
+		return backend{runner: s.config.Runner, counters: quota.NewMemory(s.config.Now)}, nil
 	}
 
 	installation, err := s.installation(ctx)
@@ -63,8 +62,7 @@ func (s *Service) openBackend(ctx context.Context) (backend, error) {
 		}
 		s.background(worker.NewServer(own, s.config.Runner, s.config.Log).Serve)
 	}
-	shared := quota.NewShared(quota.NewRedis(client), s.givenClock)
-	return backend{remote, remote, shared, shared.WithFallback()}, nil
+	return backend{remote, remote, quota.NewShared(quota.NewRedis(client), s.givenClock)}, nil
 }
 
 func (s *Service) installation(ctx context.Context) (installation worker.Installation, err error) {

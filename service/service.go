@@ -90,7 +90,7 @@ func (s *Service) start(ctx context.Context) error {
 	})
 
 	calls := issuer.Start(issuer.Config{
-		Store: s.Store, Runner: s.roots, Counters: backend.counters, FallbackCounters: backend.fallbackCounters,
+		Store: s.Store, Runner: s.roots, Counters: backend.counters,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
 		SoleFront: config.Database == "", InProcess: config.Runner != nil,
@@ -126,7 +126,7 @@ func (s *Service) start(ctx context.Context) error {
 		return err
 	}
 	s.URL, err = s.listen(config.Listen, api.New(api.Config{
-		Store: s.Store, Issuer: calls, Counters: backend.fallbackCounters, Now: config.Now, Log: config.Log,
+		Store: s.Store, Issuer: calls, Counters: backend.counters, Now: config.Now, Log: config.Log,
 		PublicURL: config.PublicURL, TrustedProxies: config.TrustedProxies, AddressLimit: config.AddressLimit,
 		Observe: observer.ObserveRequest,
 	}), secure)
