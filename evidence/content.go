@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"net/url"
 	"unicode/utf8"
 )
@@ -15,11 +16,14 @@ import (
 type content struct {
 	bytes     []byte
 	digest    Digest
+	hashed    hash.Cloner
 	mediaType string // from a data: URI
 }
 
 func newContent(bytes []byte, mediaType string) content {
-	return content{bytes: bytes, digest: sha256.Sum256(bytes), mediaType: mediaType}
+	hashed := sha256.New().(hash.Cloner)
+	hashed.Write(bytes)
+	return content{bytes: bytes, digest: Digest(hashed.Sum(nil)), hashed: hashed, mediaType: mediaType}
 }
 
 // contentShape leaves the member in evidence.json without a value; its object's check calls replaceContent.

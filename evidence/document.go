@@ -4,6 +4,7 @@
 package evidence
 
 import (
+	"hash"
 	"time"
 
 	"golang.org/x/text/language"
@@ -102,6 +103,9 @@ type File struct {
 	Embedded  bool
 	Show      Show   // empty unless the file is a PDF whose pages are shown
 	Content   []byte // of a file that is embedded or shown
+	// Hashed, if set, is a SHA-256 that has taken in the Content of a file that is shown before. The seal of a PDF
+	// that begins with those bytes can go on from a clone, and so spare most of its time.
+	Hashed hash.Cloner
 }
 
 // Show is where the pages of a submitted PDF stand in the sealed file.

@@ -54,6 +54,9 @@ func checkFile(p *parser, file *sentFile, members givenMembers) {
 		file.MediaType = sent.mediaType
 	}
 	file.Embedded, file.Content, file.SHA256, file.Size = true, sent.bytes, sent.digest, int64(len(sent.bytes))
+	if file.Show == ShowBefore {
+		file.Hashed = sent.hashed
+	}
 	p.replaceContent(members, sent.digest)
 }
 
