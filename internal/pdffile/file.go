@@ -1,4 +1,5 @@
-// Package pdffile is the syntax of PDF. It writes a file, reads the objects of one in place and strictly, and appends updates.
+// Package pdffile is the syntax of PDF. It writes a file, reads the objects of one in place, and appends updates.
+// Open reads strictly, for sealing and verifying. OpenLenient reads users' files as viewers do.
 //
 // pdfsign's own reader does not serve here. It parses every cross-reference entry when sealing needs three, and it
 // passes over entries that free an object, so a verifier built on it would miss an update that deletes a page's content.
@@ -12,6 +13,9 @@ import (
 
 // baseBudget bounds the work on any file, in bytes read, inflated or allocated; a larger file gets more in proportion.
 const baseBudget = 128 << 20
+
+// maxDependencies is how many objects may be read for the sake of one another.
+const maxDependencies = 8
 
 // ErrNotPDF and ErrBadEnd say why Open found nothing to read.
 var (
@@ -31,6 +35,7 @@ type File struct {
 	depth    int            // of objects being read for the sake of one another
 	stack    []Value
 	shared   *shared
+	lenient  *lenientState // nil when reading strictly
 	err      error
 }
 
@@ -100,7 +105,11 @@ func (f *File) Object(number int) Value {
 	if v, ok := f.objects[number]; ok && f.err == nil {
 		return v
 	}
-	if f.depth++; f.depth > 8 {
+	if f.lenient != nil {
+		f.objects[number] = f.lenientObject(number)
+		return f.objects[number]
+	}
+	if f.depth++; f.depth > maxDependencies {
 		f.fail("object %d depends on itself", number)
 	}
 	defer func() { f.depth-- }()
@@ -134,7 +143,13 @@ func (f *File) fail(format string, args ...any) {
 }
 
 // failReused refuses generations, which writers hardly use: readers differ on what a mismatch between two of them means.
-func (f *File) failReused(number int) { f.fail("object %d has a generation other than 0", number) }
+func (f *File) failReused(number int) {
+	if f.lenient != nil {
+		f.lenient.Unusual = true
+	} else {
+		f.fail("object %d has a generation other than 0", number)
+	}
+}
 
 // spend counts work, and reports whether reading may go on.
 func (f *File) spend(work int) bool {

@@ -92,6 +92,9 @@ func (s *scanner) value(depth int) Value {
 	if s.at == len(s.data) || depth > maxDepth {
 		s.file.fail("an object is unfinished or nested too deeply at byte %d", s.at)
 	}
+	if s.file.lenient != nil {
+		s.file.countValue()
+	}
 	if !s.file.spend(valueCost) {
 		return Value{}
 	}
@@ -102,7 +105,11 @@ func (s *scanner) value(depth int) Value {
 		s.word()
 	case s.accept("<<"):
 		v.Kind, v.items = Dict, s.items(">>", depth)
-		s.checkKeys(v)
+		if fault := keyFault(v); fault != "" && s.file.lenient != nil {
+			v.items, s.file.lenient.Damaged = mendKeys(v.items), true
+		} else if fault != "" {
+			s.file.fail(fault, v.Offset)
+		}
 	case s.accept("["):
 		v.Kind, v.items = Array, s.items("]", depth)
 	case s.data[s.at] == '(' || s.data[s.at] == '<':
@@ -130,20 +137,20 @@ func (s *scanner) items(closing string, depth int) []Value {
 	return items
 }
 
-// checkKeys refuses a repeated key: readers differ on which of the two counts.
-func (s *scanner) checkKeys(dict Value) {
+// keyFault finds a key that is no name, or is repeated: readers differ on which of the two counts.
+func keyFault(dict Value) (format string) {
 	keys := make([][]byte, 0, 24)
 	for i := 0; i < len(dict.items); i += 2 {
 		if dict.items[i].Kind != Name || i+1 == len(dict.items) {
-			s.file.fail("bad dictionary at byte %d", dict.Offset)
-			return
+			return "bad dictionary at byte %d"
 		}
 		keys = append(keys, dict.items[i].name())
 	}
 	slices.SortFunc(keys, bytes.Compare)
 	if len(slices.CompactFunc(keys, bytes.Equal)) < len(keys) {
-		s.file.fail("the dictionary at byte %d repeats a key", dict.Offset)
+		return "the dictionary at byte %d repeats a key"
 	}
+	return ""
 }
 
 func (s *scanner) skipString() {
@@ -167,6 +174,7 @@ func (s *scanner) skipString() {
 	}
 	if end < 0 {
 		s.file.fail("the string at byte %d never ends", s.at)
+		s.file.spend(len(rest))
 	}
 	s.at += end + 1
 	s.file.spend(end + 1)
@@ -186,6 +194,8 @@ func (s *scanner) keyword(v *Value) {
 		if generation := ahead.natural(); generation >= 0 && ahead.accept("R") {
 			s.at, v.Kind, v.Number, v.reused = ahead.at, Reference, number, generation > 0
 		}
+	} else if s.file.lenient != nil {
+		s.file.mendKeyword(v, word)
 	}
 }
 
@@ -210,4 +220,6 @@ func (s *scanner) object() Value {
 	return v
 }
 
-func (s *scanner) acceptStream() bool { return s.accept("stream\n") || s.accept("stream\r\n") }
+func (s *scanner) acceptStream() bool {
+	return s.accept("stream\n") || s.accept("stream\r\n") || s.file.lenient != nil && s.acceptOddStream()
+}

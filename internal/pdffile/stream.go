@@ -11,8 +11,12 @@ import (
 // stored returns a stream's data as it lies in the file, and a scanner just past it.
 func (v Value) stored() ([]byte, scanner) {
 	s := v.file.scan(v.Offset + len(v.Raw))
+	s.skipSpaceAndComments()
 	s.acceptStream()
 	length := v.Get("Length").Int()
+	if v.file.lenient != nil {
+		length = s.lenientLength(length)
+	}
 	if length < 0 || length > len(s.data)-s.at {
 		v.file.fail("stream %d has a wrong length", v.Number)
 		return nil, s
@@ -28,6 +32,13 @@ func (v Value) Data() []byte { return v.data(0) }
 func (v Value) data(size int) []byte {
 	if v.Kind != Stream {
 		return nil
+	}
+	if v.file.lenient != nil {
+		data, err := v.Decode()
+		if err != nil {
+			v.file.fail("%w", err)
+		}
+		return data
 	}
 	data, _ := v.stored()
 	filter, parameters := v.Get("Filter").only(), v.Get("DecodeParms").only()

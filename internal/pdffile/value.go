@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -129,15 +130,21 @@ func (v Value) Bytes() []byte {
 		digits = append(digits, '0')
 	}
 	content, err := hex.AppendDecode(nil, digits)
-	if err != nil {
+	if err != nil && v.file.lenient == nil {
 		v.file.fail("bad hexadecimal string at byte %d", v.Offset)
 	}
 	return content
 }
 
-// Text returns a string meant for people: UTF-16 or UTF-8 by its mark, else ASCII.
-func (v Value) Text() string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), v.Bytes())
+// Text returns a string meant for people: UTF-16 by its mark, else UTF-8 if it can be, else PDFDocEncoding.
+func (v Value) Text() string { return DecodeText(v.Bytes()) }
+
+// DecodeText is Text for a string's bytes.
+func DecodeText(raw []byte) string {
+	if !hasByteOrderMark(raw) && !utf8.Valid(raw) {
+		return decodePDFDoc(raw)
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	return string(text)
 }
 

@@ -40,14 +40,7 @@ func (f *File) readSections(offset int) {
 		if slices.ContainsFunc(f.sections, func(s section) bool { return s.offset == offset }) {
 			f.fail("its revisions form a loop")
 		}
-		next := section{offset: offset}
-		s := f.scan(offset)
-		if s.accept("xref") {
-			next.readTable(&s)
-		} else {
-			next.readStream(&s)
-		}
-		next.end = s.at
+		next := f.readSection(offset)
 		if next.trailer.Entry("XRefStm").Kind != Null {
 			f.fail("it has two sets of cross-references, and so may look different in different readers")
 		}
@@ -61,6 +54,17 @@ func (f *File) readSections(offset int) {
 			f.fail("bad link to an earlier revision at byte %d", previous.Offset)
 		}
 	}
+}
+
+func (f *File) readSection(offset int) section {
+	x, s := section{offset: offset}, f.scan(offset)
+	if s.accept("xref") {
+		x.readTable(&s)
+	} else {
+		x.readStream(&s)
+	}
+	x.end = s.at
+	return x
 }
 
 func (x *section) readTable(s *scanner) {
@@ -177,7 +181,7 @@ func (f *File) entry(x section, r run, i int) entry {
 		f.fail("bad cross-reference for object %d", r.first+i)
 		return entry{}
 	}
-	if e.kind == plain && e.index != 0 {
+	if e.kind == plain && e.index != 0 && (e.place != 0 || f.lenient == nil) {
 		f.failReused(r.first + i)
 	}
 	return e

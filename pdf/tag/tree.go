@@ -72,6 +72,8 @@ type figure struct {
 type Tree struct {
 	w         *pdffile.Writer
 	root      pdffile.Ref
+	existing  pdffile.Value // the root that this tree joins, or null
+	language  string        // of a tree that joins a file
 	elements  []element
 	unwritten []Element // oldest first
 	free      []Element // written, so that their places can be used again
@@ -85,8 +87,10 @@ type Tree struct {
 }
 
 // Start begins a tree that has only its root, and keeps the memory of the one before.
-func (t *Tree) Start(w *pdffile.Writer) {
-	*t = Tree{w: w, root: w.Reserve(1), elements: t.elements[:0], unwritten: t.unwritten[:0], free: t.free[:0], parents: t.parents[:0], owners: t.owners}
+func (t *Tree) Start(w *pdffile.Writer) { t.start(w, w.Reserve(1)) }
+
+func (t *Tree) start(w *pdffile.Writer, root pdffile.Ref) {
+	*t = Tree{w: w, root: root, elements: t.elements[:0], unwritten: t.unwritten[:0], free: t.free[:0], parents: t.parents[:0], owners: t.owners}
 	t.newElement(Document, Artifact, t.root)
 }
 

@@ -29,6 +29,10 @@ func (t *Tree) Finish() pdffile.Ref {
 	}
 	parents := t.w.NewPacked()
 	t.w.Raw("<</Nums[").Bytes(t.parents).Raw("]>>").End()
+	if t.existing.Kind != pdffile.Null {
+		t.writeJoinedRoot(parents)
+		return t.root
+	}
 	t.w.BeginPacked(t.root).Raw("<</Type/StructTreeRoot/K ").Ref(t.elements[Root].ref).Raw("/ParentTree ").Ref(parents)
 	t.w.Raw("/ParentTreeNextKey ").Int(t.nextKey).Raw(">>").End()
 	return t.root
@@ -38,6 +42,9 @@ func (t *Tree) write(e *element) {
 	w := t.w.BeginPacked(e.ref).Raw("<</P ").Ref(e.parentRef).Raw("/S").Raw(roleNames[e.role])
 	if e.page != 0 {
 		w.Raw("/Pg ").Ref(e.page)
+	}
+	if e.role == Document && t.language != "" {
+		w.Raw("/Lang").Text(t.language)
 	}
 	if e.role == ColumnHead {
 		w.Raw("/A<</O/Table/Scope/Column>>")
