@@ -1,13 +1,11 @@
 package api
 
 import (
+	"iter"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/danielgtaylor/huma/v2/negotiation"
 
 	"vidimus/api/wire"
 	"vidimus/quota"
@@ -41,17 +39,21 @@ func idempotencyKey(header http.Header) (string, error) {
 	return key, nil
 }
 
-var (
-	quotedString = regexp.MustCompile(`^"((?:[^"\\]|\\["\\])*)"$`)
-	unescaper    = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
-)
-
 func unquote(value string) (string, bool) {
 	if value[0] != '"' {
 		return value, true
 	}
-	if quoted := quotedString.FindStringSubmatch(value); quoted != nil {
-		return unescaper.Replace(quoted[1]), true
+	var text strings.Builder
+	for i := 1; i < len(value); i++ {
+		switch value[i] {
+		case '"':
+			return text.String(), i == len(value)-1
+		case '\\':
+			if i++; i == len(value) || value[i] != '"' && value[i] != '\\' {
+				return "", false
+			}
+		}
+		text.WriteByte(value[i])
 	}
 	return "", false
 }
@@ -65,10 +67,24 @@ func bearerToken(header http.Header) string {
 	return strings.TrimSpace(token)
 }
 
+// members yields the name and the parameters of each member of a comma-separated header.
+func members(lines []string) iter.Seq2[string, string] {
+	return func(yield func(name, parameters string) bool) {
+		for _, line := range lines {
+			for member := range strings.SplitSeq(line, ",") {
+				name, parameters, _ := strings.Cut(member, ";")
+				if !yield(strings.TrimSpace(name), parameters) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // lists reports whether a comma-separated header, such as Prefer or Cache-Control, has that member.
 func lists(lines []string, wanted string) bool {
-	for member := range strings.SplitSeq(strings.Join(lines, ","), ",") {
-		if name, _, _ := strings.Cut(member, ";"); strings.EqualFold(strings.TrimSpace(name), wanted) {
+	for name := range members(lines) {
+		if strings.EqualFold(name, wanted) {
 			return true
 		}
 	}
@@ -77,8 +93,26 @@ func lists(lines []string, wanted string) bool {
 
 // prefers reports whether Accept names mediaType and ranks it above JSON, which wins a tie. Wildcards name neither.
 func prefers(header http.Header, mediaType string) bool {
-	accept := strings.ToLower(strings.Join(header["Accept"], ","))
-	return negotiation.SelectQValue(accept, []string{mediaJSON, mediaType}) == mediaType
+	var wanted, json float64
+	for name, parameters := range members(header["Accept"]) {
+		switch {
+		case strings.EqualFold(name, mediaType):
+			wanted = weight(parameters)
+		case strings.EqualFold(name, mediaJSON):
+			json = weight(parameters)
+		}
+	}
+	return wanted > json
+}
+
+func weight(parameters string) float64 {
+	for parameter := range strings.SplitSeq(parameters, ";") {
+		name, value, _ := strings.Cut(strings.TrimSpace(parameter), "=")
+		if q, err := strconv.ParseFloat(value, 64); err == nil && strings.EqualFold(name, "q") {
+			return q
+		}
+	}
+	return 1
 }
 
 // setRateLimit tells the caller where it stands, one item a counter.
@@ -86,13 +120,20 @@ func setRateLimit(header http.Header, decision quota.Decision) {
 	if len(decision.Standings) == 0 {
 		return
 	}
-	var policy, standing, separator string
+	policy, standing := make([]byte, 0, 96), make([]byte, 0, 96)
 	for _, s := range decision.Standings {
-		item := separator + `"` + string(s.Counter) + `"`
-		policy += item + ";q=" + strconv.Itoa(s.Limit) + ";w=" + strconv.Itoa(int(quota.Window.Seconds()))
-		standing += item + ";r=" + strconv.Itoa(s.Remaining) + ";t=" + strconv.Itoa(decision.RetryAfter())
-		separator = ", "
+		policy = appendItem(policy, s.Counter, ";q=", s.Limit, ";w=", int(quota.Window.Seconds()))
+		standing = appendItem(standing, s.Counter, ";r=", s.Remaining, ";t=", decision.RetryAfter())
 	}
-	header["Ratelimit-Policy"] = []string{policy}
-	header["Ratelimit"] = []string{standing}
+	header["Ratelimit-Policy"] = []string{string(policy)}
+	header["Ratelimit"] = []string{string(standing)}
+}
+
+func appendItem(list []byte, counter quota.Counter, firstKey string, first int, secondKey string, second int) []byte {
+	if len(list) > 0 {
+		list = append(list, ", "...)
+	}
+	list = append(append(append(list, '"'), counter...), '"')
+	list = strconv.AppendInt(append(list, firstKey...), int64(first), 10)
+	return strconv.AppendInt(append(list, secondKey...), int64(second), 10)
 }
