@@ -11,7 +11,10 @@ import (
 )
 
 // Limits say how much one client may hold, and how much all clients together.
-type Limits struct{ Client, Total int64 }
+type Limits struct {
+	Client, Total int64
+	Guaranteed    int64 // what each client may hold whatever the others do
+}
 
 // Pool is a weighted semaphore that is fair to clients. Of those who wait, the client that holds least is served first,
 // and equals take turns. It is safe for concurrent use.
@@ -171,6 +174,9 @@ func (p *Pool) next() *client {
 	var least, growing *client
 	for _, c := range p.queue {
 		w := c.waiters[0]
+		if c.held+w.amount <= p.limits.Guaranteed {
+			return c
+		}
 		if w.grant != p.total.overdrawn && !c.allows(w, p.limits.Client) {
 			continue
 		}
@@ -192,7 +198,7 @@ func (a *account) allows(w *waiter, limit int64) bool {
 }
 
 func (a *account) add(w *waiter, limit int64) {
-	if a.held += w.amount; a.held > limit && a.overdrawn == nil {
+	if a.held += w.amount; a.held > limit && a.overdrawn == nil && w.grant.held > 0 {
 		a.overdrawn = w.grant
 	}
 }

@@ -19,10 +19,11 @@ const (
 	maxBytes       = 128 << 20
 	// A body this small takes no more memory than its connection does, and is not counted.
 	freeBytes = 32 << 10
-	// A body that says it is longer gets no more than this before any of it has arrived.
+	// A body that says it is longer gets no more than this before any of it has arrived. Every client can
+	// have so much, even while others' slow uploads hold all the rest.
 	firstBytes = 1 << 20
 
-	// maxWait is how long a call waits for memory or a core before it is refused.
+	// maxWait is how long a call waits for memory and cores, in all, before it is refused.
 	maxWait = 20 * time.Second
 )
 
@@ -42,7 +43,7 @@ type Tickets struct {
 // NewTickets lets one client parse on half of the cores.
 func NewTickets() *Tickets {
 	return &Tickets{
-		memory: NewPool(Limits{Client: maxClientBytes, Total: maxBytes}),
+		memory: NewPool(Limits{Client: maxClientBytes, Total: maxBytes, Guaranteed: firstBytes}),
 		cores:  NewScheduler(runtime.GOMAXPROCS(0)/2, 1),
 		calls:  map[string]int{},
 	}
@@ -91,6 +92,7 @@ type Ticket struct {
 	clientID, token string
 	memory          Grant
 	core            *Grant
+	waited          time.Duration
 }
 
 // ReadBody takes memory as the body arrives, so a slow upload holds little. The length is -1 if it is not known.
@@ -125,18 +127,27 @@ func (t *Ticket) reserve(ctx context.Context, bytes int64) error {
 	if bytes <= freeBytes {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxWait)
+	return t.wait(ctx, func(ctx context.Context) error { return t.memory.Grow(ctx, bytes-t.memory.held) })
+}
+
+func (t *Ticket) wait(ctx context.Context, acquire func(context.Context) error) error {
+	start := time.Now()
+	ctx, cancel := context.WithDeadline(ctx, start.Add(maxWait-t.waited))
 	defer cancel()
-	return t.memory.Grow(ctx, bytes-t.memory.held)
+	err := acquire(ctx)
+	t.waited += time.Since(start)
+	return err
 }
 
 // Compute runs work in the client's turn at the cores. Long work keeps its core until ReleaseBody,
 // because what it has made of the body fills the memory until then.
 func (t *Ticket) Compute(ctx context.Context, cost time.Duration, work func() error) error {
 	if t.core == nil {
-		ctx, cancel := context.WithTimeout(ctx, maxWait)
-		defer cancel()
-		core, err := t.tickets.cores.Acquire(ctx, t.clientID, cost)
+		var core *Grant
+		err := t.wait(ctx, func(ctx context.Context) (err error) {
+			core, err = t.tickets.cores.Acquire(ctx, t.clientID, cost)
+			return err
+		})
 		if err != nil {
 			return err
 		}

@@ -94,9 +94,26 @@ func TestAWaitForMemoryEndsInARefusalThatSaysWhoHoldsIt(t *testing.T) {
 		}
 		start := time.Now()
 		assert.ErrorIs(t, take(t, tickets, "a").reserve(t.Context(), firstBytes), ErrClientLimit)
-		assert.ErrorIs(t, take(t, tickets, "d").reserve(t.Context(), firstBytes), ErrUnavailable)
+		assert.ErrorIs(t, take(t, tickets, "d").reserve(t.Context(), 2*firstBytes), ErrUnavailable)
+		assert.NoError(t, take(t, tickets, "d").reserve(t.Context(), firstBytes), "every client can have so much")
 		assert.NoError(t, take(t, tickets, "a").reserve(t.Context(), freeBytes))
 		assert.Equal(t, 2*maxWait, time.Since(start))
+	})
+}
+
+func TestATicketsWaitsAddUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tickets, start := NewTickets(), time.Now()
+		tickets.cores.SetCapacity(1)
+		memory, core := take(t, tickets, "shop"), take(t, tickets, "shop")
+		require.NoError(t, memory.reserve(t.Context(), maxClientBytes))
+		require.NoError(t, core.Compute(t.Context(), time.Second, func() error { return nil }))
+		time.AfterFunc(maxWait/2, memory.Close)
+
+		late := take(t, tickets, "shop")
+		require.NoError(t, late.reserve(t.Context(), firstBytes))
+		assert.ErrorIs(t, late.Compute(t.Context(), time.Second, nil), ErrClientLimit)
+		assert.Equal(t, maxWait, time.Since(start))
 	})
 }
 

@@ -51,11 +51,11 @@ type call struct {
 	answer Answer
 }
 
-// Issue answers a request. A refusal spends nothing, and any other answer at least a standard unit.
+// Issue answers a request. A refusal spends nothing, and any other answer, or hanging up, at least a standard unit.
 func (i *Issuer) Issue(ctx context.Context, request Request) (Answer, error) {
 	c := &call{Issuer: i, Request: request, key: store.NewKey(request.Client.ID, request.Key)}
 	err := c.serve(ctx)
-	if !c.meter.Spent() && !admission.IsRefusal(err) {
+	if !c.meter.Spent() && (!admission.IsRefusal(err) || errors.Is(err, context.Canceled)) {
 		if refusal := c.meter.Spend(ctx, i.config.Counters, c.Client.ID, c.demands(0)...); refusal != nil {
 			c.answer, err = Answer{}, refusal
 		}
@@ -81,7 +81,8 @@ func (c *call) serve(ctx context.Context) (err error) {
 		return err
 	}
 
-	// Accept: the first commit point. Before it a crash leaves nothing; after it, some front will finish the call.
+	// Accept, unless the key is known: parse, look in the cache, spend the counters and store the call (accept.go).
+	// That is the first commit point. Before it a crash leaves nothing; after it, some front will finish the call.
 	t, err := c.acceptOrReplay(ctx, body)
 	c.ticket.ReleaseBody()
 	if t == nil {
@@ -90,7 +91,7 @@ func (c *call) serve(ctx context.Context) (err error) {
 
 	// Run and commit. That goes on whatever becomes of the caller.
 	go c.finish(t)
-	if c.Async && t.call.Load.Documents > 0 {
+	if c.Async && t.call.Load.Documents > 0 { // with all of it cached, there is nothing long to wait for
 		return nil
 	}
 	return c.await(ctx, t)
@@ -123,7 +124,8 @@ func (c *call) check(ctx context.Context) error {
 	return databaseError(err)
 }
 
-// acceptOrReplay returns the task of a call that it has accepted. Without one, c.answer is final.
+// acceptOrReplay returns the task of a call that it has accepted, or of a failed one that is to run again.
+// Without one, c.answer is final.
 func (c *call) acceptOrReplay(ctx context.Context, body []byte) (t *task, err error) {
 	lock, err := c.lockKey(ctx)
 	if err != nil {
@@ -162,7 +164,7 @@ func (i *Issuer) finish(t *task) {
 // runAndCommit is one attempt at a call. Between attempts a call holds no slot.
 func (i *Issuer) runAndCommit(t *task) error {
 	queued := time.Now()
-	if err := i.quarantineIfSuspect(t); err != nil {
+	if err := i.quarantineIfSuspect(t); err != nil { // of crashing workers
 		return err
 	}
 

@@ -98,7 +98,7 @@ func TestLocalErrorsSayWhetherToRetry(t *testing.T) {
 	parts.onRender = func() error { return errors.New("too wide") }
 	assert.ErrorIs(t, run(), ErrUnfit)
 
-	parts.onRender, parts.sealErr = nil, errors.New("the timestamp server is away")
+	parts.onRender, parts.sealErr = nil, errors.New("the timestamp server is unavailable")
 	requireTransient(t, run())
 	assert.Positive(t, local.Fleet().Capacity)
 	parts.sealErr, parts.cannotSeal = nil, errors.New("the certificate has expired")
