@@ -52,6 +52,12 @@ func theCacheLastsAnHour(t testing.TB, w *world) {
 	assert.True(t, c.issued(referenced("r")).Cached)
 	w.pass(t, time.Second)
 	assert.False(t, c.issued(referenced("r")).Cached, "a hit does not prolong it")
+
+	w.pass(t, 24*time.Hour)
+	c.logIn()
+	c.issued(referenced("dated ahead"))
+	w.pass(t, -24*time.Hour)
+	assert.False(t, c.issued(referenced("dated ahead")).Cached, "its age is not known")
 }
 
 func noCacheAsksForFreshEvidence(t testing.TB, w *world) {

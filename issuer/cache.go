@@ -29,7 +29,8 @@ func (c *call) fromCache(ctx context.Context, document *evidence.Document) (Resu
 	sameConfig := func(seal worker.Seal) bool {
 		return bytes.Equal(entry.RenderConfigHash, c.renderConfigHash(&c.Client, seal.Certificate, seal.Level))
 	}
-	if c.config.Now().Sub(entry.CompletedAt) >= c.config.CacheLife || !slices.ContainsFunc(c.Fleet().Seals, sameConfig) {
+	// Evidence dated far ahead, by a clock that was wrong, is of no known age.
+	if c.config.Now().Sub(entry.CompletedAt).Abs() >= c.config.CacheLife || !slices.ContainsFunc(c.Fleet().Seals, sameConfig) {
 		return Result{}, nil
 	}
 	stored, err := c.config.Store.Evidence(ctx, c.Client.ID, entry.ID)

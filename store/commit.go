@@ -25,7 +25,7 @@ func SizeOf(sealed []SealedPDF) (bytes int64) {
 	return bytes
 }
 
-// Settlement ends a pending call, and keeps its key until Call.ExpiresAt.
+// Settlement ends a pending call, and keeps its key at least until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
 	Sealed []SealedPDF // one for each item that is not cached; none for a failure
@@ -56,7 +56,10 @@ func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
 func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
 	call := settlement.Call
 	return s.writeFor(ctx, clientWrite{flow{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
-		if err := updateLeased(ctx, tx, call, `status = $4, expires_at = $5`, string(outcome), call.ExpiresAt.UnixMicro()); err != nil {
+		// A key's life is never shortened: one reading of the clock far behind would end it, and a resend be charged again.
+		err := updateLeased(ctx, tx, call, `status = $4, expires_at = CASE WHEN expires_at > $5 THEN expires_at ELSE $5 END`,
+			string(outcome), call.ExpiresAt.UnixMicro())
+		if err != nil {
 			return err
 		}
 		if settlement.Notify {

@@ -89,6 +89,17 @@ func TestOneWrongReadingOfTheClockSpoilsNothing(t *testing.T) {
 	})
 }
 
+func TestSettlingByAClockFarBehindKeepsTheKey(t *testing.T) {
+	onBoth(t, func(t *testing.T, f *fixture) {
+		call := f.accept("key", noon, "a")
+		call.ExpiresAt = noon.Add(-year)
+		require.NoError(t, f.Commit(t.Context(), settlement(call, call.ExpiresAt)))
+		bound, err := f.CallByKey(t.Context(), call.Key, noon)
+		require.NoError(t, err)
+		assert.Equal(t, noon.Add(time.Hour), bound.ExpiresAt)
+	})
+}
+
 func TestEvidenceAfterAClockThatRanAheadIsDatedRightly(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		f.issue("ahead", noon.Add(50*time.Minute), "ahead")
