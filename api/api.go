@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"vidimus/admission"
 	"vidimus/api/openapi"
 	"vidimus/api/wire"
 	"vidimus/issuer"
@@ -44,7 +43,6 @@ type api struct {
 	Config
 	proxies     proxies
 	basePath    string // of PublicURL; a proxy in front strips it
-	downloads   *admission.Pool
 	description func() ([]byte, error)
 	// An overloaded front refuses thousands of calls a second. A line for each would slow it further, and bury the rest.
 	overloadLog rate.Sometimes
@@ -57,7 +55,6 @@ func New(config Config) http.Handler {
 	a := &api{
 		Config:      config,
 		proxies:     config.TrustedProxies,
-		downloads:   admission.NewPool(downloadMemory),
 		description: sync.OnceValues(func() ([]byte, error) { return openapi.Describe(config.PublicURL) }),
 		overloadLog: rate.Sometimes{Interval: time.Second},
 	}

@@ -1,25 +1,20 @@
 package api
 
 import (
-	"bytes"
-	"context"
 	"encoding/hex"
 	"io"
+	"maps"
 	"net/http"
+	"strings"
 	"time"
 
-	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/store"
 )
 
-const (
-	smallPDF     = 1 << 20
-	downloadWait = 20 * time.Second
-)
-
-var downloadMemory = admission.Limits{Client: 40 << 20, Total: 128 << 20}
+// Each range is a read of the store. A request for more gets the whole file, as RFC 9110 allows.
+const maxRanges = 16
 
 func (a *api) download(x *exchange, client *store.Client) error {
 	evidence, err := a.Store.Evidence(x.r.Context(), client.ID, x.r.PathValue("id"))
@@ -30,75 +25,72 @@ func (a *api) download(x *exchange, client *store.Client) error {
 		return store.ErrPending
 	case evidence.Status == store.Erased:
 		return store.ErrErased
+	case evidence.DoesNotFit:
+		return reject(wire.CodeDoesNotFit, doesNotFitDetail(evidence.Cause))
 	case evidence.Status == store.Failed:
 		return reject(wire.CodeEvidenceFailed, "")
 	}
-	var content []byte
-	if x.r.Method != http.MethodHead && x.r.Header.Get("If-None-Match") != etag(&evidence) {
-		var memory *admission.Grant
-		content, memory, err = a.loadPDF(x, &evidence)
-		defer memory.Release()
-		if err != nil {
-			return err
-		}
+	if strings.Count(x.r.Header.Get("Range"), ",") >= maxRanges {
+		x.r.Header.Del("Range")
 	}
-
-	header := x.w.Header()
-	describePDF(header, &evidence)
-	header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
-	file := &fileWriter{x: x, body: transfer.Writer(x.w)}
-	http.ServeContent(file, x.r, "", time.Time{}, io.NewSectionReader(bytes.NewReader(content), 0, evidence.Size))
-	if file.problem != nil {
-		header.Del("Content-Disposition")
-		header.Del("Etag")
-		header.Set("Cache-Control", "no-store")
-	}
-	return file.problem
-}
-
-// loadPDF reads a completed PDF into memory, which the grant then stands for.
-func (a *api) loadPDF(x *exchange, evidence *store.Evidence) ([]byte, *admission.Grant, error) {
-	ctx, cancel := context.WithTimeout(x.r.Context(), downloadWait)
-	defer cancel()
-	memory, err := a.downloads.Acquire(ctx, evidence.ClientID, min(evidence.Size, downloadMemory.Client-smallPDF))
-	if err != nil {
-		return nil, nil, err
-	}
-	content, err := a.Store.PDF(x.r.Context(), evidence.ID)
-	return content, memory, stored(err)
-}
-
-func etag(evidence *store.Evidence) string { return `"` + hex.EncodeToString(evidence.SHA256) + `"` }
-
-func describePDF(header http.Header, evidence *store.Evidence) {
-	header["Content-Type"] = []string{mediaPDF}
-	header["Etag"] = []string{etag(evidence)}
-	header["Content-Disposition"] = []string{`attachment; filename="` + evidence.ID + `.pdf"`}
-}
-
-// fileWriter lets http.ServeContent answer ranges and conditions, but keeps its plain-text errors back.
-type fileWriter struct {
-	x       *exchange
-	body    io.Writer
-	problem error
-}
-
-func (f *fileWriter) Header() http.Header { return f.x.w.Header() }
-
-func (f *fileWriter) WriteHeader(status int) {
-	switch status {
+	file := a.Store.OpenPDF(x.r.Context(), &evidence)
+	answer := newPDFWriter(x, &evidence)
+	answer.header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
+	http.ServeContent(answer, x.r, "", time.Time{}, file)
+	switch answer.status {
 	case http.StatusPreconditionFailed:
-		f.problem = reject(wire.CodePrecondition, "")
+		return reject(wire.CodePrecondition, "")
 	case http.StatusRequestedRangeNotSatisfiable:
-		f.problem = reject(wire.CodeRange, "")
-	default:
-		f.x.writeHeader(status)
+		x.w.Header()["Content-Range"] = answer.header["Content-Range"]
+		return reject(wire.CodeRange, "")
+	}
+	return stored(answer.finish(file.Close()))
+}
+
+// pdfWriter keeps its headers back until the file's first bytes have been read, so that an error until then is
+// answered as one. It also swallows the plain-text errors of http.ServeContent.
+type pdfWriter struct {
+	x      *exchange
+	header http.Header
+	status int
+	body   io.Writer // once the headers are sent
+}
+
+func newPDFWriter(x *exchange, evidence *store.Evidence) *pdfWriter {
+	return &pdfWriter{x: x, header: http.Header{
+		"Content-Type":        {mediaPDF},
+		"Etag":                {`"` + hex.EncodeToString(evidence.SHA256) + `"`},
+		"Content-Disposition": {`attachment; filename="` + evidence.ID + `.pdf"`},
+	}}
+}
+
+func (w *pdfWriter) Header() http.Header { return w.header }
+
+func (w *pdfWriter) WriteHeader(status int) { w.status = status }
+
+func (w *pdfWriter) Write(p []byte) (int, error) {
+	if w.status >= http.StatusBadRequest {
+		return len(p), nil
+	}
+	w.begin()
+	return w.body.Write(p)
+}
+
+func (w *pdfWriter) begin() {
+	if w.body == nil {
+		maps.Copy(w.x.w.Header(), w.header)
+		w.x.writeHeader(w.status)
+		w.body = transfer.Writer(w.x.w)
 	}
 }
 
-func (f *fileWriter) Write(p []byte) (int, error) {
-	if f.problem != nil {
-		return io.Discard.Write(p)
+// finish returns the error that ended reading, if it can still be the answer. Otherwise the body falls short of its
+// Content-Length, for which net/http closes the connection, so that no caller takes it for whole.
+func (w *pdfWriter) finish(err error) error {
+	if err != nil && w.body == nil {
+		return err
 	}
-	return f.body.Write(p)
+	w.x.outcome.Cause = err
+	w.begin()
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 
@@ -51,6 +52,9 @@ func (a *api) issue(x *exchange, batch bool) error {
 		return nil
 	}
 	problem := problemFor(err)
+	if tooLarge, ok := errors.AsType[*store.TooLarge](err); ok {
+		problem = doesNotFit(tooLarge, batch)
+	}
 	for _, result := range answer.Results {
 		problem.ids = append(problem.ids, result.ID)
 	}
@@ -89,26 +93,21 @@ func (a *api) answer(x *exchange, answer *issuer.Answer, batch bool) error {
 	return writeJSON(x, status, mediaJSON, &body)
 }
 
-func (a *api) answerPDF(x *exchange, result *issuer.Result) (err error) {
-	// A large file waits for its turn in the store, not in memory.
-	if result.PDF == nil || result.Size > smallPDF {
-		var memory *admission.Grant
-		result.PDF = nil
-		result.PDF, memory, err = a.loadPDF(x, &result.Evidence)
-		defer memory.Release()
+func (a *api) answerPDF(x *exchange, result *issuer.Result) error {
+	answer := newPDFWriter(x, &result.Evidence)
+	answer.header["Location"] = []string{a.basePath + pdfPath(result.ID)}
+	answer.header["Content-Length"] = []string{strconv.FormatInt(result.Size, 10)}
+	answer.WriteHeader(http.StatusCreated)
+	if result.PDF != nil {
+		_, _ = answer.Write(result.PDF) // a caller that left can replay its key
+		return nil
 	}
-	if errors.Is(err, store.ErrErased) {
-		return err
-	}
-	if err != nil {
+	file := a.Store.OpenPDF(x.r.Context(), &result.Evidence)
+	_, _ = io.Copy(answer, file) // Close tells if it was the file that failed
+	err := answer.finish(file.Close())
+	if err != nil && !errors.Is(err, store.ErrErased) {
 		// The evidence exists and is charged, which a 429 or a 503 would deny.
-		return &problemError{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("load the PDF: %w", err)}
+		return &problemError{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("read the PDF: %w", err)}
 	}
-	header := x.w.Header()
-	describePDF(header, &result.Evidence)
-	header["Location"] = []string{a.basePath + pdfPath(result.ID)}
-	header["Content-Length"] = []string{strconv.Itoa(len(result.PDF))}
-	x.writeHeader(http.StatusCreated)
-	_, _ = transfer.Writer(x.w).Write(result.PDF) // a caller that left can replay its key
-	return nil
+	return err
 }

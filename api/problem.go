@@ -103,6 +103,18 @@ func problemFor(err error) *problemError {
 	return &problemError{code: wire.CodeInternal, cause: err}
 }
 
+func doesNotFit(tooLarge *store.TooLarge, batch bool) *problemError {
+	fault := wire.Fault{Detail: tooLarge.Cause}
+	if batch {
+		fault.Pointer = "/documents/" + strconv.Itoa(tooLarge.Position)
+	}
+	return &problemError{code: wire.CodeDoesNotFit, detail: doesNotFitDetail(tooLarge.Cause), faults: []wire.Fault{fault}}
+}
+
+func doesNotFitDetail(cause string) string {
+	return "No PDF was made, since " + cmp.Or(cause, "another document of the batch does not fit") + ". " + wire.CodeDoesNotFit.Kind().Advice
+}
+
 // stored passes on what the store says about the request. Any other error of the store is its own, and a 503.
 func stored(err error) error {
 	if err != nil && problemFor(err).code == wire.CodeInternal {

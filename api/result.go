@@ -10,7 +10,7 @@ import (
 
 // Describe returns evidence as callers see it, in answers and in webhooks.
 func Describe(evidence *store.Evidence, cached bool) wire.Result {
-	return wire.Result{
+	result := wire.Result{
 		ID:        evidence.ID,
 		Reference: evidence.Reference,
 		Status:    wire.Status(evidence.Status),
@@ -24,6 +24,13 @@ func Describe(evidence *store.Evidence, cached bool) wire.Result {
 		Warnings:  evidence.Warnings,
 		CreatedAt: evidence.CreatedAt.UTC(),
 	}
+	if evidence.Status == store.Failed {
+		result.Failure = wire.CodeEvidenceFailed
+		if evidence.DoesNotFit {
+			result.Failure, result.FailureDetail = wire.CodeDoesNotFit, doesNotFitDetail(evidence.Cause)
+		}
+	}
+	return result
 }
 
 func resultPath(id string) string { return wire.PathEvidence + "/" + id }

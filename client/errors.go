@@ -33,6 +33,7 @@ var errorsByCode = map[wire.Code]error{
 	wire.CodeInvalidDocument:   ErrInvalidDocument,
 	wire.CodeTooLarge:          ErrInvalidDocument,
 	wire.CodeBatchExceedsLimit: ErrInvalidDocument,
+	wire.CodeDoesNotFit:        ErrInvalidDocument,
 	wire.CodeConflict:          ErrConflict,
 	wire.CodeRateLimited:       ErrRateLimited,
 	wire.CodeInProgress:        ErrPending,

@@ -30,6 +30,9 @@ func (c *Client) Wait(ctx context.Context, id string) (Result, error) {
 	defer cancel()
 	for polls := 1; ; polls++ {
 		result, err := c.Get(ctx, id)
+		if result.Failure == wire.CodeDoesNotFit {
+			return result, fmt.Errorf("vidimus: %w: %s", ErrInvalidDocument, result.FailureDetail)
+		}
 		if result.Status == wire.Failed {
 			return result, fmt.Errorf("vidimus: %w; send its document again with the same key", ErrFailed)
 		}

@@ -10,7 +10,7 @@ import (
 	"vidimus/store"
 )
 
-// replay answers a known key by the contract's table. It returns a task if the key's call had failed, and runs again.
+// replay answers a known key by the contract's table. It returns a task if the key's call had failed, and the body runs.
 func (c *call) replay(ctx context.Context, known store.Call, body []byte) (*task, error) {
 	var fingerprint evidence.Digest
 	err := c.ticket.Compute(ctx, evidence.ParseCost(body), func() (err error) {
@@ -21,6 +21,9 @@ func (c *call) replay(ctx context.Context, known store.Call, body []byte) (*task
 		return nil, err
 	}
 	if known.Batch != c.Batch || known.Fingerprint != fingerprint {
+		if known.Status == store.Unfit {
+			return c.acceptNew(ctx, body)
+		}
 		return nil, ErrConflict
 	}
 	results, err := c.storedResults(ctx, &known)
@@ -32,6 +35,9 @@ func (c *call) replay(ctx context.Context, known store.Call, body []byte) (*task
 	case known.Status == store.Pending:
 		c.answer.Results = results
 		return nil, ErrInProgress
+	case known.Status == store.Unfit:
+		c.answer.Results = results
+		return nil, tooLarge(results)
 	}
 	c.answer = Answer{Replayed: true, Charged: known.Charge(), Results: results}
 	return nil, nil
@@ -47,7 +53,7 @@ func (c *call) storedResults(ctx context.Context, known *store.Call) ([]Result, 
 		}
 		// A completed batch is still answered, or its caller would send the erased facts again and pay twice for the rest.
 		switch {
-		case stored.Status != store.Erased || known.Status == store.Pending:
+		case stored.Status != store.Erased || known.Status == store.Pending || known.Status == store.Unfit:
 		case !known.Batch:
 			return nil, store.ErrErased
 		case known.Status == store.Failed:
@@ -56,6 +62,16 @@ func (c *call) storedResults(ctx context.Context, known *store.Call) ([]Result, 
 		results[n] = Result{Evidence: stored, Cached: item.Cached}
 	}
 	return results, nil
+}
+
+// tooLarge finds the cause among the results of an unfit call.
+func tooLarge(results []Result) error {
+	for n := range results {
+		if results[n].Cause != "" {
+			return &store.TooLarge{Position: n, Cause: results[n].Cause}
+		}
+	}
+	return ErrOutcomeUnknown
 }
 
 // await waits for the call to be settled: by this front or, if that loses the lease, by any other.
@@ -68,23 +84,30 @@ func (c *call) await(ctx context.Context, t *task) error {
 		return ErrOutcomeUnknown
 	}
 	if !t.committed {
-		return c.awaitStore(ctx)
+		return c.awaitStore(ctx, t.call)
 	}
 	c.answer.Charged = t.call.Charge()
 	for n, sealed := range t.sealed {
 		if result := &c.answer.Results[n]; !result.Cached {
-			result.Status, result.Seal, result.PDF = store.Completed, sealed.Seal, sealed.PDF
+			result.Status, result.Seal = store.Completed, sealed.Seal
+			if sealed.Size <= store.PieceBytes { // a slow caller holds no more than a download does
+				result.PDF = sealed.PDF
+			}
 		}
 	}
 	return nil
 }
 
 // awaitStore answers a call that failed, or that was settled without this front knowing how.
-func (c *call) awaitStore(ctx context.Context) error {
+func (c *call) awaitStore(ctx context.Context, own store.Call) error {
 	const poll = 100 * time.Millisecond
 	for {
 		// The zero time, since even a key that has just expired still names the call that this caller made.
 		settled, err := c.config.Store.CallByKey(ctx, c.key, time.Time{})
+		if err == nil && settled.ID != own.ID { // the key has taken another body already
+			own.Status = store.Unfit
+			settled = own
+		}
 		if err == nil && settled.Status != store.Pending {
 			switch results, err := c.storedResults(ctx, &settled); {
 			case errors.Is(err, store.ErrErased):
@@ -92,6 +115,9 @@ func (c *call) awaitStore(ctx context.Context) error {
 			case err == nil && settled.Status == store.Failed:
 				c.answer.Results = results
 				return ErrFailed
+			case err == nil && settled.Status == store.Unfit:
+				c.answer.Results = results
+				return tooLarge(results)
 			case err == nil:
 				c.answer.Results, c.answer.Charged = results, settled.Charge()
 				return nil

@@ -38,7 +38,7 @@ type Answer struct {
 type Result struct {
 	store.Evidence
 	Cached bool
-	PDF    []byte // when this call has just made it; otherwise it is in the store
+	PDF    []byte // when this call has just made it, and it is small; otherwise it is in the store
 }
 
 // call is a request on its way to its answer.

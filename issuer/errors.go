@@ -21,7 +21,7 @@ var (
 	ErrInProgress = errors.New("the key's call is still running")
 )
 
-// Outcomes of a call that was, or may have been, accepted.
+// Outcomes of a call that was, or may have been, accepted. So is a *store.TooLarge.
 var (
 	ErrFailed         = errors.New("the evidence could not be made")
 	ErrOutcomeUnknown = errors.New("the call has not finished yet")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,9 +23,15 @@ func (i *Issuer) sealDocuments(t *task, queued time.Duration) error {
 	errs := make([]error, len(t.sealed))
 	var jobs errgroup.Group
 	jobs.SetLimit(i.scheduler.Slots(t.cost()))
+	var hopeless atomic.Bool
 	for _, item := range t.unsealed() {
 		jobs.Go(func() error {
-			t.sealed[item], errs[item] = i.seal(t, item, queued)
+			if hopeless.Load() {
+				return nil
+			}
+			if t.sealed[item], errs[item] = i.seal(t, item, queued); isPermanent(errs[item]) {
+				hopeless.Store(true)
+			}
 			return errs[item]
 		})
 	}
@@ -50,6 +57,9 @@ func (i *Issuer) seal(t *task, item int, queued time.Duration) (store.SealedPDF,
 		return store.SealedPDF{}, err
 	}
 	result, err := i.config.Runner.Run(ctx, job)
+	if tooLarge, ok := errors.AsType[*pdf.TooLargeError](err); ok {
+		err = &store.TooLarge{Position: item, Cause: tooLarge.Error()}
+	}
 	if err != nil {
 		return store.SealedPDF{}, err
 	}

@@ -3,6 +3,7 @@ package issuer
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ type task struct {
 	parsed []*evidence.Document // by item; nil when the documents wait in the store alone
 	sealed []store.SealedPDF    // by item; zero for one that is cached or still to be made
 
+	tooLarge   *store.TooLarge
 	firstError time.Time
 	crashes    int              // of workers that held its jobs
 	quarantine *admission.Grant // see quarantineIfSuspect
@@ -91,7 +93,8 @@ func (i *Issuer) retry(t *task, try func() error) error {
 }
 
 func isPermanent(err error) bool {
-	return errors.Is(err, worker.ErrUnfit) || errors.Is(err, errKeepsCrashing) || errors.Is(err, store.ErrLeaseLost)
+	_, tooLarge := errors.AsType[*store.TooLarge](err)
+	return tooLarge || errors.Is(err, worker.ErrUnfit) || errors.Is(err, errKeepsCrashing) || errors.Is(err, store.ErrLeaseLost)
 }
 
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
@@ -102,13 +105,17 @@ func (i *Issuer) settle(t *task, write func(context.Context, store.Settlement) e
 		now := i.config.Now()
 		// A key's life starts anew. Otherwise a slow call could use it up, and its caller's next resend would be charged again.
 		t.call.ExpiresAt = now.Add(i.config.KeyLife)
-		return write(i.life, store.Settlement{Call: &t.call, Sealed: sealed, Notify: t.client.WebhookURL != "", At: now})
+		return write(i.life, store.Settlement{Call: &t.call, Sealed: sealed, Notify: t.client.WebhookURL != "", At: now, TooLarge: t.tooLarge})
 	})
 }
 
 // fail gives a call up, uncharged.
 func (i *Issuer) fail(t *task, cause error) {
-	i.config.Log.Error("evidence failed", "request_id", t.call.RequestID, "client", t.client.Name, "error", cause)
+	level := slog.LevelError
+	if t.tooLarge, _ = errors.AsType[*store.TooLarge](cause); t.tooLarge != nil {
+		level = slog.LevelInfo // it is for the caller to mend
+	}
+	i.config.Log.Log(i.life, level, "evidence failed", "request_id", t.call.RequestID, "client", t.client.Name, "error", cause)
 	t.sealed, t.firstError = nil, time.Time{}
 	if err := i.settle(t, i.config.Store.Fail); err != nil {
 		i.config.Log.Warn("cannot record a failure", "request_id", t.call.RequestID, "error", err)

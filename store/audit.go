@@ -6,7 +6,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io"
+	"sync"
 )
 
 // Audit is the outcome of checking the whole record.
@@ -15,15 +18,20 @@ type Audit struct {
 	Findings      []string
 }
 
-// A rule's query names the rows that break it.
+const damagedPDF = "evidence %s: its PDF does not match the recorded digest and size"
+
+// A rule's query names the rows that break it. It may use the objects that are kept.
 var auditRules = []struct{ finding, query string }{
 	{"evidence %s: it is completed, but has no PDF", `
-		SELECT e.id FROM evidence e LEFT JOIN pdfs p ON p.evidence_id = e.id WHERE e.status = 'completed' AND p.content IS NULL`},
+		SELECT e.id FROM evidence e LEFT JOIN pdfs p ON p.evidence_id = e.id WHERE e.status = 'completed' AND p.content IS NULL
+		EXCEPT SELECT evidence_id FROM kept WHERE role = 'pdf'`},
 	{"evidence %s: it has a PDF, but is not completed", `
-		SELECT p.evidence_id FROM pdfs p LEFT JOIN evidence e ON e.id = p.evidence_id
-		WHERE p.content IS NOT NULL AND COALESCE(e.status, '') <> 'completed'`},
+		SELECT p.evidence_id FROM (
+			SELECT evidence_id FROM pdfs WHERE content IS NOT NULL UNION ALL SELECT evidence_id FROM kept WHERE role = 'pdf'
+		) p LEFT JOIN evidence e ON e.id = p.evidence_id WHERE COALESCE(e.status, '') <> 'completed'`},
 	{"evidence %s: it is pending, but its document is lost", `
-		SELECT e.id FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id WHERE e.status = 'pending' AND s.document IS NULL`},
+		SELECT e.id FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id WHERE e.status = 'pending' AND s.document IS NULL
+		EXCEPT SELECT evidence_id FROM kept WHERE role = 'document'`},
 	{"evidence %s: it was issued, but never charged", `
 		SELECT id FROM evidence WHERE sha256 IS NOT NULL EXCEPT SELECT evidence_id FROM charges WHERE cached = 0`},
 	{"evidence %s: it was charged more than once", `
@@ -42,6 +50,14 @@ var auditRules = []struct{ finding, query string }{
 
 // Audit checks every stored PDF against its digest and every charge against its evidence, while a service may be writing.
 func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err error) {
+	withObjects, err := s.hasObjects(ctx)
+	if err != nil {
+		return audit, err
+	}
+	kept := `WITH kept AS (SELECT evidence_id, role FROM objects WHERE state = 'kept')`
+	if !withObjects {
+		kept = `WITH kept AS (SELECT id AS evidence_id, '' AS role FROM evidence WHERE false)`
+	}
 	var total int64
 	err = s.db.snapshot(ctx, func(db session) error {
 		// Even a first start makes a client, so these tables were never in use.
@@ -49,7 +65,7 @@ func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err 
 			return cmp.Or(err, fmt.Errorf("%w in this database, only its empty tables", ErrNoInstallation))
 		}
 		for _, rule := range auditRules {
-			subjects, err := queryAll(ctx, db, scanValue[string], rule.query)
+			subjects, err := queryAll(ctx, db, scanValue[string], kept+rule.query)
 			if err != nil {
 				return err
 			}
@@ -67,10 +83,34 @@ func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err 
 		more = after != before
 		progress(audit.PDFs, max(total, audit.PDFs))
 	}
+	if err != nil || !withObjects {
+		return audit, err
+	}
+	// Objects come second, since a PDF may be moved out of its row meanwhile, but never into it.
+	var mu sync.Mutex
+	err = s.eachPDF(ctx, `EXISTS (SELECT 1 FROM objects o WHERE o.evidence_id = e.id AND o.role = 'pdf' AND o.state = 'kept')`,
+		func(evidence Evidence) error {
+			file := s.OpenPDF(ctx, &evidence)
+			defer file.Close()
+			_, err := io.Copy(io.Discard, file)
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case errors.Is(err, errMissing):
+				audit.Findings = append(audit.Findings, fmt.Sprintf("evidence %s: its PDF is missing, in whole or in part", evidence.ID))
+			case errors.Is(err, errDamaged):
+				audit.Findings = append(audit.Findings, fmt.Sprintf(damagedPDF, evidence.ID))
+			case err != nil:
+				return err
+			}
+			audit.PDFs++
+			progress(audit.PDFs, max(total, audit.PDFs))
+			return nil
+		})
 	return audit, err
 }
 
-// checkPDFs checks the next few PDFs, and moves after past them.
+// checkPDFs checks the next few PDFs that are in their rows, and moves after past them.
 func (a *Audit) checkPDFs(ctx context.Context, db session, after *string) error {
 	return db.query(ctx, func(row *sql.Rows) error {
 		var recorded, content sql.RawBytes
@@ -80,7 +120,7 @@ func (a *Audit) checkPDFs(ctx context.Context, db session, after *string) error 
 		}
 		a.PDFs++
 		if actual := sha256.Sum256(content); !bytes.Equal(actual[:], recorded) || len(content) != size {
-			a.Findings = append(a.Findings, fmt.Sprintf("evidence %s: its PDF does not match the recorded digest and size", *after))
+			a.Findings = append(a.Findings, fmt.Sprintf(damagedPDF, *after))
 		}
 		return nil
 	}, `SELECT p.evidence_id, e.sha256, e.size, p.content FROM pdfs p JOIN evidence e ON e.id = p.evidence_id

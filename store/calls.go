@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	jsonv1 "encoding/json"
 	"encoding/json/v2"
+	"slices"
 	"time"
 
 	"vidimus/admission"
@@ -97,13 +98,18 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 			ON CONFLICT (client_id, key_digest) DO UPDATE SET id = $3, batch = $4, fingerprint = $5, status = 'pending',
 				price = $6, expires_at = $7, front_id = $8, lease = $9, takeovers = 0, on_trial = 0,
 				documents = $10, bytes = $11, request_id = $12, items = $13
-			WHERE calls.expires_at <= $14 AND calls.status = 'completed'`,
+			WHERE calls.status IN ('completed', 'unfit') AND calls.expires_at <= $14
+				OR calls.status = 'unfit' AND (calls.batch <> $4 OR calls.fingerprint <> $5)`,
 			call.Key.ClientID, call.Key.Digest[:], call.ID, flag(call.Batch), call.Fingerprint[:], call.Price,
 			call.ExpiresAt.UnixMicro(), call.FrontID, call.Lease, call.Load.Documents, call.Load.Bytes, call.RequestID,
 			string(items), now.UnixMicro())
 	}
+	documents, rows := newPayload(accepting, call.Key.ClientID, now), slices.Clone(submissions)
+	for i := range rows {
+		rows[i].Document = documents.add(rows[i].ID, roleDocument, rows[i].Document)
+	}
 	var forgotten bool // a failed call that had the key before
-	err = s.writeFor(ctx, clientWrite{flow{accepting, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
+	err = s.writePayload(ctx, documents, nil, func(tx session) error {
 		bound, err := bind(tx)
 		if err == nil && bound == 0 {
 			if forgotten, err = forgetFailedCall(ctx, tx, call.Key, now); err == nil {
@@ -116,12 +122,12 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 		if bound == 0 {
 			return ErrKeyTaken
 		}
-		for i := range submissions {
-			if err := insertSubmission(ctx, tx, call.Key.ClientID, &submissions[i]); err != nil {
+		for i := range rows {
+			if err := insertSubmission(ctx, tx, call.Key.ClientID, &rows[i]); err != nil {
 				return err
 			}
 		}
-		return nil
+		return documents.keep(ctx, tx)
 	})
 	if err == nil && forgotten {
 		_ = s.db.scrub(ctx, true) // the call is accepted, and the next sweep scrubs what this could not
@@ -182,11 +188,4 @@ func moveEvidence(ctx context.Context, tx session, call *Call, from, to Status) 
 		}
 	}
 	return nil
-}
-
-const selectDocument = `SELECT document FROM submissions WHERE evidence_id = $1 AND document IS NOT NULL`
-
-// Document returns an accepted document. Once its PDF is stored, or it is erased, it gives ErrNotFound.
-func (s *Store) Document(ctx context.Context, id string) ([]byte, error) {
-	return queryValue[[]byte](ctx, s.db.reader(), selectDocument, id)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json/v2"
+	"slices"
 	"time"
 )
 
@@ -17,58 +18,122 @@ type SealedPDF struct {
 	RenderConfigHash []byte // all besides the document that decided the PDF's look and seal; see Cached
 }
 
-// SizeOf returns the bytes of the PDFs together.
-func SizeOf(sealed []SealedPDF) (bytes int64) {
-	for i := range sealed {
-		bytes += int64(len(sealed[i].PDF))
-	}
-	return bytes
-}
-
 // Settlement ends a pending call, and keeps its key at least until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
 	Sealed []SealedPDF // one for each item that is not cached; none for a failure
 	Notify bool        // the client has a webhook
 	At     time.Time
+
+	TooLarge *TooLarge // for a failure that no further attempt could mend
 }
+
+// TooLarge says which item of a call does not fit in a PDF. The cause holds none of its facts.
+type TooLarge struct {
+	Position int
+	Cause    string
+}
+
+func (t *TooLarge) Error() string { return t.Cause }
 
 // Commit is the second commit point. Before it a crash leaves a pending call, which is rendered again;
 // after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
-	return s.settle(ctx, settlement, Completed, func(tx session) error {
-		for i := range settlement.Sealed {
-			if err := storeSealed(ctx, tx, &settlement.Sealed[i], settlement.Call.Price, settlement.At); err != nil {
+	call := settlement.Call
+	pdfs, rows := newPayload(committing, call.Key.ClientID, settlement.At), slices.Clone(settlement.Sealed)
+	for i := range rows {
+		rows[i].PDF = pdfs.add(rows[i].ID, rolePDF, rows[i].PDF)
+	}
+	var doomed []string // evidence whose document is an object
+	holdLease := func(tx session) error { return updateLeased(ctx, tx, call, `lease = $3`) }
+	err := s.writePayload(ctx, pdfs, holdLease, func(tx session) error {
+		if err := s.settle(ctx, tx, settlement, Completed, Completed); err != nil {
+			return err
+		}
+		for i := range rows {
+			if err := storeSealed(ctx, tx, &rows[i], call.Price, settlement.At); err != nil {
 				return err
 			}
+			// The PDF embeds the document, so the copy kept for a takeover can go.
+			if wasObject, err := dropDocument(ctx, tx, rows[i].ID); err != nil {
+				return err
+			} else if wasObject {
+				doomed = append(doomed, rows[i].ID)
+			}
 		}
-		return charge(ctx, tx, settlement.Call, settlement.At)
+		if err := pdfs.keep(ctx, tx); err != nil {
+			return err
+		}
+		return charge(ctx, tx, call, settlement.At)
 	})
+	if err == nil {
+		_ = eachAtOnce(doomed, func(id string) error { return s.purge(ctx, id) }) // or the sweep does it
+	}
+	return err
 }
 
-// Fail gives a call up. Nothing is charged, and its key may run it again.
+// Fail gives a call up. Nothing is charged, and its key may run it again, unless it was too large.
 func (s *Store) Fail(ctx context.Context, settlement Settlement) error {
-	return s.settle(ctx, settlement, Failed, func(tx session) error {
+	if settlement.TooLarge != nil {
+		return s.failUnfit(ctx, settlement)
+	}
+	return s.writeFor(ctx, clientWrite{flow: flow{committing, settlement.Call.Key.ClientID}}, func(tx session) error {
+		if err := s.settle(ctx, tx, settlement, Failed, Failed); err != nil {
+			return err
+		}
 		return moveEvidence(ctx, tx, settlement.Call, Pending, Failed)
 	})
 }
 
-func (s *Store) settle(ctx context.Context, settlement Settlement, outcome Status, record func(session) error) error {
+// failUnfit also removes the call's facts, since nothing will run it again.
+func (s *Store) failUnfit(ctx context.Context, settlement Settlement) error {
 	call := settlement.Call
-	return s.writeFor(ctx, clientWrite{flow{committing, call.Key.ClientID}, SizeOf(settlement.Sealed)}, func(tx session) error {
-		// A key's life is never shortened: one reading of the clock far behind would end it, and a resend be charged again.
-		err := updateLeased(ctx, tx, call, `status = $4, expires_at = CASE WHEN expires_at > $5 THEN expires_at ELSE $5 END`,
-			string(outcome), call.ExpiresAt.UnixMicro())
-		if err != nil {
+	err := s.writeFor(ctx, erasureOf(call.Key.ClientID, call.Load.Bytes), func(tx session) error {
+		if err := s.settle(ctx, tx, settlement, Unfit, Failed); err != nil {
 			return err
 		}
-		if settlement.Notify {
-			if err := s.fillOutbox(ctx, tx, call, outcome, settlement.At); err != nil {
+		for n, item := range call.Items {
+			if item.Cached {
+				continue
+			}
+			var cause string
+			if n == settlement.TooLarge.Position {
+				cause = settlement.TooLarge.Cause
+			}
+			if _, err := tx.exec(ctx, `UPDATE evidence SET status = 'failed', does_not_fit = 1, cause = $2 WHERE id = $1`, item.ID, cause); err != nil {
+				return err
+			}
+			if err := removeFacts(ctx, tx, item.ID); err != nil {
 				return err
 			}
 		}
-		return record(tx)
+		return nil
 	})
+	if err == nil { // the sweep finishes what these cannot
+		_ = eachAtOnce(call.Items, func(item Item) error { return s.purge(ctx, item.ID) })
+		_ = s.db.scrub(ctx, true)
+	}
+	return err
+}
+
+// settle gives the call its status, and announces the outcome of its evidence.
+func (s *Store) settle(ctx context.Context, tx session, settlement Settlement, status, outcome Status) error {
+	// A key's life is never shortened: one reading of the clock far behind would end it, and a resend be charged again.
+	err := updateLeased(ctx, tx, settlement.Call, `status = $4, expires_at = CASE WHEN expires_at > $5 THEN expires_at ELSE $5 END`,
+		string(status), settlement.Call.ExpiresAt.UnixMicro())
+	if err != nil || !settlement.Notify {
+		return err
+	}
+	return s.fillOutbox(ctx, tx, settlement.Call, outcome, settlement.At)
+}
+
+func dropDocument(ctx context.Context, tx session, id string) (wasObject bool, err error) {
+	emptied, err := tx.exec(ctx, `UPDATE submissions SET document = NULL WHERE evidence_id = $1 AND document IS NOT NULL`, id)
+	if err != nil || emptied > 0 {
+		return false, err
+	}
+	_, err = tx.exec(ctx, `UPDATE objects SET state = 'doomed' WHERE evidence_id = $1 AND role = 'document'`, id)
+	return true, err
 }
 
 func storeSealed(ctx context.Context, tx session, sealed *SealedPDF, price int64, at time.Time) (err error) {
@@ -85,10 +150,6 @@ func storeSealed(ctx context.Context, tx session, sealed *SealedPDF, price int64
 		sealed.ID, sealed.RenderConfigHash, at.UnixMicro(), price, sealed.SHA256, sealed.Size,
 		sealed.Pages, sealed.SignedAt.UnixMicro(), sealed.Level)
 	if err != nil {
-		return err
-	}
-	// The PDF embeds the document, so the copy kept for a takeover can go.
-	if _, err = tx.exec(ctx, `UPDATE submissions SET document = NULL WHERE evidence_id = $1`, sealed.ID); err != nil {
 		return err
 	}
 	_, err = tx.exec(ctx, `INSERT INTO pdfs (evidence_id, warnings, content) VALUES ($1, $2, $3)`, sealed.ID, warnings, sealed.PDF)

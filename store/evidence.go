@@ -11,12 +11,13 @@ import (
 // Status is where a call or a piece of evidence stands.
 type Status string
 
-// Only evidence is ever Erased.
+// Only evidence is ever Erased, and only a call Unfit: it cannot run again, and its key takes another body as new.
 const (
 	Pending   Status = "pending"
 	Completed Status = "completed"
 	Failed    Status = "failed"
 	Erased    Status = "erased"
+	Unfit     Status = "unfit"
 )
 
 var (
@@ -32,6 +33,9 @@ type Evidence struct {
 	Status                  Status
 	CreatedAt               time.Time // of acceptance
 	Seal                              // zero until completed
+
+	DoesNotFit bool   // it failed since its PDF, or another of its call, was too large
+	Cause      string // what was too large, if it was its own PDF
 }
 
 // NewEvidence returns evidence as it stands at acceptance.
@@ -51,12 +55,14 @@ type Seal struct {
 }
 
 const selectEvidence = `
-	SELECT e.id, e.client_id, s.reference, e.status, e.sha256, e.size, e.pages, e.signed_at, e.level, p.warnings
+	SELECT e.id, e.client_id, s.reference, e.status, e.sha256, e.size, e.pages, e.signed_at, e.level, p.warnings,
+		e.does_not_fit, e.cause
 	FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id LEFT JOIN pdfs p ON p.evidence_id = e.id `
 
 func (e *Evidence) scan(row *sql.Rows) error {
 	var reference, warnings []byte
-	err := row.Scan(&e.ID, &e.ClientID, &reference, &e.Status, &e.SHA256, &e.Size, &e.Pages, (*moment)(&e.SignedAt), &e.Level, &warnings)
+	err := row.Scan(&e.ID, &e.ClientID, &reference, &e.Status, &e.SHA256, &e.Size, &e.Pages, (*moment)(&e.SignedAt), &e.Level, &warnings,
+		&e.DoesNotFit, &e.Cause)
 	if err != nil {
 		return err
 	}
@@ -90,17 +96,6 @@ func (s *Store) EvidenceByID(ctx context.Context, id string) (evidence Evidence,
 func (s *Store) EvidenceByDigest(ctx context.Context, sha256 []byte) (evidence Evidence, err error) {
 	err = queryOne(ctx, s.db.reader(), evidence.scan, selectEvidence+`WHERE e.sha256 = $1`, sha256)
 	return evidence, err
-}
-
-const selectPDF = `SELECT content FROM pdfs WHERE evidence_id = $1`
-
-// PDF returns the file of evidence that the caller has found completed, or ErrErased.
-func (s *Store) PDF(ctx context.Context, id string) ([]byte, error) {
-	content, err := queryValue[[]byte](ctx, s.db.reader(), selectPDF, id)
-	if err == nil && content == nil {
-		return nil, ErrErased
-	}
-	return content, err
 }
 
 // CacheEntry is the latest completed evidence of some document.

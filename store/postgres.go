@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -8,6 +9,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"vidimus/admission"
 )
@@ -18,8 +21,6 @@ const (
 	writesPerClient = 4
 	// A server that is down or frozen must give a prompt error.
 	postgresTimeout = 5 * time.Second
-	// A statement gets a further second for each such amount of bytes that it sends.
-	postgresBytesPerSecond = 4 << 20
 )
 
 // postgresBegin carries every setting that a write needs, since a pooler may give each transaction another session.
@@ -39,6 +40,15 @@ type postgres struct {
 }
 
 func (p *postgres) reader() session { return p.pool }
+
+func (p *postgres) readBlob(ctx context.Context, into *bytes.Buffer, query string, args ...any) error {
+	return queryOne(ctx, p.pool, func(row *sql.Rows) error {
+		var lent pgtype.DriverBytes
+		err := row.Scan(&lent)
+		into.Write(lent)
+		return err
+	}, query, args...)
+}
 
 func (p *postgres) write(ctx context.Context, change func(session) error) error {
 	conn, err := p.pool.conn(ctx)
@@ -126,23 +136,13 @@ func (p *postgres) close() error { return p.pool.Close() }
 type timed struct{ direct }
 
 func (t timed) exec(ctx context.Context, query string, args ...any) (int64, error) {
-	timeout := postgresTimeout
-	for _, arg := range args {
-		if content, ok := arg.([]byte); ok {
-			timeout += time.Duration(len(content)/postgresBytesPerSecond) * time.Second
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
 	return t.direct.exec(ctx, query, args...)
 }
 
 func (t timed) query(ctx context.Context, each func(*sql.Rows) error, query string, args ...any) error {
-	timeout := postgresTimeout
-	if query == selectPDF || query == selectDocument {
-		timeout = time.Minute // these rows may be tens of megabytes
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, postgresTimeout)
 	defer cancel()
 	return t.direct.query(ctx, each, query, args...)
 }

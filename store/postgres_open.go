@@ -53,6 +53,9 @@ func openPostgres(ctx context.Context, access Access, url string) (*postgres, er
 	if err == nil && format < latestFormat() && access != Read {
 		err = p.upgrade(ctx)
 	}
+	if err == nil && access != Read {
+		err = splitWholePDFs(ctx, pool.DB)
+	}
 	if err != nil {
 		return nil, errors.Join(err, p.close())
 	}

@@ -19,10 +19,11 @@ var migrationFiles embed.FS
 // tables lists what an installation consists of.
 var tables = []string{
 	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots", "installation",
+	"objects", "pieces", "whole_pdfs",
 }
 
 // repairs run after the migration of their number, in its transaction.
-var repairs = map[int]func(context.Context, session) error{2: forgetKeylessFailures}
+var repairs = map[int]func(context.Context, session) error{3: forgetKeylessFailures}
 
 var errNeedsUpgrade = errors.New("it has an older format, which this vidimus must upgrade")
 
@@ -49,6 +50,11 @@ func storedFormat(ctx context.Context, db session, countTables string) (int64, e
 		return 0, fmt.Errorf("it has format %d and this vidimus knows only up to %d: use the newer vidimus that wrote it", format, latestFormat())
 	}
 	return format, nil
+}
+
+// hasObjects is false only for format 1, opened for Read.
+func (s *Store) hasObjects(ctx context.Context) (bool, error) {
+	return queryValue[bool](ctx, s.db.reader(), `SELECT MAX(version_id) > 1 FROM `+goose.DefaultTablename)
 }
 
 // migrate applies the missing migrations, each in one transaction. The caller keeps other processes out.

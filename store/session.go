@@ -96,6 +96,19 @@ func snapshot(ctx context.Context, conn *sql.Conn, view func(session) error) err
 	return tx.Commit()
 }
 
+// transact runs change in a transaction without a time limit, on a database that is not being served from yet.
+func transact(ctx context.Context, pool *sql.DB, change func(session) error) error {
+	tx, err := pool.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := change(direct{tx}); err != nil {
+		_ = tx.Rollback() // losing the connection rolls back too
+		return err
+	}
+	return tx.Commit()
+}
+
 // conflict is the error of a change that wrote nothing because the record is not as it expected.
 // Changes that share its transaction need not be undone.
 type conflict string

@@ -145,6 +145,9 @@ func (s *sqlite) openWriter(ctx context.Context, access Access) error {
 	if err := s.upgrade(ctx, access, pool); err != nil {
 		return err
 	}
+	if err := splitWholePDFs(ctx, pool); err != nil {
+		return err
+	}
 	if !found.logged {
 		// A backup is whole, although it has copied the mark of the front that was running.
 		if _, err := pool.ExecContext(ctx, "PRAGMA user_version = 0; PRAGMA journal_mode = WAL"); err != nil {

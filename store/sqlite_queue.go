@@ -32,7 +32,7 @@ func (q *writeQueue) add(c *change) {
 	q.waiting = slices.Insert(q.waiting, place, c)
 }
 
-// next takes the changes of one transaction. One that is a client's whole share goes alone.
+// next takes the changes of one transaction. A batch that is its client's whole share goes alone.
 func (q *writeQueue) next() []*change {
 	taken, total, count := map[string]int64{}, int64(0), 0
 	for _, c := range q.waiting {

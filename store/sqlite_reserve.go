@@ -19,7 +19,7 @@ const (
 )
 
 // reserve is a file that holds disk space for the writes that must work on a full disk. Even an erasure needs room:
-// it overwrites its PDF in the log, and the log must then be written back.
+// it overwrites its PDF, or a piece of it, in the log, and the log must then be written back.
 type reserve struct {
 	dir        dataDir
 	size, held int64
@@ -111,8 +111,7 @@ func (w *groupWriter) commitOnReserve(ctx context.Context, group []*change) {
 			if c.kind == accepting {
 				need *= 2 // a document is no use without room for its PDF
 			}
-			// Beyond the reserve, its copy in the log needs room of its own.
-			if need+max(0, c.weight()-w.reserve.size) > room {
+			if need > room {
 				c.err = w.reserve.errFull()
 				continue
 			}

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -53,6 +54,9 @@ const (
 type database interface {
 	// reader runs single statements outside any transaction, and only reads.
 	reader() session
+	// readBlob appends the one value that a query finds, or returns ErrNotFound. It allocates no copy, so a long file
+	// leaves no garbage.
+	readBlob(ctx context.Context, into *bytes.Buffer, query string, args ...any) error
 	// write runs change in one durable transaction. It may run change more than once.
 	write(ctx context.Context, change func(session) error) error
 	// writeFor is write for a client. It keeps one client from taking what the others need.

@@ -34,8 +34,9 @@ func (c *clockReadings) add(now time.Time) (earliest, latest int64) {
 	return earliest, slices.Max(c.micros)
 }
 
-// Sweep deletes the tokens and keys that have expired, and the facts of failed calls with their keys. They stop
-// counting at their expiry, swept or not. It also repairs what a clock that ran ahead has dated in the far future.
+// Sweep deletes the tokens and keys that have expired, the facts of failed calls with their keys, and the objects
+// that nothing keeps. Tokens and keys stop counting at their expiry, swept or not.
+// It also repairs what a clock that ran ahead has dated in the far future.
 func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	earliest, latest := s.sweeps.add(now)
 	future := latest + farAhead.Microseconds()
@@ -50,6 +51,9 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 		// A key deleted early would be charged again. The outer test spares one that was bound anew while this waited for its row.
 		{`DELETE FROM calls WHERE expires_at <= $1 AND (client_id, key_digest) IN (SELECT client_id, key_digest FROM calls
 			WHERE status <> 'pending' AND status <> 'failed' AND expires_at <= $1 LIMIT $2)`, earliest},
+		// A wrong clock can at worst fail a write, which is then tried again.
+		{expireObjects("<="), now.UnixMicro()},
+		{expireObjects(">"), future},
 	} {
 		for changed := int64(sweepStep); changed == sweepStep; {
 			var err error
@@ -58,27 +62,37 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 			}
 		}
 	}
-	return s.sweepFailed(ctx, now)
+	forgotten, err := s.sweepFailed(ctx, now)
+	if err != nil {
+		return err
+	}
+	purged, err := s.sweepObjects(ctx)
+	return errors.Join(err, s.db.scrub(ctx, forgotten || purged))
+}
+
+func expireObjects(comparison string) string {
+	return `UPDATE objects SET state = 'doomed', expires_at = 0 WHERE state <> 'kept' AND (evidence_id, name) IN (
+		SELECT evidence_id, name FROM objects WHERE state <> 'kept' AND state <> 'doomed' AND expires_at ` + comparison + ` $1 LIMIT $2)`
 }
 
 // sweepFailed need not doubt the clock: a failed call was never charged, and its caller has to send it again anyway.
-func (s *Store) sweepFailed(ctx context.Context, now time.Time) error {
+func (s *Store) sweepFailed(ctx context.Context, now time.Time) (bool, error) {
 	for swept := false; ; swept = true {
 		var call Call
 		// The test for pending is the one by which SQLite knows the index.
 		err := queryOne(ctx, s.db.reader(), call.scan, `SELECT `+callColumns+` FROM calls
 			WHERE status <> 'pending' AND status = 'failed' AND expires_at <= $1 LIMIT 1`, now.UnixMicro())
 		if errors.Is(err, ErrNotFound) {
-			return s.db.scrub(ctx, swept)
+			return swept, nil
 		} else if err != nil {
-			return err
+			return swept, err
 		}
-		err = s.db.writeFor(ctx, clientWrite{flow{erasing, call.Key.ClientID}, call.Load.Bytes}, func(tx session) error {
+		err = s.db.writeFor(ctx, erasureOf(call.Key.ClientID, call.Load.Bytes), func(tx session) error {
 			_, err := forgetFailedCall(ctx, tx, call.Key, now)
 			return err
 		})
 		if err != nil {
-			return err
+			return swept, err
 		}
 	}
 }

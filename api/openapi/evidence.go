@@ -38,7 +38,7 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 				"200": answer("The PDF.", pdfFile(), "ETag"),
 				"206": answer("The range asked for.", pdfFile(), "ETag"),
 				"304": answer("Your copy is the file.", nil, "ETag"),
-			}, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeEvidenceFailed),
+			}, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeDoesNotFit, wire.CodeEvidenceFailed),
 		}},
 		wire.PathUsage: {Get: &huma.Operation{
 			OperationID: "getUsage", Summary: "Read limits and charges",
@@ -78,7 +78,7 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 				body(d, mediaJSON, wire.Answer{Results: []wire.Result{examplePending()}}), append(headers, "Retry-After")...),
 		}, wire.CodeKeyRequired, wire.CodeKeyInvalid, wire.CodeMalformedJSON, wire.CodeIncompleteBody,
 			wire.CodeInProgress, wire.CodeConflict, wire.CodeErased, wire.CodeTooLarge, wire.CodeInvalidDocument,
-			wire.CodeBatchExceedsLimit, wire.CodeEvidenceFailed, wire.CodeOutcomeUnknown),
+			wire.CodeBatchExceedsLimit, wire.CodeDoesNotFit, wire.CodeEvidenceFailed, wire.CodeOutcomeUnknown),
 	}
 }
 

@@ -59,6 +59,9 @@ type Result struct {
 	Level     string    `json:"level,omitzero" enum:"B-B,B-T,B-LT,B-LTA" doc:"The PAdES level of the seal."`
 	Warnings  []string  `json:"warnings" nullable:"false" doc:"What could not be drawn as it was sent."`
 	CreatedAt time.Time `json:"created_at,omitzero" doc:"When the document was accepted. Lists are ordered and filtered by it."`
+
+	Failure       Code   `json:"failure,omitzero" enum:"evidence_failed,does_not_fit" doc:"Why it failed. Only after evidence_failed can the same body succeed."`
+	FailureDetail string `json:"failure_detail,omitzero" doc:"With does_not_fit, the size and pages reached, and what took the room."`
 }
 
 // Page is one page of a client's evidence, newest first.

@@ -45,6 +45,8 @@ var Kinds = []Kind{
 		"Fix each error listed under errors and send the request again. The key is still free."},
 	{CodeBatchExceedsLimit, http.StatusUnprocessableEntity, "batch-exceeds-limit", "Batch exceeds limit",
 		"The batch has more documents than this client's evidence limit allows in a minute. Split it."},
+	{CodeDoesNotFit, http.StatusUnprocessableEntity, "does-not-fit", "Does not fit",
+		"Nothing was charged, and the facts are removed. Shorten or split the document; the key takes the new body."},
 	{CodeRateLimited, http.StatusTooManyRequests, "rate-limit", "Too many requests",
 		"Nothing was started or spent. Wait for Retry-After, with jitter, then send the same request again."},
 	{CodeEvidenceFailed, http.StatusInternalServerError, "evidence-failed", "Evidence failed",

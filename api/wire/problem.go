@@ -23,6 +23,7 @@ const (
 	CodeRange             Code = "range_not_satisfiable"
 	CodeInvalidDocument   Code = "invalid_document"
 	CodeBatchExceedsLimit Code = "batch_exceeds_limit"
+	CodeDoesNotFit        Code = "does_not_fit"
 	CodeRateLimited       Code = "realtime_rate_limited"
 	CodeEvidenceFailed    Code = "evidence_failed"
 	CodeInternal          Code = "internal_error"
@@ -39,7 +40,7 @@ type Problem struct {
 	Instance string   `json:"instance" format:"uri-reference" doc:"The path that was called."`
 	Code     Code     `json:"code"`
 	Counter  string   `json:"counter,omitzero" enum:"standard,evidence,backlog,token,public,invalid_token" doc:"On a 429, what ran out."`
-	Errors   []Fault  `json:"errors,omitempty" nullable:"false" doc:"With invalid_document, each fault."`
+	Errors   []Fault  `json:"errors,omitempty" nullable:"false" doc:"With invalid_document, each fault. With does_not_fit, the document that is too large."`
 	IDs      []string `json:"ids,omitempty" nullable:"false" doc:"The evidence ids of a call that was accepted, in the order sent."`
 }
 
