@@ -43,6 +43,14 @@ type Document struct {
 	Events   []Event        `json:"events,omitzero"`
 	Sections []Section      `json:"sections,omitzero"`
 	Data     jsontext.Value `json:"data,omitzero"` // any JSON; embedded and signed, not drawn
+
+	Output Output `json:"output,omitzero"`
+}
+
+// Output is how the file is to be made.
+type Output struct {
+	Order []string `json:"order,omitzero"` // blocks to draw first: "facts", "parties", "files", "checks", "events", "sections"
+	Style string   `json:"style,omitzero"` // "screen", the default, or "fax"
 }
 
 // encode refuses text that is not UTF-8, where package json's first version would silently replace it.
@@ -50,10 +58,11 @@ func (d Document) encode(files *form) ([]byte, error) {
 	return json.Marshal(d, jsontext.PreserveRawStrings(true), json.WithMarshalers(files.marshalers()))
 }
 
-// Fact is a labelled value.
+// Fact is a labelled value, or a labelled time, which is printed in the document's zone.
 type Fact struct {
-	Label string `json:"label"`
-	Value Value  `json:"value"`
+	Label string    `json:"label"`
+	Value Value     `json:"value"`
+	Time  time.Time `json:"time,omitzero"` // in the place of Value
 }
 
 // Party is someone who took part.
@@ -91,9 +100,10 @@ type CheckResult string
 
 // The results of a check.
 const (
-	Passed  CheckResult = "passed"
-	Failed  CheckResult = "failed"
-	Unknown CheckResult = "unknown"
+	Passed        CheckResult = "passed"
+	Failed        CheckResult = "failed"
+	Unknown       CheckResult = "unknown"
+	NotApplicable CheckResult = "not_applicable"
 )
 
 // Event is one entry of the timeline.

@@ -50,15 +50,19 @@ func TestDocumentHasTheMembersOfTheSchema(t *testing.T) {
 
 func TestNothingIsRounded(t *testing.T) {
 	body, err := Document{
-		Title:  "<T>",
-		Facts:  []Fact{{"a", Number("219.90")}, {"b", Int(9007199254740993)}, {"c", Text("1")}, {"d", Bool(false)}, {Label: "e"}},
+		Title: "<T>",
+		Facts: []Fact{
+			{Label: "a", Value: Number("219.90")}, {Label: "b", Value: Int(9007199254740993)}, {Label: "c", Value: Text("1")},
+			{Label: "d", Value: Bool(false)}, {Label: "e"}, {Label: "f", Time: time.Date(2026, 3, 4, 8, 30, 0, 1, time.UTC)},
+		},
 		Files:  []File{{Name: "empty", Content: []byte{}}},
 		Events: []Event{{At: time.Date(2026, 3, 4, 9, 30, 0, 1, time.FixedZone("", 3600)), Action: "A"}},
 		Data:   json.RawMessage(`{"n": 1.10, "s": "\u00e9"}`),
 	}.encode(&form{})
 	require.NoError(t, err)
 	assert.Equal(t, `{"title":"<T>","facts":[{"label":"a","value":219.90},{"label":"b","value":9007199254740993},`+
-		`{"label":"c","value":"1"},{"label":"d","value":false},{"label":"e","value":null}],"files":[{"name":"empty","content":""}],`+
+		`{"label":"c","value":"1"},{"label":"d","value":false},{"label":"e","value":null},`+
+		`{"label":"f","value":null,"time":"2026-03-04T08:30:00.000000001Z"}],"files":[{"name":"empty","content":""}],`+
 		`"events":[{"at":"2026-03-04T09:30:00.000000001+01:00","action":"A"}],"data":{"n":1.10,"s":"\u00e9"}}`, string(body))
 	_, err = evidence.Parse(body)
 	assert.NoError(t, err)
@@ -88,7 +92,7 @@ func TestWhatWouldBeChangedOnTheWayIsNotSent(t *testing.T) {
 	defer server.Close()
 	c, err := New(Config{URL: server.URL, ClientID: "id", ClientSecret: "secret", MaxAttempts: 1})
 	require.NoError(t, err)
-	fact := func(value Value) Source { return Document{Title: "T", Facts: []Fact{{"l", value}}} }
+	fact := func(value Value) Source { return Document{Title: "T", Facts: []Fact{{Label: "l", Value: value}}} }
 	for _, source := range []Source{
 		Document{Title: "caf\xe9"}, fact(Text("caf\xe9")), fact(Number("1,50")), fact(Number("")), fact(Number(`"1"`)),
 		Document{Title: "T", Data: json.RawMessage(`{`)}, JSON(`{"title":"A"},{"title":"B"}`), JSON(nil),

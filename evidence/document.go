@@ -53,6 +53,9 @@ const (
 
 // Output is how the file is to be made.
 type Output struct {
+	Order []Block // the blocks to draw first, each at most once
+	Style Style
+
 	Stamp bool // the evidence id is printed in the margin of each page that is shown before
 }
 
@@ -60,6 +63,7 @@ type Output struct {
 type Fact struct {
 	Label string
 	Value Value
+	Time  *Time // if set, it stands in the place of Value
 }
 
 // Value is the value of a fact or of a table's cell. The zero Value is null.
@@ -129,9 +133,10 @@ type Result string
 
 // The results of a check.
 const (
-	Passed  Result = "passed"
-	Failed  Result = "failed"
-	Unknown Result = "unknown"
+	Passed        Result = "passed"
+	Failed        Result = "failed"
+	Unknown       Result = "unknown"
+	NotApplicable Result = "not_applicable"
 )
 
 // Event is one entry of the timeline.

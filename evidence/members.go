@@ -51,12 +51,31 @@ var documentShape = asDocument((&object[Document]{noun: "a document", members: [
 		"Free blocks of text, facts, a table and an image."),
 	optional("data", dataShape, func(d *Document) *bool { return &d.HasData },
 		"Any JSON. It is embedded and signed, but not drawn."),
+	optional("output", outputShape, func(d *Document) *Output { return &d.Output },
+		"How the file is to be made."),
 }}).shape())
 
-var factsShape = listOf((&object[Fact]{noun: "a fact", members: []member[Fact]{
-	required("label", textShape, func(f *Fact) *string { return &f.Label }, "What the value is."),
-	optional("value", valueShape, func(f *Fact) *Value { return &f.Value }, "A number appears exactly as written."),
-}}).shape(), countRow)
+var outputShape = (&object[Output]{noun: "the output", members: []member[Output]{
+	optional("order", orderShape, func(o *Output) *[]Block { return &o.Order },
+		"The blocks to draw first. The rest follow as usual."),
+	optional("style", oneOf(Screen, Fax), func(o *Output) *Style { return &o.Style },
+		"screen by default. fax is black on white, with no text under 12 points."),
+}}).shape()
+
+var factsShape = listOf((&object[Fact]{
+	noun: "a fact",
+	members: []member[Fact]{
+		required("label", textShape, func(f *Fact) *string { return &f.Label }, "What the value is."),
+		optional("value", valueShape, func(f *Fact) *Value { return &f.Value }, "A number appears exactly as written."),
+		optional("time", pointerTo(timeShape), func(f *Fact) **Time { return &f.Time },
+			"In the place of a value: a time, which is read and printed like an event's."),
+	},
+	check: func(p *parser, _ *Fact, members givenMembers) {
+		if members.has("time") && members.has("value") {
+			p.addErrorIn(members, "time", `stands in the place of "value"; send only one of them`)
+		}
+	},
+}).shape(), countRow)
 
 var partyShape = (&object[Party]{noun: "a party", members: []member[Party]{
 	required("name", textShape, func(p *Party) *string { return &p.Name }, "A person or an organisation."),
@@ -67,7 +86,7 @@ var partyShape = (&object[Party]{noun: "a party", members: []member[Party]{
 
 var checkShape = (&object[Check]{noun: "a check", members: []member[Check]{
 	required("name", textShape, func(c *Check) *string { return &c.Name }, "What was checked."),
-	required("result", oneOf(Passed, Failed, Unknown), func(c *Check) *Result { return &c.Result }, "How it came out."),
+	required("result", oneOf(Passed, Failed, Unknown, NotApplicable), func(c *Check) *Result { return &c.Result }, "How it came out."),
 	optional("detail", textShape, func(c *Check) *string { return &c.Detail }, "Why, or by what means."),
 }}).shape()
 

@@ -45,15 +45,16 @@ var nameShape = parsedText(schema{MinLength: 1}, func(text string, into *string)
 	return nil
 })
 
-// oneOf describes a word from a fixed list, in any case.
+// oneOf describes a word from a fixed list, in any case, its parts joined as in a member's name or by a space.
 func oneOf[T ~string](words ...T) shape[T] {
 	names := make([]string, len(words))
 	for i, word := range words {
 		names[i] = string(word)
 	}
 	return parsedText(schema{Enum: literals(names...), Examples: literals(names[0])}, func(text string, into *T) error {
+		spelling := strings.TrimSpace(text)
 		for _, word := range words {
-			if strings.EqualFold(strings.TrimSpace(text), string(word)) {
+			if sameWords(strings.ReplaceAll(spelling, " ", "_"), strings.ToLower(string(word))) {
 				*into = word
 				return nil
 			}

@@ -30,7 +30,7 @@ func (c *composer) checks() {
 	table.Decorate = func(row int, f flow.Fragment) {
 		rule(row, f)
 		if f.First {
-			c.mark(checks[row].Result, c.Left(5.5, 0), f.Top+table.Padding+6.75)
+			c.mark(checks[row].Result, c.Left(5.5, 0), f.Top+table.Padding+c.Drawn(&cellStyle).Leading/2+0.25)
 		}
 	}
 	c.Table(table, tag.Root)
@@ -42,11 +42,13 @@ func (c *composer) result(result evidence.Result) flow.Span {
 		return flow.Span{Text: c.labels.Passed, Style: &passedStyle}
 	case evidence.Failed:
 		return flow.Span{Text: c.labels.Failed, Style: &failedStyle}
+	case evidence.NotApplicable:
+		return flow.Span{Text: c.labels.NotApplicable, Style: &unknownStyle}
 	}
 	return flow.Span{Text: c.labels.Unknown, Style: &unknownStyle}
 }
 
-// mark draws, around x and y, a tick in a disc, a cross in a square, or a dash in a ring.
+// mark draws, around x and y, a tick in a disc, a cross in a square, a dash in a ring, or a slash.
 func (c *composer) mark(result evidence.Result, x, y float64) {
 	const size, pen = 11, 1.3
 	switch result {
@@ -55,9 +57,11 @@ func (c *composer) mark(result evidence.Result, x, y float64) {
 		c.Canvas.Line(x-2.5, y+0.2, x-0.7, y+2, pen, canvas.White)
 		c.Canvas.Line(x-0.7, y+2, x+2.5, y-1.8, pen, canvas.White)
 	case evidence.Failed:
-		c.Canvas.Fill(x-5, y-5, 10, 10, red)
+		c.Canvas.Fill(x-5, y-5, 10, 10, c.theme.alarm)
 		c.Canvas.Line(x-2.1, y-2.1, x+2.1, y+2.1, pen, canvas.White)
 		c.Canvas.Line(x-2.1, y+2.1, x+2.1, y-2.1, pen, canvas.White)
+	case evidence.NotApplicable:
+		c.Canvas.Line(x-3, y+4, x+3, y-4, pen, muted)
 	default:
 		c.Canvas.Dot(x, y, size, muted)
 		c.Canvas.Dot(x, y, size-2, canvas.White)

@@ -15,6 +15,14 @@ type entry struct {
 	style        *flow.Style
 }
 
+func (c *composer) entry(fact *evidence.Fact, style *flow.Style) entry {
+	if fact.Time != nil {
+		return entry{fact.Label, c.time(*fact.Time), style}
+	}
+	value := c.value(fact.Value, style)
+	return entry{fact.Label, value.Text, value.Style}
+}
+
 // facts draws facts in a grid, in reading order. Each takes as many of its columns as it needs.
 func (c *composer) facts(facts []evidence.Fact) {
 	const columns = 4
@@ -29,13 +37,13 @@ func (c *composer) facts(facts []evidence.Fact) {
 		mark, r := c.Text.Mark(), c.NewRow()
 		r.Top, r.Bottom, r.Decorate = 5, 5, rule
 		for used := 0.0; len(facts) > 0 && used < columns; facts = facts[1:] {
-			span := c.value(facts[0].Value, &valueStyle)
-			label, value := c.shapeEntry(entry{facts[0].Label, span.Text, span.Style})
+			fact := c.entry(&facts[0], &valueStyle)
+			label, value := c.shapeEntry(fact)
 			taken := min(columns, math.Ceil((max(label.Width, value.Width)+gutter)/pitch))
 			if used+taken > columns {
 				break
 			}
-			c.shapedField(r.Cell(used*pitch, taken*pitch-gutter, flow.Start), list, label, value, span.Style)
+			c.shapedField(r.Cell(used*pitch, taken*pitch-gutter, flow.Start), list, label, value, fact.style)
 			used += taken
 		}
 		c.Place(r)

@@ -69,7 +69,7 @@ func compareEvents(a, b evidence.Event) int { return a.At.Compare(b.At) }
 // tally counts the checks by their results, in a form that needs no plural.
 func (c *composer) tally() string {
 	var parts []string
-	for _, result := range [...]evidence.Result{evidence.Passed, evidence.Failed, evidence.Unknown} {
+	for _, result := range [...]evidence.Result{evidence.Passed, evidence.Failed, evidence.Unknown, evidence.NotApplicable} {
 		count := 0
 		for _, check := range c.doc.Checks {
 			if check.Result == result {

@@ -80,7 +80,7 @@ func (c *composer) card(r *flow.Row, party *evidence.Party, x, width float64) er
 
 func (c *composer) stackFacts(r *flow.Row, facts []evidence.Fact, list tag.Element) {
 	for _, fact := range facts {
-		value := c.value(fact.Value, &cellStyle)
-		c.field(r.Gap(3), list, fact.Label, value.Text, value.Style)
+		e := c.entry(&fact, &cellStyle)
+		c.field(r.Gap(3), list, e.label, e.value, e.style)
 	}
 }

@@ -2,7 +2,6 @@
 package pdf
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -81,10 +80,11 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 	pages := r.flows.Get().(*flow.Flow)
 	width, height := paperSize(doc.Paper)
 	pages.Start(dst, r.fonts.Begin(doc.Language.String()), width, height, readsRightToLeft(doc.Language))
+	pages.SetFax(doc.Output.Style == evidence.Fax)
 	pages.File.Expect(expectedSize(doc))
 
 	c := &draft.composer
-	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color)}
+	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color, pages.Fax())}
 	c.sealBlock(logo.picture)
 	if err := c.body(); err != nil {
 		c.Text.End()
@@ -115,20 +115,8 @@ func (d *Draft) Finish() (Output, error) {
 // body draws all that the client submitted.
 func (c *composer) body() error {
 	c.opening()
-	if len(c.doc.Facts) > 0 {
-		c.Keep(c.heading(c.labels.Facts))
-		c.facts(c.doc.Facts)
-	}
-	if err := c.parties(); err != nil {
+	if err := c.blocks(); err != nil {
 		return err
-	}
-	c.files()
-	c.checks()
-	c.timeline()
-	for i := range c.doc.Sections {
-		if err := cmp.Or(c.section(&c.doc.Sections[i]), c.File.CheckSize()); err != nil {
-			return err
-		}
 	}
 	if c.doc.HasData {
 		c.paragraph(c.labels.Data, &noteStyle, blockSpace)

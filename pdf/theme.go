@@ -26,7 +26,7 @@ var (
 	strongStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: ink}
 	quietStyle   = flow.Style{Size: 8.5, Leading: 13, Color: muted}
 	noteStyle    = flow.Style{Size: 8.5, Leading: 12, Color: muted}
-	labelStyle   = flow.Style{Size: 8, Leading: 12, Color: muted}
+	labelStyle   = flow.Style{Size: 8, Leading: 12, Color: muted, Label: true}
 	codeStyle    = flow.Style{Face: typeset.Mono, Size: 8.5, Leading: 13, Color: ink}
 	digestStyle  = flow.Style{Face: typeset.Mono, Size: 7.5, Leading: 12, Color: muted}
 	smallStyle   = flow.Style{Size: 7.5, Leading: 11, Color: muted}
@@ -43,18 +43,23 @@ const (
 	ruleWidth  = 0.5
 )
 
-// theme is what follows from the brand's colour.
+// theme is what follows from the brand's colour. Package flow makes text and lines fit for a fax; what is filled is chosen here.
 type theme struct {
 	brand   canvas.Color
 	accent  canvas.Color // the brand's colour, dark enough to read on white
 	tint    canvas.Color
+	alarm   canvas.Color
 	heading flow.Style
 	link    flow.Style
 	badge   flow.Style
 	role    flow.Style
 }
 
-func newTheme(brand canvas.Color) theme {
+func newTheme(brand canvas.Color, fax bool) theme {
+	paleness, headingSize, alarm := 0.93, 12.0, red
+	if fax { // where other text is as large as a heading otherwise is
+		brand, paleness, headingSize, alarm = canvas.Black, 1, 15, canvas.Black
+	}
 	accent := brand
 	for accent.Luminance() > 0.15 { // a contrast of 4.5 to 1, on the tint too
 		accent = accent.Mix(canvas.Black, 0.05)
@@ -62,8 +67,9 @@ func newTheme(brand canvas.Color) theme {
 	return theme{
 		brand:   brand,
 		accent:  accent,
-		tint:    accent.Mix(canvas.White, 0.93),
-		heading: flow.Style{Face: typeset.Bold, Size: 12, Leading: 17, Color: accent},
+		tint:    accent.Mix(canvas.White, paleness),
+		alarm:   alarm,
+		heading: flow.Style{Face: typeset.Bold, Size: headingSize, Leading: headingSize + 5, Color: accent},
 		badge:   flow.Style{Face: typeset.Bold, Size: 9.5, Leading: 14, Color: accent},
 		link:    flow.Style{Size: 7.5, Leading: 12, Color: accent},
 		role:    flow.Style{Size: 8.5, Leading: 12, Color: accent},

@@ -37,7 +37,7 @@ func (c *composer) timeline() {
 	var top, bottom float64
 	beads := make([]float64, 0, 32)
 	table.Decorate = func(row int, f flow.Fragment) {
-		bead := f.Top + table.Padding + 7
+		bead := f.Top + table.Padding + c.Drawn(&strongStyle).Leading/2 + 0.5
 		if f.First {
 			beads = append(beads, bead)
 		}

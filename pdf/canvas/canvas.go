@@ -14,6 +14,8 @@ import (
 
 // Canvas is a run of pages. Lengths are points from a page's top left corner.
 type Canvas struct {
+	Fax bool // every line but a white one is black, and thick enough for a fax to keep it
+
 	pdf           *fpdf.Fpdf
 	width, height float64
 	fill, pen     Color
@@ -69,6 +71,10 @@ func (c *Canvas) setFill(color Color) {
 }
 
 func (c *Canvas) setPen(width float64, color Color) {
+	if c.Fax && color != White {
+		const scanLine = 0.75 // at 98 to the inch
+		width, color = max(width, scanLine), Black
+	}
 	if color != c.pen {
 		c.pen = color
 		c.pdf.SetDrawColor(int(color.R), int(color.G), int(color.B))

@@ -13,7 +13,7 @@ const (
 	longestWord   = 110
 	longestNoWrap = 180
 	// narrowestProse keeps sentences from being set one word to a line. It also holds any character, or its code.
-	narrowestProse = 72
+	narrowestProse, narrowestFaxProse = 72, 96
 	// narrowestColumn holds any character of ASCII.
 	narrowestColumn = 14
 )
@@ -21,17 +21,25 @@ const (
 // density is how closely a table is set.
 type density struct{ scale, gutter float64 }
 
-var (
-	normal  = density{scale: 1, gutter: 14}
-	compact = density{scale: 0.85, gutter: 8}
-)
+var normal = density{scale: 1, gutter: 14}
+
+// compact returns the closest setting that can be read.
+func (f *Flow) compact() density {
+	if f.Fax() {
+		return density{scale: 1, gutter: 8}
+	}
+	return density{scale: 0.85, gutter: 8}
+}
 
 // measure finds the least width that each column can be read in, and the most that it can use.
 func (f *Flow) measure(t *Table) {
 	for i := range t.Columns {
 		c := &t.Columns[i]
-		c.index, c.head = i, f.Shape(c.Head, t.HeadStyle)
-		c.minWidth = max(narrowestColumn, min(c.head.MinWidth, longestWord), min(c.head.Width/3, narrowestProse))
+		c.index, c.head, c.prose = i, f.Shape(c.Head, t.HeadStyle), narrowestProse
+		if f.Fax() {
+			c.prose = narrowestFaxProse
+		}
+		c.minWidth = max(narrowestColumn, min(c.head.MinWidth, longestWord), min(c.head.Width/3, c.prose))
 		c.maxWidth = max(c.minWidth, c.head.Width)
 	}
 	f.cells = f.cells[:0]
@@ -56,7 +64,7 @@ func (f *Flow) measureRest(t *Table, c *Column, sampled int) {
 		if !c.NoWrap {
 			main, note := t.Cell(row, c.index)
 			length := max(len(main.Text), len(note.Text))
-			if length <= longest && (c.minWidth >= narrowestProse || isPrintableASCII(main.Text) && isPrintableASCII(note.Text)) {
+			if length <= longest && (c.minWidth >= c.prose || isPrintableASCII(main.Text) && isPrintableASCII(note.Text)) {
 				continue
 			}
 			longest = max(longest, length)
@@ -78,7 +86,7 @@ func (c *Column) widenFor(cell shapedCell) {
 	if c.NoWrap {
 		c.minWidth = max(c.minWidth, min(width, longestNoWrap))
 	} else {
-		c.minWidth = max(c.minWidth, min(max(main.MinWidth, note.MinWidth), longestWord), min(width, narrowestProse))
+		c.minWidth = max(c.minWidth, min(max(main.MinWidth, note.MinWidth), longestWord), min(width, c.prose))
 	}
 }
 
@@ -142,7 +150,7 @@ func spread(columns []Column, spare, level float64, s density) {
 }
 
 // nextPart appends to part as many of the columns as read well in width, and fits them.
-func nextPart(part, columns []Column, width float64) []Column {
+func nextPart(part, columns []Column, width float64, compact density) []Column {
 	const comfortable = 140
 	part = append(part, columns[0])
 	for _, c := range columns[1:] {

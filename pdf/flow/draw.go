@@ -134,8 +134,8 @@ func (f *Flow) Footer(page int, text typeset.Text, style *Style, align Align) {
 	f.setInText(false)
 	var storage [1]typeset.Line
 	content := &f.File.Page(page).Content
-	*content = appendColor(f.File.Tags.AppendBegin(*content, tag.Artifact), style.Color)
-	*content = f.Text.Draw(*content, f.Text.Break(storage[:0], text, f.Width), f.frame(0, f.Width, align, f.bottom()+drop, style.Leading))
+	*content = appendColor(f.File.Tags.AppendBegin(*content, tag.Artifact), f.Drawn(style).Color)
+	*content = f.Text.Draw(*content, f.Text.Break(storage[:0], text, f.Width), f.frame(0, f.Width, align, f.bottom()+drop, f.Drawn(style).Leading))
 	*content = tag.AppendEnd(*content)
 }
 

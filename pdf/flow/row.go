@@ -6,13 +6,6 @@ import (
 	"vidimus/pdf/typeset"
 )
 
-// Style is how a text looks.
-type Style struct {
-	Face          typeset.Style
-	Size, Leading float64
-	Color         canvas.Color
-}
-
 // Align is where things stand in a cell.
 type Align uint8
 
@@ -85,11 +78,6 @@ func (f *Flow) NewRow() *Row {
 	return r
 }
 
-// Shape shapes a text in a style.
-func (f *Flow) Shape(text string, style *Style) typeset.Text {
-	return f.Text.Shape(text, style.Face, style.Size)
-}
-
 // Cell begins the cell that what follows goes into.
 func (r *Row) Cell(x, width float64, align Align) *Row {
 	r.cells = append(r.cells, cell{x: x, width: width, align: align, start: len(r.parts), end: len(r.parts)})
@@ -114,7 +102,8 @@ func (r *Row) Shaped(text typeset.Text, style *Style, owner tag.Element) *Row {
 	r.lines = r.flow.Text.Break(r.lines, text, r.cells[len(r.cells)-1].width)
 	count := len(r.lines) - first
 	prose := count > 1 && style.Face != typeset.Mono
-	return r.add(part{first: first, count: count, leading: style.Leading, color: style.Color, owner: owner, prose: prose})
+	drawn := r.flow.Drawn(style)
+	return r.add(part{first: first, count: count, leading: drawn.Leading, color: drawn.Color, owner: owner, prose: prose})
 }
 
 // Link adds an address that leads to itself.

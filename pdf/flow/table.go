@@ -41,6 +41,7 @@ type Column struct {
 
 	index              int // in the table, or rowNumbers
 	minWidth, maxWidth float64
+	prose              float64 // the least width of what wraps
 	head               typeset.Text
 }
 
@@ -66,6 +67,7 @@ type shapedSpan struct {
 func (f *Flow) Table(t *Table, parent tag.Element) {
 	defer f.File.Measure(archive.Tables)()
 	f.measure(t)
+	compact := f.compact()
 	if fit(t.Columns, f.Width, normal) {
 		f.drawTable(t, t.Columns, normal, parent)
 		return
@@ -79,7 +81,7 @@ func (f *Flow) Table(t *Table, parent tag.Element) {
 	numbers.maxWidth = numbers.minWidth
 	var part []Column
 	for first := 0; first < len(t.Columns) && !f.File.Full(); first += len(part) - 1 {
-		part = nextPart(append(part[:0], numbers), t.Columns[first:], f.Width)
+		part = nextPart(append(part[:0], numbers), t.Columns[first:], f.Width, compact)
 		caption, r := t.Caption(first+1, first+len(part)-1), f.NewRow()
 		if first > 0 {
 			r.Before = 16
@@ -98,7 +100,7 @@ func (f *Flow) drawTable(t *Table, columns []Column, density density, parent tag
 	for i := range columns {
 		c := &columns[i]
 		head.Cell(c.X+c.Inset, c.Width-c.Inset, c.Align)
-		head.Shaped(c.head.Sized(t.HeadStyle.Size*density.scale), t.HeadStyle, tags.Add(owner, tag.ColumnHead))
+		head.Shaped(c.head.Sized(f.Drawn(t.HeadStyle).Size*density.scale), t.HeadStyle, tags.Add(owner, tag.ColumnHead))
 	}
 	if t.Rows == 0 {
 		f.Place(head)
@@ -142,7 +144,7 @@ func (f *Flow) addCell(r *Row, c *Column, cell shapedCell, scale float64, owner 
 	r.Cell(x, width, c.Align)
 	for i := range cell {
 		if span := &cell[i]; span.style != nil {
-			r.Shaped(span.text.Sized(span.style.Size*scale), span.style, owner)
+			r.Shaped(span.text.Sized(f.Drawn(span.style).Size*scale), span.style, owner)
 		}
 	}
 }

@@ -5,6 +5,7 @@ var arabic = Labels{
 	EvidenceID:    "معرّف الدليل",
 	SealedAt:      "وقت الختم",
 	SubmittedBy:   "مقدَّم من",
+	SealedBy:      "خُتم بواسطة",
 	IssuedOffline: "صادر دون اتصال",
 	Proves: "يثبت الختم الرقمي على هذا الملف من قدّم كل ما يرد أسفل هذا القسم، ومتى قدّمه، وأن شيئًا لم يتغير منذ ذلك الحين. " +
 		"ولا يثبت صحة ما قُدّم.",
@@ -45,6 +46,8 @@ var arabic = Labels{
 	Yes:      "نعم",
 	No:       "لا",
 	Embedded: "مضمَّن في ملف PDF هذا",
+
+	NotApplicable: "لا ينطبق",
 
 	SubmittedImage: "صورة مقدَّمة",
 	Columns:        "الأعمدة من {first} إلى {last} من أصل {total}",

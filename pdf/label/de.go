@@ -5,6 +5,7 @@ var german = Labels{
 	EvidenceID:    "Nachweis-ID",
 	SealedAt:      "Zeitpunkt der Siegelung",
 	SubmittedBy:   "Eingereicht von",
+	SealedBy:      "Versiegelt von",
 	IssuedOffline: "Offline ausgestellt",
 	Proves: "Das digitale Siegel dieser Datei belegt, wer alles unterhalb dieses Blocks wann eingereicht hat und dass seitdem nichts verändert wurde. " +
 		"Es belegt nicht, dass das Eingereichte wahr ist.",
@@ -45,6 +46,8 @@ var german = Labels{
 	Yes:      "Ja",
 	No:       "Nein",
 	Embedded: "In dieses PDF eingebettet",
+
+	NotApplicable: "Nicht zutreffend",
 
 	SubmittedImage: "Eingereichtes Bild",
 	Columns:        "Spalten {first} bis {last} von {total}",

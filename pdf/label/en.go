@@ -5,6 +5,7 @@ var english = Labels{
 	EvidenceID:    "Evidence ID",
 	SealedAt:      "Time of sealing",
 	SubmittedBy:   "Submitted by",
+	SealedBy:      "Sealed by",
 	IssuedOffline: "Issued offline",
 	Proves: "The digital seal on this file proves who submitted everything below this block, and when, " +
 		"and that nothing has changed since. It does not prove that what was submitted is true.",
@@ -44,6 +45,8 @@ var english = Labels{
 	Yes:      "Yes",
 	No:       "No",
 	Embedded: "Embedded in this PDF",
+
+	NotApplicable: "Not applicable",
 
 	SubmittedImage: "Submitted image",
 	Columns:        "Columns {first} to {last} of {total}",

@@ -5,6 +5,7 @@ var spanish = Labels{
 	EvidenceID:    "ID de la evidencia",
 	SealedAt:      "Fecha y hora del sellado",
 	SubmittedBy:   "Presentada por",
+	SealedBy:      "Sellada por",
 	IssuedOffline: "Emitida sin conexión",
 	Proves: "El sello digital de este archivo prueba quién presentó todo lo que figura bajo este bloque, y cuándo, y que nada ha cambiado desde entonces. " +
 		"No prueba que lo presentado sea cierto.",
@@ -45,6 +46,8 @@ var spanish = Labels{
 	Yes:      "Sí",
 	No:       "No",
 	Embedded: "Incrustado en este PDF",
+
+	NotApplicable: "No aplicable",
 
 	SubmittedImage: "Imagen presentada",
 	Columns:        "Columnas {first} a {last} de {total}",

@@ -5,6 +5,7 @@ var french = Labels{
 	EvidenceID:    "Identifiant de la preuve",
 	SealedAt:      "Date et heure du scellement",
 	SubmittedBy:   "Soumise par",
+	SealedBy:      "Scellée par",
 	IssuedOffline: "Émise hors ligne",
 	Proves: "Le cachet électronique de ce fichier prouve qui a soumis tout ce qui figure sous ce bloc, à quel moment, et que rien n’a changé depuis. " +
 		"Il ne prouve pas que les éléments soumis sont vrais.",
@@ -45,6 +46,8 @@ var french = Labels{
 	Yes:      "Oui",
 	No:       "Non",
 	Embedded: "Intégré à ce PDF",
+
+	NotApplicable: "Sans objet",
 
 	SubmittedImage: "Image soumise",
 	Columns:        "Colonnes {first} à {last} sur {total}",

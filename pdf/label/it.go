@@ -5,6 +5,7 @@ var italian = Labels{
 	EvidenceID:    "ID dell’evidenza",
 	SealedAt:      "Data e ora del sigillo",
 	SubmittedBy:   "Presentata da",
+	SealedBy:      "Sigillata da",
 	IssuedOffline: "Emessa offline",
 	Proves: "Il sigillo digitale di questo file prova chi ha presentato tutto ciò che segue questo riquadro, e quando, e che da allora nulla è cambiato. " +
 		"Non prova che quanto presentato sia vero.",
@@ -45,6 +46,8 @@ var italian = Labels{
 	Yes:      "Sì",
 	No:       "No",
 	Embedded: "Incorporato in questo PDF",
+
+	NotApplicable: "Non applicabile",
 
 	SubmittedImage: "Immagine presentata",
 	Columns:        "Colonne da {first} a {last} di {total}",

@@ -5,6 +5,7 @@ var japanese = Labels{
 	EvidenceID:    "証跡 ID",
 	SealedAt:      "シール付与日時",
 	SubmittedBy:   "提出者",
+	SealedBy:      "シール付与者",
 	IssuedOffline: "オフライン発行",
 	Proves: "このファイルの電子シールは、この欄より下のすべての内容を誰がいつ提出したか、およびその後変更されていないことを証明します。" +
 		"提出された内容が真実であることを証明するものではありません。",
@@ -45,6 +46,8 @@ var japanese = Labels{
 	Yes:      "はい",
 	No:       "いいえ",
 	Embedded: "この PDF に埋め込み済み",
+
+	NotApplicable: "該当なし",
 
 	SubmittedImage: "提出された画像",
 	Columns:        "全 {total} 列中 {first}～{last} 列",

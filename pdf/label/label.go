@@ -11,6 +11,7 @@ type Labels struct {
 	EvidenceID    string
 	SealedAt      string
 	SubmittedBy   string
+	SealedBy      string
 	IssuedOffline string // stands where the client's name would
 	Proves        string
 	ProvesOffline string // replaces Proves in a file made without the service
@@ -53,6 +54,8 @@ type Labels struct {
 	Yes      string
 	No       string
 	Embedded string // said of a file that travels inside the PDF
+
+	NotApplicable string // said of a check that had no bearing on the matter
 
 	// Notes.
 	SubmittedImage string // under every picture that came with the document

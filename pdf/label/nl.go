@@ -5,6 +5,7 @@ var dutch = Labels{
 	EvidenceID:    "Bewijs-ID",
 	SealedAt:      "Tijdstip van verzegeling",
 	SubmittedBy:   "Ingediend door",
+	SealedBy:      "Verzegeld door",
 	IssuedOffline: "Offline uitgegeven",
 	Proves: "Het digitale zegel op dit bestand bewijst wie alles onder dit blok heeft ingediend, en wanneer, en dat er sindsdien niets is gewijzigd. " +
 		"Het bewijst niet dat het ingediende waar is.",
@@ -45,6 +46,8 @@ var dutch = Labels{
 	Yes:      "Ja",
 	No:       "Nee",
 	Embedded: "Ingesloten in deze PDF",
+
+	NotApplicable: "Niet van toepassing",
 
 	SubmittedImage: "Ingediende afbeelding",
 	Columns:        "Kolommen {first} tot en met {last} van {total}",

@@ -5,6 +5,7 @@ var polish = Labels{
 	EvidenceID:    "Identyfikator dowodu",
 	SealedAt:      "Czas złożenia pieczęci",
 	SubmittedBy:   "Przekazany przez",
+	SealedBy:      "Opieczętowany przez",
 	IssuedOffline: "Wystawiony offline",
 	Proves: "Pieczęć elektroniczna na tym pliku potwierdza, kto i kiedy przekazał wszystko, co znajduje się poniżej tego bloku, oraz że od tego czasu nic się nie zmieniło. " +
 		"Nie potwierdza, że przekazane informacje są prawdziwe.",
@@ -45,6 +46,8 @@ var polish = Labels{
 	Yes:      "Tak",
 	No:       "Nie",
 	Embedded: "Osadzony w tym pliku PDF",
+
+	NotApplicable: "Nie dotyczy",
 
 	SubmittedImage: "Przekazany obraz",
 	Columns:        "Kolumny {first}–{last} z {total}",

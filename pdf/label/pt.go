@@ -5,6 +5,7 @@ var portuguese = Labels{
 	EvidenceID:    "ID da evidência",
 	SealedAt:      "Data e hora da selagem",
 	SubmittedBy:   "Apresentada por",
+	SealedBy:      "Selada por",
 	IssuedOffline: "Emitida offline",
 	Proves: "O selo digital deste arquivo prova quem apresentou tudo o que consta abaixo deste bloco, e quando, e que nada mudou desde então. " +
 		"Não prova que o que foi apresentado seja verdadeiro.",
@@ -45,6 +46,8 @@ var portuguese = Labels{
 	Yes:      "Sim",
 	No:       "Não",
 	Embedded: "Incorporado neste PDF",
+
+	NotApplicable: "Não aplicável",
 
 	SubmittedImage: "Imagem apresentada",
 	Columns:        "Colunas {first} a {last} de {total}",

@@ -5,6 +5,7 @@ var turkish = Labels{
 	EvidenceID:    "Kanıt kimliği",
 	SealedAt:      "Mühürleme zamanı",
 	SubmittedBy:   "Sunan",
+	SealedBy:      "Mühürleyen",
 	IssuedOffline: "Çevrimdışı düzenlendi",
 	Proves: "Bu dosyadaki dijital mühür, bu bloğun altındaki her şeyi kimin ne zaman sunduğunu ve o zamandan beri hiçbir şeyin değişmediğini kanıtlar. " +
 		"Sunulanların doğru olduğunu kanıtlamaz.",
@@ -45,6 +46,8 @@ var turkish = Labels{
 	Yes:      "Evet",
 	No:       "Hayır",
 	Embedded: "Bu PDF’ye gömülü",
+
+	NotApplicable: "Uygulanamaz",
 
 	SubmittedImage: "Sunulan görsel",
 	Columns:        "Sütun {first}–{last} (toplam {total})",

@@ -5,6 +5,7 @@ var chinese = Labels{
 	EvidenceID:    "证据编号",
 	SealedAt:      "签章时间",
 	SubmittedBy:   "提交方",
+	SealedBy:      "签章方",
 	IssuedOffline: "离线签发",
 	Proves:        "本文件的电子签章证明本栏以下的全部内容由谁于何时提交，且此后未作任何更改。它不证明所提交的内容属实。",
 	ProvesOffline: "本文件为离线签发，本服务没有其记录。其电子签章证明本栏以下的全部内容由谁于何时签章，且此后未作任何更改。它不证明内容属实。",
@@ -42,6 +43,8 @@ var chinese = Labels{
 	Yes:      "是",
 	No:       "否",
 	Embedded: "已嵌入本 PDF",
+
+	NotApplicable: "不适用",
 
 	SubmittedImage: "提交的图像",
 	Columns:        "第 {first} 至 {last} 列，共 {total} 列",

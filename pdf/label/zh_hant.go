@@ -5,6 +5,7 @@ var traditionalChinese = Labels{
 	EvidenceID:    "證據編號",
 	SealedAt:      "簽章時間",
 	SubmittedBy:   "提交方",
+	SealedBy:      "簽章方",
 	IssuedOffline: "離線簽發",
 	Proves:        "本檔案的電子簽章證明本欄以下的全部內容由誰於何時提交，且此後未作任何更改。它不證明所提交的內容屬實。",
 	ProvesOffline: "本檔案為離線簽發，本服務沒有其紀錄。其電子簽章證明本欄以下的全部內容由誰於何時簽章，且此後未作任何更改。它不證明內容屬實。",
@@ -42,6 +43,8 @@ var traditionalChinese = Labels{
 	Yes:      "是",
 	No:       "否",
 	Embedded: "已嵌入本 PDF",
+
+	NotApplicable: "不適用",
 
 	SubmittedImage: "提交的影像",
 	Columns:        "第 {first} 至 {last} 欄，共 {total} 欄",
