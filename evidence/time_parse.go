@@ -30,7 +30,6 @@ var (
 	errNoClock    = errors.New("has no time of day and no offset from UTC")
 	errNoOffset   = errors.New("has no offset from UTC, so it could be any of some 30 instants")
 	errZoneName   = errors.New("must end in Z or in an offset from UTC; a zone's abbreviation can mean several")
-	errAfterZone  = errors.New("has more after its offset from UTC, which could contradict it")
 	errUnsetYear  = errors.New("lies before the year 1000, as a time does that was never set")
 	errNoSuchTime = errors.New("is not a date and time that exists")
 	errNotATime   = errors.New("is not a time")
@@ -61,11 +60,8 @@ func parseTime(text string) (Time, error) {
 		return Time{}, errNoOffset
 	}
 	offset := s.offset()
-	switch {
-	case s.failed:
+	if s.failed {
 		return Time{}, errZoneName
-	case s.rest != "":
-		return Time{}, errAfterZone
 	}
 
 	local := time.Date(year, time.Month(month), day, hour, minute, min(second, 59), 0, time.UTC)
@@ -74,7 +70,7 @@ func parseTime(text string) (Time, error) {
 		parsed.Leap && !endsMonth(parsed.Second) {
 		return Time{}, errNoSuchTime
 	}
-	return parsed, nil
+	return parsed, checkZoneSuffix(s.rest, parsed.Second, offset)
 }
 
 // endsMonth reports whether a leap second may follow this one.
@@ -138,8 +134,10 @@ func (s *timeScanner) fraction() string {
 
 func (s *timeScanner) offset() time.Duration {
 	s.take(" ")
-	switch s.rest {
-	case "Z", "z", "UTC", "GMT":
+	if s.take("Zz") {
+		return 0
+	}
+	if s.rest == "UTC" || s.rest == "GMT" {
 		s.rest = ""
 		return 0
 	}
@@ -148,7 +146,7 @@ func (s *timeScanner) offset() time.Duration {
 		sign = -sign
 	}
 	hours, minutes := s.twoDigitsAfter("+-"), 0
-	if s.take(":") || s.rest != "" {
+	if s.take(":") || s.rest != "" && s.rest[0] != ' ' && s.rest[0] != '[' {
 		minutes = s.digits(2)
 	}
 	s.failed = s.failed || hours > 23 || minutes > 59
