@@ -83,6 +83,8 @@ func (f familyFinder) appendCandidates(list []*fonts.Family, grapheme []rune, sc
 	switch first := grapheme[0]; {
 	case isInvisible(first):
 		return append(list, previous, main)
+	case first == '\u202F' && previous == fonts.ForScript(language.Mongolian): // which shapes the suffix after it
+		list = append(list, previous)
 	case script == language.Hangul:
 		list = append(list, fonts.Korean)
 	case isEastAsian(first, script):

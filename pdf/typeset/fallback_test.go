@@ -59,10 +59,10 @@ func TestAnEmojiSequenceIsOnePicture(t *testing.T) {
 	}
 }
 
-// tibetanKa is in no built-in font.
-const tibetanKa = "\u0F40"
+// rareLetter, a late addition to Glagolitic, is in no built-in font.
+const rareLetter = "\u2C2F"
 
-// remapped returns a font whose only character is tibetanKa, drawn by its fourth glyph.
+// remapped returns a font whose only character is rareLetter, drawn by its fourth glyph.
 func remapped(t *testing.T, original []byte, change func(tag string, content []byte)) []byte {
 	t.Helper()
 	file, err := ot.NewLoader(bytes.NewReader(original))
@@ -72,7 +72,7 @@ func remapped(t *testing.T, original []byte, change func(tag string, content []b
 		content, err := file.RawTable(tag)
 		require.NoError(t, err)
 		if tag.String() == "cmap" {
-			content, err = binary.Append(nil, binary.BigEndian, []uint16{0, 1, 3, 1, 0, 12, 6, 12, 0, 0x0F40, 1, 4})
+			content, err = binary.Append(nil, binary.BigEndian, []uint16{0, 1, 3, 1, 0, 12, 6, 12, 0, 0x2C2F, 1, 4})
 			require.NoError(t, err)
 		}
 		if change != nil {
@@ -99,11 +99,11 @@ func TestAFontFolderAddsCharacters(t *testing.T) {
 		"c-regular.ttf": remapped(t, goregular.TTF, nil), "._c-regular.ttf": {0}, "OFL.txt": {0},
 	}))
 	upright := begin(t, "en", folderOf(t, map[string][]byte{"regular.ttf": remapped(t, goregular.TTF, nil)}))
-	regular, bold := firstSymbol(s, tibetanKa, Regular), firstSymbol(s, tibetanKa, Bold)
-	assert.Equal(t, firstSymbol(upright, tibetanKa, Regular).Ink(), regular.Ink())
+	regular, bold := firstSymbol(s, rareLetter, Regular), firstSymbol(s, rareLetter, Bold)
+	assert.Equal(t, firstSymbol(upright, rareLetter, Regular).Ink(), regular.Ink())
 	assert.True(t, regular.From != bold.From)
-	assert.Len(t, firstSymbol(upright, tibetanKa, Bold).Parts, len(emboldenOffsets))
-	assert.Equal(t, []string{"ka " + tibetanKa}, copyOut(t, writePage(t, s, Regular, "ka "+tibetanKa)))
+	assert.Len(t, firstSymbol(upright, rareLetter, Bold).Parts, len(emboldenOffsets))
+	assert.Equal(t, []string{"ka " + rareLetter}, copyOut(t, writePage(t, s, Regular, "ka "+rareLetter)))
 	assert.Empty(t, s.Warnings())
 }
 
@@ -113,8 +113,8 @@ func TestAFontFolderTakesPostScriptOutlines(t *testing.T) {
 	font, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(module)), "font", "testdata", "CFFTest.otf"))
 	require.NoError(t, err)
 	s := begin(t, "en", folderOf(t, map[string][]byte{"cff.otf": remapped(t, font, nil)}))
-	assert.NotZero(t, firstSymbol(s, tibetanKa, Regular).Ink())
-	assert.Equal(t, []string{"ka " + tibetanKa}, copyOut(t, writePage(t, s, Regular, "ka "+tibetanKa)))
+	assert.NotZero(t, firstSymbol(s, rareLetter, Regular).Ink())
+	assert.Equal(t, []string{"ka " + rareLetter}, copyOut(t, writePage(t, s, Regular, "ka "+rareLetter)))
 }
 
 func TestAnUnusableFontFolderIsRefusedWithTheCause(t *testing.T) {

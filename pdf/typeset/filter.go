@@ -41,9 +41,10 @@ func isEastAsianLetter(r rune) bool {
 }
 
 // isInvisible is true of ordinary characters that draw nothing: the soft hyphen, joiners, the zero-width space,
-// direction marks and variation selectors.
+// direction marks, variation selectors and the Mongolian vowel separator.
 func isInvisible(r rune) bool {
 	return r == '\u00AD' || r == '\u034F' || r == '\u061C' || r >= '\u200B' && r <= '\u200F' || r == '\u2060' ||
+		r == '\u180E' ||
 		r >= '\u180B' && unicode.Is(unicode.Variation_Selector, r)
 }
 

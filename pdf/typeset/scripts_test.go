@@ -6,7 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// These have a line in each built-in script. No page mixes directions, which poppler only guesses at.
+// These have a line in each widely written script, and in some rarer ones. No page mixes directions,
+// which poppler only guesses at.
 var leftToRightLines = []string{
 	"AVATAR office To Wójcik, İbrahim Çağlayan (a\\b) <i>&amp;</i> [x]",
 	"Nguyễn Thị Hồng Nhung, Nguye\u0302\u0303n Thi\u0323\u0301",
@@ -28,6 +29,10 @@ var leftToRightLines = []string{
 	"ꯃꯤꯇꯩ ᱥᱟᱱᱛᱟᱲᱤ",
 	"สมศักดิ์ น้ำทิพย์ ที่ปู่",
 	"ສະບາຍດີ ភាសាខ្មែរ မြန်မာနိုင်ငံ",
+	"བཀྲ་ཤིས་བདེ་ལེགས། བསྒྲུབས",
+	"ⵜⴰⵎⴰⵣⵉⵖⵜ ᐃᓄᒃᑎᑐᑦ ᏣᎳᎩ ꕙꔤ ꆈꌠꉙ ⠃⠗⠁",
+	"ꦧꦱꦗꦮ ᨲᩫ᩠ᩅᨾᩮᩬᩥᨦ 𑄌𑄋𑄴𑄟𑄳𑄦",
+	"ᠮᠣᠩᠭᠣᠯ ᠬᠠᠷ\u180Eᠠ᠃",
 	"ኃይሌ ገብረሥላሴ",
 	"张伟 確認並簽署，直骨。",
 	"𠮷田 さくら 葛\U000E0100城 ｶﾀｶﾅ",
@@ -46,6 +51,8 @@ var rightToLeftLines = []string{
 	"ٹیپو سلطان ہے",
 	"נועה כהן שָׁלוֹם",
 	"ދިވެހިރާއްޖެ",
+	"ܠܫܢܐ ܣܘܪܝܝܐ",
+	"ߒߞߏ ߞߊ߲",
 }
 
 func TestEveryScriptIsDrawnAndCopiedAsSent(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 func TestWhatCannotBeDrawnIsSpelledWithAWarning(t *testing.T) {
 	for why, characters := range map[reason]string{
 		notDrawable: "\x00\x1B\x7F\u009F\u202A\u202B\u202C\u202D\u202E\u2066\u2067\u2068\u2069\u2063\u3164\uE000\uFEFF\uFFFE\U000E0041\U0010FFFF",
-		noFont:      "\u0378\U00013000\u0F40",
+		noFont:      "\u0378\U00011F04\u2C2F",
 	} {
 		for _, r := range characters {
 			s := begin(t, "en")

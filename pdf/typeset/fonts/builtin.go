@@ -28,16 +28,18 @@ var (
 	Mono  = oneWeight("NotoSansMono")
 	Emoji = oneWeight("NotoEmoji")
 
-	Simplified  = emboldened(builtin("NotoSansSC-Regular"))
-	Traditional = emboldened(builtin("NotoSansTC-Regular"))
-	Japanese    = emboldened(builtin("NotoSansJP-Regular"))
-	Korean      = emboldened(builtin("NotoSansKR-Regular"))
+	Simplified  = withoutBold("NotoSansSC")
+	Traditional = withoutBold("NotoSansTC")
+	Japanese    = withoutBold("NotoSansJP")
+	Korean      = withoutBold("NotoSansKR")
 )
 
 // Symbols are the families for characters of no script, best first.
-var Symbols = []*Family{oneWeight("NotoSansMath"), Emoji, oneWeight("NotoSansSymbols"), oneWeight("NotoSansSymbols2")}
+var Symbols = []*Family{oneWeight("NotoSansMath"), Emoji, oneWeight("NotoSansSymbols"), symbols2}
 
-// Scripts are the families made for one script each: all but those of Sans and of East Asia.
+var symbols2 = oneWeight("NotoSansSymbols2")
+
+// Scripts are the families of the widely written scripts, but for those of Sans and of East Asia.
 var Scripts = []*Family{
 	forScript(language.Arabic, "NotoSansArabic"),
 	forScript(language.Armenian, "NotoSansArmenian"),
@@ -63,14 +65,14 @@ var Scripts = []*Family{
 	forScript(language.Thaana, "NotoSansThaana"),
 }
 
-// ForScript returns the one of Scripts that was made for script, or nil.
+// ForScript returns the family that was made for script, or nil.
 func ForScript(script language.Script) *Family {
 	for _, family := range Scripts {
 		if family.script == script {
 			return family
 		}
 	}
-	return nil
+	return rareScripts[script]
 }
 
 func forScript(script language.Script, name string) *Family {
@@ -87,6 +89,8 @@ func oneWeight(name string) *Family {
 	face := builtin(name + "-Regular")
 	return &Family{Regular: face, Bold: face}
 }
+
+func withoutBold(name string) *Family { return emboldened(builtin(name + "-Regular")) }
 
 // emboldened makes a family whose bold is its regular, drawn heavier.
 func emboldened(regular func() *Face) *Family {

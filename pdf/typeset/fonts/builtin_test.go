@@ -1,6 +1,7 @@
 package fonts
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 
 func TestEveryBuiltInFileIsSoundAndUsed(t *testing.T) {
 	faces := map[uint64]bool{}
-	for _, family := range slices.Concat(Scripts, Symbols, []*Family{Sans, Mono, Simplified, Traditional, Japanese, Korean}) {
+	for _, family := range slices.Concat(Scripts, slices.Collect(maps.Values(rareScripts)), Symbols, []*Family{Sans, Mono, Simplified, Traditional, Japanese, Korean}) {
 		faces[family.Regular().ID], faces[family.Bold().ID] = true, true
 	}
 	stored, err := files.ReadDir("files")
