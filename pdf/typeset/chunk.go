@@ -67,7 +67,7 @@ func (p *chunk) analyse(text string, rtl bool) {
 	}
 	for lines := p.segmenter.LineIterator(); lines.Next(); {
 		at := &p.characters[lines.Line().Offset]
-		at.wrapsBefore = at.startsGrapheme
+		at.wrapsBefore = at.startsGrapheme && !strings.HasSuffix(strings.TrimRight(text[:at.offset], " "), "-")
 	}
 	for i := 1; i < len(p.runes); i++ {
 		at := &p.characters[i]

@@ -19,17 +19,25 @@ func classOf(r rune) classes.Class {
 	return properties.Class()
 }
 
-// readsFromRight applies rules P2 and P3 of UAX #9.
+// readsFromRight applies rules P2 and P3 of UAX #9, except that an isolate's first letter counts if there is no other.
 func readsFromRight(paragraph string) bool {
+	isolates, found, rtl := 0, false, false
 	for _, r := range paragraph {
-		switch classOf(r) {
-		case classes.L:
-			return false
-		case classes.R, classes.AL:
-			return true
+		switch class := classOf(r); class {
+		case classes.LRI, classes.RLI, classes.FSI:
+			isolates++
+		case classes.PDI:
+			isolates = max(0, isolates-1)
+		case classes.L, classes.R, classes.AL:
+			if isolates == 0 {
+				return class != classes.L
+			}
+			if !found {
+				found, rtl = true, class != classes.L
+			}
 		}
 	}
-	return false
+	return rtl
 }
 
 // raisesLevel is false for characters that cannot give left-to-right text a second level.

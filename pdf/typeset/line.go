@@ -37,9 +37,12 @@ func (s *Session) Break(dst []Line, text Text, width float64) []Line {
 }
 
 // fit counts the glyphs that go on one line, and measures them without the white space at their end.
+//
+// Readers take a hyphen at the end of a line for hyphenation, and drop it from the name, address or id that is copied.
+// So there is no place to wrap after one, and a piece that must be cut is cut before its last hyphen that fits.
 func fit(glyphs []glyph, room int) (count, width int) {
 	type place struct{ count, width int }
-	var wrap, cut place
+	var wrap, beforeHyphen, cut place
 	pen := 0
 	for i := range glyphs {
 		g := &glyphs[i]
@@ -50,16 +53,20 @@ func fit(glyphs []glyph, room int) (count, width int) {
 			wrap = place{i, width}
 		case g.flags&(inseparable|blank) == 0:
 			cut = place{i, width}
+			if g.isHyphen() && i > 0 && !glyphs[i-1].isHyphen() {
+				beforeHyphen = cut
+			}
 		}
 		pen += int(g.advance)
 		if g.flags&blank != 0 {
 			continue
 		}
-		if pen > room && wrap.count > 0 {
-			return wrap.count, wrap.width
-		}
-		if pen > room && cut.count > 0 {
-			return cut.count, cut.width
+		if pen > room {
+			for _, at := range [...]place{wrap, beforeHyphen, cut} {
+				if at.count > 0 {
+					return at.count, at.width
+				}
+			}
 		}
 		width = max(width, pen)
 	}

@@ -13,7 +13,12 @@ func TestWrapping(t *testing.T) {
 		lines []string
 	}{
 		"at spaces":                        {50, []string{"one two ", "three four"}},
-		"after a hyphen":                   {50, []string{"counter-", "signed"}},
+		"not after a hyphen":               {80, []string{"it is ", "counter-signed"}},
+		"nor after one in other scripts":   {80, []string{"ա is ", "counter-signed"}},
+		"nor after a hyphen and a space":   {45, []string{"Milan ", "- Rome"}},
+		"a long word before its hyphen":    {50, []string{"counter", "-signed"}},
+		"a row of hyphens anywhere":        {10, []string{"---", "---"}},
+		"after a dash":                     {50, []string{"London–", "Rome"}},
 		"after a slash":                    {70, []string{"example.com/", "verify"}},
 		"not within a date":                {60, []string{"on ", "2026-11-16"}},
 		"not at a no-break space":          {45, []string{"a ", "10\u00A0years"}},

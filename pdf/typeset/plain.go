@@ -44,7 +44,7 @@ func (s *Session) appendPlain(text string, style Style) bool {
 }
 
 // wrapClass is a plain character's part in wrapping. Plain text wraps at the most usual of the places that UAX #14
-// allows: after spaces, and after a hyphen, a dash or a slash within words.
+// allows: after spaces, and after a dash or a slash within words. No line ends in a hyphen: see [fit].
 type wrapClass uint8
 
 const (
@@ -52,6 +52,7 @@ const (
 	letterClass
 	digitClass
 	spaceClass
+	hyphenClass
 	dividerClass // a word may wrap after it
 	slashClass   // a divider that starts no line
 	openingClass // ends no line
@@ -65,7 +66,9 @@ func wrapClassOf(r rune) wrapClass {
 		return spaceClass
 	case r == '/':
 		return slashClass
-	case strings.ContainsRune("-–—", r):
+	case r == '-':
+		return hyphenClass
+	case strings.ContainsRune("–—", r):
 		return dividerClass
 	case strings.ContainsRune("([{¡¿„«‘“", r):
 		return openingClass
@@ -103,8 +106,8 @@ var wrapSteps = func() (steps [classCount * classCount][classCount]wrapStep) {
 }()
 
 func wrapFlags(earlier, last, class wrapClass) glyphFlags {
-	betweenWords := last == spaceClass && earlier != openingClass && class != closingClass && class != slashClass &&
-		(earlier != dividerClass || class != dividerClass)
+	betweenWords := last == spaceClass && earlier != openingClass && earlier != hyphenClass &&
+		class != closingClass && class != slashClass && (earlier != dividerClass || class != dividerClass)
 	withinWord := (last == dividerClass || last == slashClass) && class == letterClass && (earlier == letterClass || earlier == digitClass)
 	switch {
 	case class == spaceClass:

@@ -2,8 +2,10 @@ package typeset
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,7 +26,7 @@ func randomText(random *rand.Rand) string {
 	for range random.IntN(12) {
 		switch random.IntN(6) {
 		case 0:
-			text = append(text, pick(random, []rune("  \t\n\r()[]\\-/\u200B\u200C\u200D\u200F\u202E\uFE0F\u0301\u00AD\x00")))
+			text = append(text, pick(random, []rune("  \t\n\r()[]\\-/\u200B\u200C\u200D\u200F\u202E\u202B\u202C\u2068\u2069\uF0A7\uFE0F\u0301\u00AD\x00")))
 		case 1:
 			text = append(text, random.Int32N(pick(random, []rune{0x100, 0x1100, 0x3400, 0x20000, unicode.MaxRune})))
 		case 2:
@@ -67,11 +69,13 @@ func FuzzSetting(f *testing.F) {
 }
 
 var (
+	bulletMarks = symbolBullet + strings.Join(slices.Collect(maps.Values(wordBullets)), "")
 	codePattern = regexp.MustCompile(`\[U\+([0-9A-F]{4,6})\]`)
 	lineBreaks  = regexp.MustCompile("[\n\v\f\r\u0085\u2028\u2029]")
 )
 
 // canonical makes the text that was sent comparable with what was drawn, in which some characters are codes.
+// Wrappers and Word's bullets have tests of their own.
 func canonical(text string) string {
 	text = string([]rune(text))
 	for previous := ""; previous != text; {
@@ -80,7 +84,9 @@ func canonical(text string) string {
 			return string(rune(r))
 		})
 	}
-	return lineBreaks.ReplaceAllString(text, "")
+	return string(slices.DeleteFunc([]rune(lineBreaks.ReplaceAllString(text, "")), func(r rune) bool {
+		return isWrapper(r) || wordBullets[r] != "" || strings.ContainsRune(bulletMarks, r)
+	}))
 }
 
 // checkSetting checks that nothing is lost, that lines fit, and that every code is one that PDF/A allows.

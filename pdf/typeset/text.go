@@ -36,6 +36,8 @@ type glyph struct {
 	flags   glyphFlags
 }
 
+func (g *glyph) isHyphen() bool { return g.code == '-' && g.font < uint16(styleCount) }
+
 type glyphFlags uint8
 
 const (
@@ -58,16 +60,24 @@ func (s *Session) Shape(text string, style Style, size float64) Text {
 }
 
 func (s *Session) appendParagraphs(shaped *Text, text string, style Style) {
+	sent, wrapped := text, hasWrappers(text)
+	if wrapped {
+		text = s.chunk.withoutIdleWrappers(text)
+	}
 	for first := true; ; first = false {
 		paragraph, rest, more := cutParagraph(text)
-		rtl := readsFromRight(paragraph)
+		asSent := paragraph
+		if wrapped { // Isolates have a say in the direction.
+			asSent, sent, _ = cutParagraph(sent)
+		}
+		rtl := readsFromRight(asSent)
 		if first {
 			shaped.RTL = rtl
 		} else {
 			s.glyphs = append(s.glyphs, glyph{level: baseLevel(rtl), flags: undrawn | endsParagraph})
 		}
 		if !s.appendPlain(paragraph, style) {
-			s.appendParagraph(paragraph, style, rtl)
+			s.appendParagraph(withUnicodeBullets(paragraph), style, rtl)
 		}
 		if !more {
 			return
