@@ -73,7 +73,7 @@ type Party struct {
 	Image *Image `json:"image,omitzero"` // a drawn signature, say
 }
 
-// Image is a PNG, JPEG, GIF or WebP file. It is drawn without its metadata.
+// Image is a PNG, JPEG, GIF, WebP, TIFF, BMP or SVG file. It is drawn without its metadata.
 type Image struct {
 	Content []byte `json:"content,omitzero"`
 	Alt     string `json:"alt,omitzero"`

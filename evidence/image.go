@@ -28,7 +28,7 @@ var imageObject = &object[sentImage]{
 	noun: "an image",
 	members: []member[sentImage]{
 		optional("content", imageContentShape, func(i *sentImage) *content { return &i.content },
-			"A PNG, JPEG, GIF or WebP file of up to 50 megapixels, as base64 or a data: URI. Needed without part."),
+			"A PNG, JPEG, GIF, WebP, TIFF, BMP or SVG file of up to 50 megapixels, as base64 or a data: URI. Needed without part."),
 		optional("part", measured(partShape), func(i *sentImage) *content { return &i.content },
 			"In the place of content, the name of the part of a multipart request that holds the image."),
 		optional("alt", textShape, func(i *sentImage) *string { return &i.alt },

@@ -81,7 +81,7 @@ func TestRefusalsNameThePlaceAndTheCause(t *testing.T) {
 		{table(`"columns":[]`), "/sections/0/table/columns", "at least one column"},
 		{table(`"Rows":[[1,2],[1]],"columns":["a","b"]`), "/sections/0/table/Rows/1", "which is 2, not 1"},
 		{table(`"columns":["a"],"rows":[{"a":1}]`), "/sections/0/table/rows/0", "must be an array"},
-		{image([]byte("hello")), "/sections/0/image/content", "not a PNG, JPEG, GIF or WebP"},
+		{image([]byte("hello")), "/sections/0/image/content", "not a PNG, JPEG, GIF, WebP"},
 		{image([]byte("<svg/>")), "/sections/0/image/content", "SVG"},
 		{image(square[:len(square)-20]), "/sections/0/image/content", "cut off"},
 		{image(claiming(square, 20, 21)), "/sections/0/image/content", "fewer pixels than its header claims"},

@@ -23,7 +23,7 @@ type Issue struct {
 // Brand is how a client's evidence looks. Any of it may be left out.
 type Brand struct {
 	Name  string
-	Logo  []byte // PNG, JPEG, GIF or WebP
+	Logo  []byte // PNG, JPEG, GIF, WebP, TIFF, BMP or SVG
 	Color string // #rrggbb
 }
 

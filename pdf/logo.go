@@ -75,11 +75,11 @@ func shrinkLogo(logo []byte, original picture.Picture) (picture.Picture, bool) {
 	const pixelsPerPoint = 400.0 / 72
 	width, height := original.Size()
 	scale := pixelsPerPoint * min(logoWidth/float64(width), logoHeight/float64(height))
-	if scale >= 1 {
+	if scale *= float64(max(width, height)) / float64(max(original.Width, original.Height)); scale >= 1 { // an SVG has more samples than pixels
 		return picture.Picture{}, false
 	}
-	large, _, err := image.Decode(bytes.NewReader(logo))
-	if err != nil { // a form that only package picture reads
+	large, err := picture.Decode(logo)
+	if err != nil { // a form that only viewers read
 		return picture.Picture{}, false
 	}
 	scaled := func(pixels int) int { return int(math.Ceil(float64(pixels) * scale)) }

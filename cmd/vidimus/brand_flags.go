@@ -14,7 +14,7 @@ import (
 // brandFlags say how a client appears on its evidence. An empty value removes a setting.
 type brandFlags struct {
 	DisplayName *string `placeholder:"TEXT" help:"The name at the head of the evidence."`
-	Logo        *string `placeholder:"FILE" help:"A logo for the head of the evidence: PNG, JPEG, GIF or WebP, up to 1 MiB."`
+	Logo        *string `placeholder:"FILE" help:"A logo for the head of the evidence: PNG, JPEG, GIF, WebP, TIFF, BMP or SVG, up to 1 MiB."`
 	Color       *string `placeholder:"#RRGGBB" help:"The accent colour."`
 }
 

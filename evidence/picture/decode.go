@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"io"
 )
@@ -36,6 +37,18 @@ func (e *encoded) prepare() (picture Picture, err error) {
 	})
 	picture.Orientation = e.orientation
 	return picture, err
+}
+
+func (e *encoded) pixels() (whole image.Image, err error) {
+	err = e.withPixels(func(frame image.Image) error {
+		if whole = frame; frame.Bounds() != (image.Rectangle{Max: e.canvas}) {
+			canvas := image.NewRGBA(image.Rectangle{Max: e.canvas})
+			draw.Draw(canvas, frame.Bounds().Add(e.offset), frame, frame.Bounds().Min, draw.Src)
+			whole = canvas
+		}
+		return nil
+	})
+	return whole, err
 }
 
 func (e *encoded) withPixels(use func(image.Image) error) error {
@@ -74,7 +87,11 @@ func photograph(frame image.Image) (picture Picture, err error) {
 
 // drawing stores a frame without loss, on a transparent canvas.
 func drawing(frame image.Image, canvas, offset image.Point) Picture {
-	colors, mask := newPlane(canvas, 3), newPlane(canvas, 1)
+	count := 3
+	if _, grey := frame.(*image.Gray); grey {
+		count = 1
+	}
+	colors, mask := newPlane(canvas, count), newPlane(canvas, 1)
 	pixelAt, bounds := pixelReader(frame), frame.Bounds()
 	var ink inkSurvey
 	pixels := make([]pixel, canvas.X)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/jpeg"
+	"slices"
 )
 
 // JPEG's markers (ITU-T T.81, table B.1).
@@ -35,17 +36,24 @@ var errFrameHeader = errors.New("its frame header is invalid")
 type jpegFile struct {
 	segments    [][]byte // those that decoding needs, each with its marker, a scan with its data
 	frame       []byte   // the data of the frame header
+	progressive bool
+	restarts    bool
 	jfif        bool
 	adobe       []byte // the data of Adobe's segment
 	orientation Orientation
 	scans       int
+	finished    map[byte]uint64 // by component: the coefficients whose last bit a scan has brought
+	unmarked    bool            // no end marker follows the last scan
 }
 
 func readJPEG(content []byte) (file, error) {
-	f := &jpegFile{}
+	f := &jpegFile{finished: map[byte]uint64{}}
 	for rest := content[2:]; f.frame == nil || checkSize(f.size()) == nil; {
 		rest = rest[nextMarker(rest):]
 		if len(rest) >= 2 && rest[1] == markerEnd {
+			break
+		}
+		if f.unmarked = f.hasEveryScan(); f.unmarked { // some phones end there, or go on with data of their own
 			break
 		}
 		if len(rest) < 4 {
@@ -89,10 +97,13 @@ func (f *jpegFile) readSegment(segment []byte) error {
 		if f.frame != nil || len(data) <= frameHeaderSize || len(data) != frameHeaderSize+3*int(data[5]) {
 			return errFrameHeader
 		}
-		f.frame = data
+		f.frame, f.progressive = data, marker == markerProgressive
 	case marker == markerScan:
 		f.scans++
-	case marker == markerHuffman, marker == markerQuantizers, marker == markerInterval:
+		f.noteScan(data)
+	case marker == markerInterval:
+		f.restarts = f.restarts || !bytes.Equal(data, []byte{0, 0})
+	case marker == markerHuffman, marker == markerQuantizers:
 	case marker > markerBaseline && marker <= markerLastFrame:
 		return errors.New("it is lossless, hierarchical or arithmetic-coded, which PDF does not allow; save it as an ordinary JPEG")
 	default:
@@ -109,6 +120,35 @@ func (f *jpegFile) readSegment(segment []byte) error {
 		return errors.New("it passes the limit of 100 scans")
 	}
 	return nil
+}
+
+// noteScan goes by a scan's header, which is checked later.
+func (f *jpegFile) noteScan(header []byte) {
+	if len(header) == 0 || len(header) < 4+2*int(header[0]) {
+		return
+	}
+	entries, band := header[1:][:2*int(header[0])], header[1+2*int(header[0]):]
+	coefficients := ^uint64(0)
+	if f.progressive {
+		if coefficients = (2<<band[1] - 1) &^ (1<<band[0] - 1); band[2]&15 != 0 {
+			return
+		}
+	}
+	for entry := range slices.Chunk(entries, 2) {
+		f.finished[entry[0]] |= coefficients
+	}
+}
+
+func (f *jpegFile) hasEveryScan() bool {
+	if f.frame == nil {
+		return false
+	}
+	for component := range slices.Chunk(f.frame[6:], 3) {
+		if f.finished[component[0]] != ^uint64(0) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *jpegFile) size() image.Point {
@@ -151,7 +191,20 @@ func (f *jpegFile) check() error {
 	return f.encoded().check()
 }
 
+func (f *jpegFile) pixels() (image.Image, error) {
+	const fullSampling = 0x11
+	if f.progressive && f.restarts && f.frame[7] != fullSampling {
+		return nil, unsupportedError("that is progressive and has restart markers")
+	}
+	return f.encoded().pixels()
+}
+
 func (f *jpegFile) prepare() (Picture, error) {
+	if f.unmarked { // only its codes tell where the image ends and the phone's own data begins
+		if err := checkJPEG(f); err != nil {
+			return Picture{}, err
+		}
+	}
 	if f.needsDecoding() {
 		return f.encoded().prepare()
 	}

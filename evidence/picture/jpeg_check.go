@@ -18,6 +18,7 @@ type jpegChecker struct {
 	tables      [2][4]*huffman // for DC and for AC coefficients
 	quantizers  [4]bool
 	interval    int // of restart markers, in coding units; 0 for none
+	unread      int // bytes after the last block of the latest scan
 }
 
 type component struct {
@@ -30,8 +31,9 @@ type component struct {
 
 var errScanHeader = errors.New("a scan's header is invalid")
 
+// checkJPEG also drops what follows the last block of a file without an end marker.
 func checkJPEG(f *jpegFile) error {
-	c := &jpegChecker{size: f.size()}
+	c := &jpegChecker{size: f.size(), progressive: f.progressive}
 	for _, segment := range f.segments {
 		var err error
 		end := 2 + int(binary.BigEndian.Uint16(segment[2:]))
@@ -48,7 +50,6 @@ func checkJPEG(f *jpegFile) error {
 		case markerScan:
 			err = c.checkScan(data, segment[end:])
 		default:
-			c.progressive = marker == markerProgressive
 			err = c.readFrame(data)
 		}
 		if err != nil {
@@ -57,6 +58,9 @@ func checkJPEG(f *jpegFile) error {
 	}
 	if slices.ContainsFunc(c.components, func(k *component) bool { return !k.scanned }) {
 		return errCutOff
+	}
+	if last := &f.segments[len(f.segments)-1]; f.unmarked {
+		*last = (*last)[:len(*last)-c.unread]
 	}
 	return nil
 }
@@ -144,5 +148,7 @@ func (c *jpegChecker) checkScan(header, data []byte) error {
 		return errScanHeader
 	}
 	across := func(pixels, blocks, sampling int) int { return (pixels*blocks + 8*sampling - 1) / (8 * sampling) }
-	return s.walk(across(c.size.X, perUnit.X, c.sampling.X)*across(c.size.Y, perUnit.Y, c.sampling.Y), c.interval)
+	err := s.walk(across(c.size.X, perUnit.X, c.sampling.X)*across(c.size.Y, perUnit.Y, c.sampling.Y), c.interval)
+	c.unread = len(s.data)
+	return err
 }

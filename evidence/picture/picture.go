@@ -1,4 +1,4 @@
-// Package picture turns a PNG, JPEG, GIF or WebP file into what a PDF needs to draw it.
+// Package picture turns a PNG, JPEG, GIF, WebP, TIFF, BMP or SVG file into what a PDF needs to draw it.
 //
 // Its errors complete a sentence about the file, such as "is a PNG that was cut off".
 package picture
@@ -24,6 +24,7 @@ type Picture struct {
 	Mask        *Samples    // the soft mask; nil when the file has no transparency
 	Ground      *color.Gray // what to draw it on, if white paper would hide its ink
 	Orientation Orientation
+	Shown       image.Point // the upright size at which a browser would show it, if that is not the size of its samples
 }
 
 // Samples is an image's stream, as stored: Orientation has not been applied to it.
@@ -35,19 +36,26 @@ type Samples struct {
 	Data          []byte // may hold any bytes
 }
 
-// Size returns the upright picture's size in pixels.
+// Size returns the upright picture's size in pixels, as a browser would show it.
 func (p Picture) Size() (width, height int) {
-	if p.Orientation >= 5 {
+	switch {
+	case p.Shown != image.Point{}:
+		return p.Shown.X, p.Shown.Y
+	case p.Orientation >= 5:
 		return p.Height, p.Width
 	}
 	return p.Width, p.Height
 }
 
-// Measure returns how many pixels a file claims to have, without decoding any.
+// Measure returns how many pixels a file claims to have, without decoding any. For an SVG it is how many pixels
+// would take as long as its shapes.
 func Measure(content []byte) (pixels int, err error) {
 	_, f, err := open(content)
 	if err != nil {
 		return 0, err
+	}
+	if drawing, ok := f.(*svgFile); ok {
+		return drawing.work, nil
 	}
 	return f.size().X * f.size().Y, nil
 }
@@ -71,11 +79,22 @@ func Prepare(content []byte) (Picture, error) {
 	return picture, format.explain(err)
 }
 
+// Decode returns the pixels of a file that has passed Check, as stored. It fails for the few JPEGs that only viewers read.
+func Decode(content []byte) (image.Image, error) {
+	format, f, err := open(content)
+	if err != nil {
+		return nil, err
+	}
+	pixels, err := f.pixels()
+	return pixels, format.explain(err)
+}
+
 // file is an image whose structure has been read, but not its pixels.
 type file interface {
 	size() image.Point
 	check() error
 	prepare() (Picture, error)
+	pixels() (image.Image, error)
 }
 
 type format struct {
@@ -90,22 +109,25 @@ var formats = []format{
 	{"a JPEG", "\xff\xd8\xff", 0, readJPEG},
 	{"a GIF", "GIF8", 0, readGIF},
 	{"a WebP", "WEBP", 8, readWebP},
+	{"a TIFF", "II*\x00", 0, readTIFF},
+	{"a TIFF", "MM\x00*", 0, readTIFF},
+	{"a BMP", "BM", 0, readBMP},
+	{"an SVG", "<", 0, readSVG},
 	{"a PDF", "%PDF", 0, nil},
-	{"SVG or other markup", "<", 0, nil},
 	{"a HEIC or AVIF", "ftyp", 4, nil},
-	{"a TIFF", "II*\x00", 0, nil},
-	{"a TIFF", "MM\x00*", 0, nil},
-	{"a BMP", "BM", 0, nil},
 }
 
 func open(content []byte) (format, file, error) {
+	if markup := bytes.TrimLeft(content, "\ufeff \t\r\n"); bytes.HasPrefix(markup, []byte("<")) {
+		content = markup
+	}
 	for _, format := range formats {
 		if !bytes.HasPrefix(content[min(format.offset, len(content)):], []byte(format.signature)) {
 			continue
 		}
 		if format.read == nil {
 			return format, nil, fmt.Errorf(
-				`is %s, which cannot be drawn; convert it to PNG, JPEG, GIF or WebP, or embed it under "files"`, format.name)
+				`is %s, which cannot be drawn; convert it to PNG or JPEG, or embed it under "files"`, format.name)
 		}
 		f, err := format.read(content)
 		if err != nil {
@@ -113,7 +135,7 @@ func open(content []byte) (format, file, error) {
 		}
 		return format, f, checkSize(f.size())
 	}
-	return format{}, nil, errors.New("is not a PNG, JPEG, GIF or WebP image")
+	return format{}, nil, errors.New("is not a PNG, JPEG, GIF, WebP, TIFF, BMP or SVG image")
 }
 
 func checkSize(size image.Point) error {
@@ -130,9 +152,17 @@ func checkSize(size image.Point) error {
 
 var errCutOff = errors.New("it ends too early, and may have been cut off")
 
+// unsupportedError says why a sound file cannot be drawn, in words that follow "is a TIFF".
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+
 func (f format) explain(err error) error {
 	if err == nil {
 		return nil
+	}
+	if _, ok := errors.AsType[unsupportedError](err); ok {
+		return fmt.Errorf("is %s %w", f.name, err)
 	}
 	return fmt.Errorf("is %s that does not decode: %w", f.name, err)
 }

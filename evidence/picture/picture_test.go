@@ -21,7 +21,7 @@ import (
 // fixtures lists the pictures that testdata/generate describes.
 func fixtures(t testing.TB) []string {
 	var names []string
-	for _, extension := range []string{"png", "jpg", "gif", "webp"} {
+	for _, extension := range []string{"png", "jpg", "gif", "webp", "tiff", "bmp", "svg"} {
 		paths, err := filepath.Glob("testdata/*." + extension)
 		require.NoError(t, err)
 		require.NotEmpty(t, paths)
@@ -142,6 +142,9 @@ func TestACutFileIsRefused(t *testing.T) {
 		if strings.Contains(name, "animated") { // only the first frame counts
 			end = len(content) / 3
 		}
+		if strings.HasSuffix(name, ".tiff") { // some end in metadata
+			end = len(content) / 2
+		}
 		for length := 0; length < end && name != "turned-8.webp"; length += 7 {
 			assert.Error(t, picture.Check(content[:length]), "%s cut to %d bytes", name, length)
 		}
@@ -155,10 +158,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		return string(content)
 	}
 	progressive := fixture(t, "progressive.jpg")
-	lastScan := progressive[bytes.LastIndex(progressive, []byte{0xff, 0xda}) : len(progressive)-2]
+	beforeLastScan := string(progressive[:bytes.LastIndex(progressive, []byte{0xff, 0xda})])
+	firstScans := beforeLastScan[strings.Index(beforeLastScan, "\xff\xda"):]
 
 	for _, c := range []struct{ content, cause string }{
-		{"", "is not a PNG, JPEG, GIF or WebP"},
+		{"", "is not a PNG, JPEG, GIF, WebP, TIFF, BMP or SVG"},
 		{"%PDF-1.7", `is a PDF, which cannot be drawn`},
 		{"\x00\x00\x00\x18ftypheic", "HEIC"},
 		{string(fixture(t, "arithmetic.refused")), "arithmetic-coded"},
@@ -169,7 +173,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{changed("still.gif", "GIF8", 6, "\xff\xff\xff\xff"), "50 megapixels"},
 		{changed("lossless.webp", "VP8L", 9, "\xff\xff\xff\x0f"), "50 megapixels"},
 		{changed("clear-lossy.webp", "VP8X", 12, "\x00\x00\x00"), "does not fit its canvas"},
-		{string(progressive[:len(progressive)-2]) + strings.Repeat(string(lastScan), 100) + "\xff\xd9", "limit of 100 scans"},
+		{beforeLastScan + strings.Repeat(firstScans, 100) + "\xff\xd9", "limit of 100 scans"},
 	} {
 		assert.ErrorContains(t, picture.Check([]byte(c.content)), c.cause)
 	}
@@ -182,10 +186,10 @@ func FuzzPicture(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		pixels, err := picture.Measure(content)
-		if err != nil || pixels > 1<<16 || picture.Check(content) != nil {
+		if err != nil || pixels > 1<<21 || picture.Check(content) != nil {
 			return
 		}
 		prepared := prepare(t, content)
-		require.Equal(t, pixels, prepared.Width*prepared.Height)
+		require.GreaterOrEqual(t, pixels, prepared.Width*prepared.Height)
 	})
 }

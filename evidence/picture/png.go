@@ -141,6 +141,8 @@ func (f *pngFile) prepare() (Picture, error) {
 	return Picture{Samples: flateSamples(f.canvas, space, f.colors(), f.depth, f.data), Orientation: f.orientation}, nil
 }
 
+func (f *pngFile) pixels() (image.Image, error) { return f.encoded().pixels() }
+
 // encoded gives the decoder only the chunks that it needs, since it refuses a file for a flaw in any other.
 func (f *pngFile) encoded() *encoded {
 	content := appendChunk([]byte(pngSignature), "IHDR", f.header)
