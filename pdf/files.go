@@ -43,17 +43,25 @@ func (c *composer) files() {
 
 func digestOf(file *evidence.File) string { return "SHA-256 " + hex.EncodeToString(file.SHA256[:]) }
 
-// attachments lists the files to embed. The document comes first, so that no other can take its name.
-func (c *composer) attachments() []archive.Attachment {
-	attachments := []archive.Attachment{
-		{Name: "evidence.json", MediaType: "application/json", Description: c.labels.EvidenceJSON, Source: true, Content: c.doc.JSON},
+// listAttachments names the files to embed. The document comes first, so that no other can take its name.
+func (c *composer) listAttachments() {
+	base := c.shown.base
+	c.attachments = []archive.Attachment{
+		{Name: "evidence.json", MediaType: "application/json", Description: c.labels.EvidenceJSON, Source: base == nil, Content: c.doc.JSON},
 	}
-	for _, file := range c.doc.Files {
-		if file.Embedded {
-			attachments = append(attachments, archive.Attachment{
-				Name: file.Name, MediaType: file.MediaType, Description: digestOf(&file), Content: file.Content,
+	places := map[int]int{} // of the document's files among the attachments
+	for i := range c.doc.Files {
+		if file := &c.doc.Files[i]; file.Embedded && (base == nil || file != base.file) {
+			places[i] = len(c.attachments)
+			c.attachments = append(c.attachments, archive.Attachment{
+				Name: file.Name, MediaType: file.MediaType, Description: digestOf(file), Content: file.Content,
 			})
 		}
 	}
-	return attachments
+	c.File.NameAttachments(c.attachments)
+	for _, s := range c.shown.all() {
+		if place, embedded := places[s.index]; embedded {
+			s.attachment = c.attachments[place].Name
+		}
+	}
 }

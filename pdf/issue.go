@@ -53,4 +53,12 @@ type Output struct {
 	PDF      []byte
 	Pages    int
 	Warnings []string
+
+	Submitted []PageRange // the pages that came from submitted PDFs, in order
+	// The submitted PDF whose bytes begin the file, if one does.
+	PrefixName string
+	PrefixSize int
 }
+
+// PageRange is pages in a row, counted from 1.
+type PageRange struct{ First, Last int }

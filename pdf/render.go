@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/language"
 
 	"vidimus/evidence"
+	"vidimus/evidence/picture"
 	"vidimus/pdf/archive"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/label"
@@ -44,9 +45,12 @@ type composer struct {
 	labels *label.Labels
 	theme  theme
 	images map[evidence.Digest]embeddedImage
+
+	shown       shownFiles
+	attachments []archive.Attachment
 }
 
-// Render appends the PDF to dst: one revision, with object streams and a cross-reference stream. The same document and
+// Render appends the PDF to dst: one revision, or an update to a submitted PDF. The same document and
 // issue always give the same pages. It stops with a *TooLargeError once the file leaves no room for a seal within MaxBytes.
 func (r *Renderer) Render(dst []byte, doc *evidence.Document, issue Issue) (Output, error) {
 	draft, err := r.Layout(dst, doc, issue)
@@ -77,35 +81,57 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 		draft.warnings = append(draft.warnings, fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language))
 	}
 
-	pages := r.flows.Get().(*flow.Flow)
-	width, height := paperSize(doc.Paper)
-	pages.Start(dst, r.fonts.Begin(doc.Language.String()), width, height, readsRightToLeft(doc.Language))
-	pages.SetFax(doc.Output.Style == evidence.Fax)
-	pages.File.Expect(expectedSize(doc))
+	shown, err := openShown(doc)
+	if err != nil {
+		return nil, err
+	}
 
+	pages := r.flows.Get().(*flow.Flow)
+	pages.Text, pages.Mirrored = r.fonts.Begin(doc.Language.String()), readsRightToLeft(doc.Language)
+	pages.SetFax(doc.Output.Style == evidence.Fax)
 	c := &draft.composer
-	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color, pages.Fax())}
-	c.sealBlock(logo.picture)
-	if err := c.body(); err != nil {
+	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color, pages.Fax()), shown: shown}
+	if err := c.pages(dst, logo.picture); err != nil {
 		c.Text.End()
 		return nil, err
 	}
-	c.footers()
 	return draft, nil
+}
+
+// pages draws the file from its first page to its last.
+func (c *composer) pages(dst []byte, logo *picture.Picture) error {
+	width, height := paperSize(c.doc.Paper)
+	if err := c.startFile(dst, width, height); err != nil {
+		return err
+	}
+	c.listAttachments()
+	c.Start(width, height)
+	c.sealBlock(logo)
+	c.submittedPages()
+	if err := c.body(); err != nil {
+		return err
+	}
+	if err := c.exhibits(); err != nil {
+		return err
+	}
+	c.footers()
+	return nil
 }
 
 // Finish is the second half of Render. The draft may not be used afterwards.
 func (d *Draft) Finish() (Output, error) {
 	c := &d.composer
 	defer c.Text.End()
+	pages := c.File.FrontPages() + c.File.Pages()
 	file, err := c.Finish(archive.Description{
 		ID: c.issue.ID, Title: c.doc.Title, Language: c.doc.Language.String(), RightToLeft: c.Mirrored, At: c.issue.SealedAt,
-		Attachments: c.attachments(),
+		Attachments: c.attachments,
 	})
 	if err != nil {
 		return Output{}, err
 	}
-	out := Output{PDF: file, Pages: c.File.Pages(), Warnings: append(d.warnings, c.Text.Warnings()...)}
+	out := Output{PDF: file, Pages: pages, Warnings: append(d.warnings, c.Text.Warnings()...)}
+	c.shown.describe(&out)
 	if len(file)-d.start+len(c.doc.Source) <= maxReusedSize {
 		d.flows.Put(c.Flow)
 	}

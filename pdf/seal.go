@@ -96,10 +96,18 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 }
 
 func (c *composer) band(f flow.Fragment) {
+	c.tint(f)
+	c.bandEdge(f.Top)
+	c.bandEdge(f.Bottom)
+}
+
+func (c *composer) tint(f flow.Fragment) {
 	c.Fill(-flow.Margin, f.Top, c.Width+2*flow.Margin, f.Bottom-f.Top, c.theme.tint)
-	for _, y := range [...]float64{f.Top, f.Bottom} { // a copier loses the tint
-		c.Canvas.Line(0, y, c.Width+2*flow.Margin, y, ruleWidth, c.theme.accent.Mix(canvas.White, 0.65))
-	}
+}
+
+// bandEdge marks the band on a copy that has lost the tint.
+func (c *composer) bandEdge(y float64) {
+	c.Canvas.Line(0, y, c.Width+2*flow.Margin, y, ruleWidth, c.theme.accent.Mix(canvas.White, 0.65))
 }
 
 // emblem draws a padlock in a disc. It is no tick, since a page cannot vouch for itself.

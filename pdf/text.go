@@ -7,6 +7,7 @@ import (
 	"vidimus/evidence"
 	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
+	"vidimus/pdf/typeset"
 )
 
 // heading returns a bookmarked heading, to be kept with what follows it.
@@ -24,15 +25,18 @@ func (c *composer) paragraph(text string, style *flow.Style, before float64) {
 
 // footers puts the id and the page's number on every page.
 func (c *composer) footers() {
-	id := c.Text.Join(c.Mirrored, c.Shape(c.labels.EvidenceID+"  ", &smallStyle), c.Shape(c.issue.ID, &digestStyle))
-	pages := c.File.Pages()
-	template := fill(c.labels.Page, "{pages}", pages)
-	for page := range pages {
+	id, front := c.evidenceID(), c.File.FrontPages()
+	template := fill(c.labels.Page, "{pages}", front+c.File.Pages())
+	for page := range c.File.Pages() {
 		mark := c.Text.Mark()
 		c.Footer(page, id, &smallStyle, flow.Start)
-		c.Footer(page, c.Shape(fill(template, "{page}", page+1), &smallStyle), &smallStyle, flow.End)
+		c.Footer(page, c.Shape(fill(template, "{page}", front+page+1), &smallStyle), &smallStyle, flow.End)
 		c.Text.Release(mark)
 	}
+}
+
+func (c *composer) evidenceID() typeset.Text {
+	return c.Text.Join(c.Mirrored, c.Shape(c.labels.EvidenceID+"  ", &smallStyle), c.Shape(c.issue.ID, &digestStyle))
 }
 
 // fill puts a number into a label.

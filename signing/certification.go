@@ -9,7 +9,7 @@ import (
 )
 
 // certify appends a certification signature like the model's, whose value is still to be filled in.
-func (m *sealModel) certify(file *pdffile.File, at time.Time, room int) (placeholder, error) {
+func (m *sealModel) certify(file *pdffile.File, at time.Time, provenance *Provenance, room int) (placeholder, error) {
 	catalog := file.Catalog()
 	page := firstPage(catalog)
 	if page.Number == 0 || catalog.Entry("AcroForm").Kind != pdffile.Null || file.Size() <= max(page.Number, catalog.Number) {
@@ -18,6 +18,9 @@ func (m *sealModel) certify(file *pdffile.File, at time.Time, room int) (placeho
 	update := file.Update(hex.EncodedLen(room) + len(catalog.Raw) + updateSize)
 	signature := update.New().Append(nil)
 	update.Bytes(m.signature).Raw("/M").Date(at)
+	if provenance != nil {
+		provenance.Write(&update.Writer)
+	}
 	place := endSignature(update, room)
 	field := update.Add(m.field.With(
 		pdffile.Entry{Key: "V", Value: signature},
@@ -25,7 +28,7 @@ func (m *sealModel) certify(file *pdffile.File, at time.Time, room int) (placeho
 		pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
 	update.Put(catalog.Number, catalog.With(
 		// A PDF 1.7 file declares its use of PAdES (ETSI EN 319 142-1, 5.6).
-		pdffile.Entry{Key: "Extensions", Value: []byte("<</ESIC<</BaseVersion/1.7/ExtensionLevel 1>>>>")},
+		pdffile.Entry{Key: "Extensions", Value: catalog.Get("Extensions").With(pdffile.Entry{Key: "ESIC", Value: []byte("<</BaseVersion/1.7/ExtensionLevel 1>>")})},
 		pdffile.Entry{Key: "Perms", Value: m.permissions.With(pdffile.Entry{Key: "DocMDP", Value: signature})},
 		pdffile.Entry{Key: "AcroForm", Value: m.form.With(pdffile.Entry{Key: "Fields", Value: pdffile.Value{}.Appended(field)})}))
 	return place.in(update.Finish(), len(file.Data))

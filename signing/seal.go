@@ -9,12 +9,25 @@ import (
 
 	"vidimus/internal/pdffile"
 	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/sealed"
 	"vidimus/signing/internal/tsa"
 )
 
-// Seal certifies an unsigned PDF at the Sealer's level or not at all, claiming at as the time.
-// It appends to pdf, in place if that has the capacity.
+type (
+	// Provenance is what the service itself states about a file, in the seal's own dictionary.
+	Provenance = sealed.Provenance
+	// PageRange is pages in a row, counted from 1.
+	PageRange = sealed.PageRange
+)
+
+// Seal is SealEvidence with no provenance: the signature alone.
 func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, error) {
+	return s.SealEvidence(ctx, pdf, at, nil)
+}
+
+// SealEvidence certifies an unsigned PDF at the Sealer's level or not at all, claiming at as the time.
+// It appends to pdf, in place if that has the capacity.
+func (s *Sealer) SealEvidence(ctx context.Context, pdf []byte, at time.Time, provenance *Provenance) (Sealed, error) {
 	by := s.signer.Load()
 	for !by.inUse.TryRLock() { // it was retired this instant
 		if s.closed.Load() {
@@ -27,7 +40,7 @@ func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, er
 		return Sealed{}, err
 	}
 	var digests cms.Digests
-	pdf, err := s.seal(ctx, by, pdf, &digests, at)
+	pdf, err := s.seal(ctx, by, pdf, &digests, at, provenance)
 	if err != nil {
 		by.noteRevocation(err)
 		return Sealed{}, err
@@ -36,7 +49,7 @@ func (s *Sealer) Seal(ctx context.Context, pdf []byte, at time.Time) (Sealed, er
 	return Sealed{PDF: pdf, SHA256: digest, Certificate: by.fingerprint, Level: s.level, Root: by.root()}, nil
 }
 
-func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time) ([]byte, error) {
+func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time, provenance *Provenance) ([]byte, error) {
 	var data validationData
 	// This comes first so that an authority's outage costs no timestamps, which may be paid for.
 	if s.level.includes(LevelLT) {
@@ -51,7 +64,7 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.
 	certify := func() ([]byte, error) {
 		*digests = cms.Digests{}
 		signed, err := retryIfNoRoom(func() (signed []byte, err error) {
-			signed, token, err = s.certify(ctx, by, pdf, digests, at)
+			signed, token, err = s.certify(ctx, by, pdf, digests, at, provenance)
 			return signed, err
 		})
 		if err != nil || !s.level.includes(LevelLT) {
@@ -76,7 +89,7 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.
 }
 
 // certify appends the signature, with its timestamp from B-T on.
-func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time) ([]byte, *cms.Token, error) {
+func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *cms.Digests, at time.Time, provenance *Provenance) ([]byte, *cms.Token, error) {
 	file, err := pdffile.Open(pdf)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the file cannot be sealed: %w", err)
@@ -85,7 +98,7 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *c
 	if stamped {
 		tokenRoom = s.tsa.Room()
 	}
-	unsigned, err := by.model.certify(file, at, by.model.container.MaxSize(tokenRoom))
+	unsigned, err := by.model.certify(file, at, provenance, by.model.container.MaxSize(tokenRoom))
 	if err != nil {
 		return nil, nil, err
 	}

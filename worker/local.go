@@ -24,7 +24,7 @@ type Renderer interface {
 
 // Sealer is the part of [signing.Sealer] that a worker uses.
 type Sealer interface {
-	Seal(ctx context.Context, pdf []byte, at time.Time) (signing.Sealed, error)
+	SealEvidence(ctx context.Context, pdf []byte, at time.Time, provenance *signing.Provenance) (signing.Sealed, error)
 	Status() signing.Status
 }
 
@@ -87,13 +87,14 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 		return fmt.Errorf("cannot seal: %w", status.Err)
 	}
 	buffer := buffers.Get().(*[bufferSize]byte)
-	result, err := l.render(ctx, buffer[:0], job, status.Level)
+	var provenance signing.Provenance
+	result, err := l.render(ctx, buffer[:0], job, status.Level, &provenance)
 	if err != nil {
 		return err
 	}
 
 	start := time.Now()
-	sealed, err := l.sealer.Seal(ctx, result.PDF, result.SignedAt)
+	sealed, err := l.sealer.SealEvidence(ctx, result.PDF, result.SignedAt, &provenance)
 	if err != nil {
 		return fmt.Errorf("sealing: %w", err)
 	}
@@ -109,7 +110,8 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	return nil
 }
 
-func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level) (Result, error) {
+// render draws a job, and fills in what its seal will state.
+func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level, provenance *signing.Provenance) (Result, error) {
 	core, err := l.cores.Acquire(ctx, job.Client, job.Cost)
 	defer core.Release()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -133,6 +135,13 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.L
 	})
 	if err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrUnfit, err)
+	}
+	*provenance = signing.Provenance{
+		EvidenceID: job.ID, SubmittedBy: job.Client, Title: doc.Title, Reference: doc.Reference,
+		PrefixName: output.PrefixName, PrefixSize: output.PrefixSize,
+	}
+	for _, pages := range output.Submitted {
+		provenance.SubmittedPages = append(provenance.SubmittedPages, signing.PageRange(pages))
 	}
 	return Result{
 		PDF: output.PDF, Pages: output.Pages, Warnings: output.Warnings, SignedAt: at, RenderTime: time.Since(start),

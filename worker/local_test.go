@@ -74,7 +74,7 @@ func (d *timed) Render(dst []byte, _ *evidence.Document, issue pdf.Issue) (pdf.O
 	return pdf.Output{PDF: append(dst, issue.ID...)}, nil
 }
 
-func (d *timed) Seal(_ context.Context, file []byte, _ time.Time) (signing.Sealed, error) {
+func (d *timed) SealEvidence(_ context.Context, file []byte, _ time.Time, _ *signing.Provenance) (signing.Sealed, error) {
 	time.Sleep(d.seal)
 	return signing.Sealed{PDF: file, SHA256: sha256.Sum256(file)}, d.sealErr
 }

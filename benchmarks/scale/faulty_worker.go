@@ -38,12 +38,12 @@ type faultySealer struct {
 	session sync.Mutex
 }
 
-func (s *faultySealer) Seal(ctx context.Context, file []byte, at time.Time) (signing.Sealed, error) {
+func (s *faultySealer) SealEvidence(ctx context.Context, file []byte, at time.Time, provenance *signing.Provenance) (signing.Sealed, error) {
 	if s.faults.FailOver > 0 && len(file) > s.faults.FailOver {
 		return signing.Sealed{}, errors.New("the signer takes no file of this size")
 	}
 	s.session.Lock()
 	defer s.session.Unlock()
 	time.Sleep(s.faults.Delay)
-	return s.Sealer.Seal(ctx, file, at)
+	return s.Sealer.SealEvidence(ctx, file, at, provenance)
 }

@@ -1,6 +1,12 @@
 package pdffile
 
-import "slices"
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/zlib"
+)
 
 // Copier writes objects of a leniently read file into another file, each once, under new numbers.
 type Copier struct {
@@ -95,10 +101,38 @@ func (c *Copier) Flush() {
 // EndCopied is EndStream with the data of a leniently read stream, whose filters the dictionary must name.
 func (w *Writer) EndCopied(stream Value) {
 	data := stream.Encoded()
+	if l := stream.file.lenient; l.Damaged && stream.Get("Filter").only().Is("FlateDecode") {
+		data = l.mendDeflated(data)
+	}
 	w.Grow(len(data))
 	if stream.Entry("Filter").Kind == Null && stream.Entry("DecodeParms").Kind == Null {
 		w.EndCompressed(data)
 	} else {
 		w.EndStream(data)
 	}
+}
+
+// mendDeflated replaces a damaged stream by a sound one of what comes before the damage, which is what viewers show.
+// It gives up once it has inflated MaxInflatedBytes of a file.
+func (l *lenientState) mendDeflated(data []byte) []byte {
+	inflateTo := func(to io.Writer) error {
+		inflater, err := zlib.NewReader(bytes.NewReader(data))
+		if err == nil {
+			var size int64
+			size, err = io.Copy(to, io.LimitReader(inflater, int64(2*MaxInflatedBytes-l.mended)))
+			l.mended += int(size)
+		}
+		return err
+	}
+	if l.mended > MaxInflatedBytes || inflateTo(io.Discard) == nil || l.mended > MaxInflatedBytes {
+		return data
+	}
+	var sound bytes.Buffer
+	zip := fast.Get().(*zlib.Writer)
+	defer fast.Put(zip)
+	zip.Reset(&sound)
+	_ = inflateTo(zip) // it ends at the damage again
+	_ = zip.Close()
+	zip.Reset(nil)
+	return sound.Bytes()
 }

@@ -38,6 +38,7 @@ type lenientState struct {
 	containers map[int]*container
 	crypt      *decrypter
 	inflated   int // bytes so far
+	mended     int // likewise, in search of damage
 	values     int // parsed so far of the current object
 }
 
@@ -219,8 +220,12 @@ func (s *scanner) lenientObject() Value {
 	l := s.file.lenient
 	number, generation := s.natural(), s.natural()
 	s.accept("obj")
+	l.Unusual = l.Unusual || generation > 0
 	v := s.value(0)
+	s.skipSpace()
+	end := s.at
 	if s.skipSpaceAndComments(); v.Kind == Dict && s.acceptStream() {
+		l.Unusual = l.Unusual || s.data[end] == '%'
 		v.Kind, v.Number = Stream, number
 		values := l.values // reading the length may read another object
 		_, *s = v.stored()
@@ -261,9 +266,10 @@ func (f *File) container(number int) *container {
 	c := new(container)
 	l.containers[number] = c
 	stream := f.Object(number)
-	l.Unusual = l.Unusual || stream.Entry("DecodeParms").Kind != Null ||
-		stream.Entry("Filter").Kind != Null && !stream.Get("Filter").only().Is("FlateDecode")
-	c.data = stream.Data()
+	if c.data = stream.Data(); stream.Kind == Stream && stream.Entry("Filter").Kind != Null && !l.Unusual && !l.Encrypted {
+		_, err := inflate(stream.Encoded(), len(c.data), len(c.data))
+		l.Unusual = err != nil || stream.Entry("DecodeParms").Kind != Null || !stream.Get("Filter").only().Is("FlateDecode")
+	}
 	s, first := scanner{file: f, data: c.data}, stream.Get("First").Int()
 	for range min(stream.Get("N").Int(), MaxObjects) {
 		listed, offset := s.natural(), s.natural()

@@ -193,6 +193,9 @@ func (s *scanner) keyword(v *Value) {
 	if ahead, number := *s, natural(word); number >= 0 {
 		if generation := ahead.natural(); generation >= 0 && ahead.accept("R") {
 			s.at, v.Kind, v.Number, v.reused = ahead.at, Reference, number, generation > 0
+			if v.reused && s.file.lenient != nil {
+				s.file.failReused(number)
+			}
 		}
 	} else if s.file.lenient != nil {
 		s.file.mendKeyword(v, word)

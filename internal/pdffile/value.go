@@ -130,7 +130,9 @@ func (v Value) Bytes() []byte {
 		digits = append(digits, '0')
 	}
 	content, err := hex.AppendDecode(nil, digits)
-	if err != nil && v.file.lenient == nil {
+	if err != nil && v.file.lenient != nil {
+		v.file.lenient.Damaged = true
+	} else if err != nil {
 		v.file.fail("bad hexadecimal string at byte %d", v.Offset)
 	}
 	return content

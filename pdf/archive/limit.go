@@ -20,7 +20,7 @@ const (
 type TooLargeError struct {
 	Bytes, Pages   int    // that the file had reached
 	TooManyObjects bool   // it passed PDF/A's limit on objects before MaxBytes
-	Largest        string // what took the most room: "tables", "text", "images", "embedded files" or "fonts"
+	Largest        string // what took the most room: "tables", "text", "images", "embedded files", "fonts" or "submitted pages"
 }
 
 func (e *TooLargeError) Error() string {
@@ -42,10 +42,11 @@ const (
 	Images
 	EmbeddedFiles
 	Fonts
+	SubmittedPages
 	partCount
 )
 
-var partNames = [partCount]string{"text", "tables", "images", "embedded files", "fonts"}
+var partNames = [partCount]string{"text", "tables", "images", "embedded files", "fonts", "submitted pages"}
 
 // Measure counts what is written until done is called as that part.
 func (f *File) Measure(part Part) (done func()) {
@@ -69,5 +70,5 @@ func (f *File) CheckSize() error {
 		taken[Text] -= size
 	}
 	largest := partNames[slices.Index(taken[:], slices.Max(taken[:]))]
-	return &TooLargeError{Bytes: f.objects.Size(), Pages: len(f.pages), TooManyObjects: f.tooManyObjects(), Largest: largest}
+	return &TooLargeError{Bytes: f.objects.Size(), Pages: f.frontPages + len(f.pages), TooManyObjects: f.tooManyObjects(), Largest: largest}
 }

@@ -13,14 +13,16 @@ const (
 	maxTitleLength = 1000 // the page has the whole title
 )
 
-// PDF/A knows no schema for PDF/UA's identifier, so the packet has to describe it (ISO 19005-3, 6.6.2.3).
 const packetStart = `<?xpacket begin="` + "\ufeff" + `" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about=""` +
 	` xmlns:dc="http://purl.org/dc/elements/1.1/"` +
 	` xmlns:xmp="http://ns.adobe.com/xap/1.0/"` +
-	` xmlns:pdf="http://ns.adobe.com/pdf/1.3/"` +
-	` xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/"` +
+	` xmlns:pdf="http://ns.adobe.com/pdf/1.3/"`
+
+// claims ends the tag that packetStart opens. PDF/A knows no schema for PDF/UA's identifier, so the packet has to
+// describe it (ISO 19005-3, 6.6.2.3).
+const claims = ` xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/"` +
 	` xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/"` +
 	` xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"` +
 	` xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"` +
@@ -36,7 +38,6 @@ const packetStart = `<?xpacket begin="` + "\ufeff" + `" id="W5M0MpCehiHzreSzNTcz
 	`<pdfaProperty:category>internal</pdfaProperty:category>` +
 	`<pdfaProperty:description>Part of ISO 14289</pdfaProperty:description>` +
 	`</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas>
-<pdf:Producer>` + producer + `</pdf:Producer>
 `
 
 const packetEnd = `</rdf:Description></rdf:RDF></x:xmpmeta>
@@ -48,11 +49,17 @@ func (f *File) writeMetadata(about Description) (xmp, info pdffile.Ref) {
 	at := about.At.UTC().Format(time.RFC3339)
 
 	packet := bytes.NewBuffer(append(f.scratch[:0], packetStart...))
+	if f.copied {
+		packet.WriteString(">\n")
+	} else {
+		packet.WriteString(claims)
+	}
 	property := func(before, value, after string) {
 		packet.WriteString(before)
 		_ = xml.EscapeText(packet, []byte(value)) // writing to memory cannot fail
 		packet.WriteString(after)
 	}
+	property("<pdf:Producer>", producer, "</pdf:Producer>\n")
 	property(`<dc:title><rdf:Alt><rdf:li xml:lang="x-default">`, title, "</rdf:li></rdf:Alt></dc:title>\n")
 	property("<dc:identifier>", about.ID, "</dc:identifier>\n")
 	property("<xmp:CreateDate>", at, "</xmp:CreateDate>")

@@ -54,8 +54,11 @@ func (f *File) writeResources(text *typeset.Session) pdffile.Ref {
 	defer f.Measure(Fonts)()
 	w := &f.objects
 	f.scratch = text.WriteFonts(f.scratch[:0], w)
+	if f.fonts != 0 {
+		w.BeginPacked(f.fonts).Raw("<<").Bytes(f.scratch).Raw(">>").End()
+	}
 	resources := w.NewPacked()
-	w.Raw("<</Font<<").Bytes(f.scratch).Raw(">>/XObject<<")
+	w.Raw("<</Font<<").Bytes(f.scratch).Raw(">>").Bytes(f.colorSpaces).Raw("/XObject<<")
 	for _, image := range f.images {
 		w.Raw("/I").Int(int(image)).Raw(" ").Ref(image)
 	}

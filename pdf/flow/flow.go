@@ -47,10 +47,9 @@ type Flow struct {
 	err       error
 }
 
-// Start begins a file at the end of dst, and its first page.
-func (f *Flow) Start(dst []byte, text *typeset.Session, width, height float64, mirrored bool) {
-	f.Text, f.Width, f.PageHeight, f.Mirrored = text, width-2*Margin, height, mirrored
-	f.File.Start(dst, width, height)
+// Start begins the first page, in a File that has been started.
+func (f *Flow) Start(width, height float64) {
+	f.Width, f.PageHeight = width-2*Margin, height
 	f.Canvas.Start(width, height)
 	f.newPage()
 	f.y = FirstMargin

@@ -28,7 +28,9 @@ func TestDrawingStopsOnceTheFileIsFull(t *testing.T) {
 		},
 	} {
 		var f Flow
-		f.Start(nil, new(typeset.Library).Begin("en"), 595, 842, false)
+		f.Text = new(typeset.Library).Begin("en")
+		f.File.Start(nil, 595, 842)
+		f.Start(595, 842)
 		f.File.Expect(archive.MaxBytes, 0)
 		f.File.AddImage(picture.Picture{Samples: picture.Samples{Data: make([]byte, archive.MaxBytes-archive.ReservedBytes-50_000)}})
 		require.NoError(t, f.File.CheckSize())

@@ -16,6 +16,11 @@ var german = Labels{
 	Timestamped: "Ein Zeitstempeldienst bestätigt den Zeitpunkt.",
 	Verify:      "Diese Datei prüfen unter",
 
+	SubmittedPages:     "Eingereichte Seiten",
+	SubmittedPagesNote: "Die Seiten mit diesen Nummern wurden eingereicht. Nichts darauf ist eine Aussage des Dienstes.",
+	Exhibit:            "Anlage {number}",
+	CameSigned:         "Diese Datei war bereits signiert. Ihre Signaturen lassen sich im Original prüfen, das als {name} eingebettet ist.",
+
 	QRCode:       "QR-Code der Adresse, unter der diese Datei geprüft werden kann",
 	Logo:         "Logo",
 	EvidenceJSON: "Das eingereichte Dokument in maschinenlesbarer Form",

@@ -15,6 +15,11 @@ var english = Labels{
 	Timestamped: "A timestamp authority attests the time.",
 	Verify:      "Check this file at",
 
+	SubmittedPages:     "Submitted pages",
+	SubmittedPagesNote: "The pages with these numbers were submitted. Nothing on them is a statement of the service.",
+	Exhibit:            "Exhibit {number}",
+	CameSigned:         "This file came signed. Its signatures can be checked in the original, which is embedded as {name}.",
+
 	QRCode:       "QR code of the address where this file can be checked",
 	Logo:         "Logo",
 	EvidenceJSON: "The submitted document, for machines to read",

@@ -16,6 +16,11 @@ var spanish = Labels{
 	Timestamped: "Una autoridad de sellado de tiempo acredita la fecha y la hora.",
 	Verify:      "Verifique este archivo en",
 
+	SubmittedPages:     "Páginas presentadas",
+	SubmittedPagesNote: "Las páginas con estos números fueron presentadas. Nada de lo que contienen es una declaración del servicio.",
+	Exhibit:            "Anexo {number}",
+	CameSigned:         "Este archivo llegó firmado. Sus firmas pueden comprobarse en el original, incrustado como {name}.",
+
 	QRCode:       "Código QR de la dirección en la que se puede verificar este archivo",
 	Logo:         "Logotipo",
 	EvidenceJSON: "El documento presentado, en formato legible por máquina",

@@ -16,6 +16,11 @@ var french = Labels{
 	Timestamped: "Une autorité d’horodatage atteste la date et l’heure.",
 	Verify:      "Vérifiez ce fichier sur",
 
+	SubmittedPages:     "Pages soumises",
+	SubmittedPagesNote: "Les pages portant ces numéros ont été soumises. Rien de ce qui y figure n’est une déclaration du service.",
+	Exhibit:            "Pièce {number}",
+	CameSigned:         "Ce fichier était déjà signé. Ses signatures peuvent être vérifiées dans l’original, intégré sous le nom {name}.",
+
 	QRCode:       "Code QR de l’adresse à laquelle ce fichier peut être vérifié",
 	Logo:         "Logo",
 	EvidenceJSON: "Le document soumis, dans un format lisible par machine",

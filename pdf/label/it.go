@@ -16,6 +16,11 @@ var italian = Labels{
 	Timestamped: "Un’autorità di marcatura temporale attesta data e ora.",
 	Verify:      "Verifica questo file su",
 
+	SubmittedPages:     "Pagine presentate",
+	SubmittedPagesNote: "Le pagine con questi numeri sono state presentate. Nulla di ciò che contengono è una dichiarazione del servizio.",
+	Exhibit:            "Allegato {number}",
+	CameSigned:         "Questo file era già firmato. Le sue firme si possono verificare nell’originale, incorporato come {name}.",
+
 	QRCode:       "Codice QR dell’indirizzo al quale si può verificare questo file",
 	Logo:         "Logo",
 	EvidenceJSON: "Il documento presentato, in formato leggibile dalle macchine",

@@ -16,6 +16,11 @@ var japanese = Labels{
 	Timestamped: "日時はタイムスタンプ局が証明しています。",
 	Verify:      "このファイルの検証先：",
 
+	SubmittedPages:     "提出されたページ",
+	SubmittedPagesNote: "以下の番号のページは提出されたものです。その記載内容は本サービスによる表明ではありません。",
+	Exhibit:            "別紙 {number}",
+	CameSigned:         "このファイルは署名済みで提出されました。署名は、{name} として埋め込まれた原本で検証できます。",
+
 	QRCode:       "このファイルを検証できるアドレスの QR コード",
 	Logo:         "ロゴ",
 	EvidenceJSON: "提出された文書（機械可読形式）",

@@ -19,6 +19,12 @@ type Labels struct {
 	Timestamped   string // follows Proves at the higher levels
 	Verify        string // stands before the address of the public page
 
+	// Submitted PDFs whose pages are shown.
+	SubmittedPages     string // heads their list, in the service's block
+	SubmittedPagesNote string
+	Exhibit            string
+	CameSigned         string
+
 	// Descriptions of pictures and embedded files, for screen readers.
 	QRCode       string
 	Logo         string

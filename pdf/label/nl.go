@@ -16,6 +16,11 @@ var dutch = Labels{
 	Timestamped: "Een tijdstempelautoriteit bevestigt het tijdstip.",
 	Verify:      "Controleer dit bestand op",
 
+	SubmittedPages:     "Ingediende pagina’s",
+	SubmittedPagesNote: "De pagina’s met deze nummers zijn ingediend. Niets daarop is een verklaring van de dienst.",
+	Exhibit:            "Bijlage {number}",
+	CameSigned:         "Dit bestand was al ondertekend. De handtekeningen zijn te controleren in het origineel, dat is ingesloten als {name}.",
+
 	QRCode:       "QR-code van het adres waar dit bestand kan worden gecontroleerd",
 	Logo:         "Logo",
 	EvidenceJSON: "Het ingediende document in machineleesbare vorm",

@@ -16,6 +16,11 @@ var polish = Labels{
 	Timestamped: "Czas poświadcza urząd znakowania czasem.",
 	Verify:      "Sprawdź ten plik pod adresem",
 
+	SubmittedPages:     "Przekazane strony",
+	SubmittedPagesNote: "Strony o tych numerach zostały przekazane. Nic, co zawierają, nie jest oświadczeniem usługi.",
+	Exhibit:            "Załącznik {number}",
+	CameSigned:         "Ten plik był już podpisany. Jego podpisy można sprawdzić w oryginale, osadzonym jako {name}.",
+
 	QRCode:       "Kod QR adresu, pod którym można sprawdzić ten plik",
 	Logo:         "Logo",
 	EvidenceJSON: "Przekazany dokument w postaci do odczytu maszynowego",

@@ -16,6 +16,11 @@ var portuguese = Labels{
 	Timestamped: "Uma autoridade de carimbo do tempo atesta a data e a hora.",
 	Verify:      "Verifique este arquivo em",
 
+	SubmittedPages:     "Páginas apresentadas",
+	SubmittedPagesNote: "As páginas com estes números foram apresentadas. Nada do que contêm é uma declaração do serviço.",
+	Exhibit:            "Anexo {number}",
+	CameSigned:         "Este arquivo chegou assinado. As assinaturas podem ser verificadas no original, incorporado como {name}.",
+
 	QRCode:       "Código QR do endereço em que este arquivo pode ser verificado",
 	Logo:         "Logotipo",
 	EvidenceJSON: "O documento apresentado, em formato legível por máquina",

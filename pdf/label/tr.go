@@ -16,6 +16,11 @@ var turkish = Labels{
 	Timestamped: "Zamanı bir zaman damgası makamı onaylar.",
 	Verify:      "Bu dosyayı şu adreste doğrulayın:",
 
+	SubmittedPages:     "Sunulan sayfalar",
+	SubmittedPagesNote: "Bu numaralı sayfalar sunulmuştur. Üzerlerindeki hiçbir şey hizmetin beyanı değildir.",
+	Exhibit:            "Ek {number}",
+	CameSigned:         "Bu dosya imzalı olarak geldi. İmzaları, {name} adıyla gömülü olan özgün dosyada doğrulanabilir.",
+
 	QRCode:       "Bu dosyanın doğrulanabileceği adresin QR kodu",
 	Logo:         "Logo",
 	EvidenceJSON: "Sunulan belgenin makinece okunabilir biçimi",

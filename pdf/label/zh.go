@@ -13,6 +13,11 @@ var chinese = Labels{
 	Timestamped:   "该时间由时间戳机构证明。",
 	Verify:        "验证本文件请访问",
 
+	SubmittedPages:     "提交的页面",
+	SubmittedPagesNote: "下列页码的页面由提交方提供，其中任何内容均非本服务的声明。",
+	Exhibit:            "附件 {number}",
+	CameSigned:         "此文件提交时已有签名。可在嵌入的原件 {name} 中验证其签名。",
+
 	QRCode:       "本文件验证网址的二维码",
 	Logo:         "标志",
 	EvidenceJSON: "所提交文档的机器可读版本",

@@ -13,6 +13,11 @@ var traditionalChinese = Labels{
 	Timestamped:   "該時間由時間戳記機構證明。",
 	Verify:        "驗證本檔案請前往",
 
+	SubmittedPages:     "提交的頁面",
+	SubmittedPagesNote: "下列頁碼的頁面由提交方提供，其中任何內容均非本服務的聲明。",
+	Exhibit:            "附件 {number}",
+	CameSigned:         "此檔案提交時已有簽章。可在內嵌的原始檔 {name} 中驗證其簽章。",
+
 	QRCode:       "本檔案驗證網址的 QR 碼",
 	Logo:         "標誌",
 	EvidenceJSON: "所提交文件的機器可讀版本",

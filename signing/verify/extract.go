@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"vidimus/internal/filename"
 	"vidimus/internal/pdffile"
+	"vidimus/signing/internal/sealed"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 type attachment struct {
 	name    string
 	content []byte
+	isFacts bool
 }
 
 // Extract writes the files that were embedded when the seal was made into a folder, and returns their paths.
@@ -33,7 +36,7 @@ func (r Report) Extract(dir string) ([]string, error) {
 	if !r.Valid {
 		dir = filepath.Join(dir, "not-valid")
 	}
-	attachments, err := attachmentsOf(r.document.Revision)
+	attachments, err := attachmentsOf(r.document)
 	if err != nil {
 		return nil, fmt.Errorf("reading the embedded files: %w", err)
 	}
@@ -58,8 +61,13 @@ func (r Report) Extract(dir string) ([]string, error) {
 }
 
 // attachmentsOf walks the EmbeddedFiles name tree (ISO 32000-1, 7.9.6). The facts come first, so that they keep their name.
-func attachmentsOf(file *pdffile.File) ([]attachment, error) {
-	var facts, others []attachment
+// A submitted PDF that begins the file comes last, and whatever is attached within its bytes stays there.
+func attachmentsOf(doc *sealed.Document) ([]attachment, error) {
+	var facts, others, prefix []attachment
+	file, prefixSize := doc.Revision, 0
+	if stated := doc.Provenance; stated != nil && stated.PrefixSize > 0 {
+		prefixSize, prefix = stated.PrefixSize, []attachment{{name: stated.PrefixName, content: file.Data[:stated.PrefixSize]}}
+	}
 	nodes := []pdffile.Value{file.Catalog().Get("Names").Get("EmbeddedFiles")}
 	for i := 0; i < len(nodes); i++ {
 		node := nodes[i].Resolve()
@@ -68,15 +76,20 @@ func attachmentsOf(file *pdffile.File) ([]attachment, error) {
 		}
 		for pair := node.Get("Names").Items(); len(pair) >= 2; pair = pair[2:] {
 			spec := pair[1].Resolve()
-			a := attachment{name: cmp.Or(spec.Get("UF").Text(), spec.Get("F").Text()), content: spec.Get("EF").Get("F").Data()}
-			if a.name == factsName && spec.Get("AFRelationship").Is("Source") {
+			stream := spec.Get("EF").Get("F")
+			if stream.Offset < prefixSize {
+				continue
+			}
+			a := attachment{name: cmp.Or(spec.Get("UF").Text(), spec.Get("F").Text()), content: stream.Data()}
+			// After a submitted PDF the facts are not the source of the pages, but a supplement to them.
+			if a.isFacts = a.name == factsName && (prefixSize > 0 || spec.Get("AFRelationship").Is("Source")); a.isFacts {
 				facts = append(facts, a)
 			} else {
 				others = append(others, a)
 			}
 		}
 	}
-	return append(facts, others...), file.Err()
+	return slices.Concat(facts, others, prefix), file.Err()
 }
 
 // writeNew accepts a file that is there already only if it is the same.

@@ -7,11 +7,11 @@ func (r Report) Facts() ([]byte, error) {
 	if !r.Intact {
 		return nil, errors.New("the file is not intact")
 	}
-	attachments, err := attachmentsOf(r.document.Revision)
+	attachments, err := attachmentsOf(r.document)
 	if err != nil {
 		return nil, err
 	}
-	if len(attachments) == 0 || attachments[0].name != factsName {
+	if len(attachments) == 0 || !attachments[0].isFacts {
 		return nil, errors.New("the file holds no " + factsName)
 	}
 	return attachments[0].content, nil

@@ -36,6 +36,7 @@ type Report struct {
 	Clock      Clock         `json:"clock,omitzero"`
 	Timestamps []Timestamp   `json:"timestamps,omitzero"`
 	Revocation *Revocation   `json:"revocation,omitzero"`
+	Provenance
 
 	document *sealed.Document
 }

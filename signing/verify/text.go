@@ -62,7 +62,7 @@ func (r Report) Words(name string) string {
 	if r.Signer.Root != "" {
 		line("Revocation", "%s", r.Revocation.describe())
 	}
-	return b.String()
+	return b.String() + r.words()
 }
 
 // Line sets one more finding as Words does.

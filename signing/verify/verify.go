@@ -37,7 +37,7 @@ func (v *Verifier) Verify(pdf []byte, now time.Time) Report {
 	if problem != nil {
 		return Report{Problems: []*Problem{problem}}
 	}
-	r := Report{Intact: true, SealedAt: doc.Claimed, Clock: SignerClock, document: doc}
+	r := Report{Intact: true, SealedAt: doc.Claimed, Clock: SignerClock, Provenance: provenanceOf(doc.Provenance), document: doc}
 	chains := newChainValidator(doc)
 
 	// Each trusted timestamp proves that everything before it existed at its time, so the certificates of those are

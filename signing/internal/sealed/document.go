@@ -19,6 +19,8 @@ type Document struct {
 	Seal     *cms.Container
 	IsPAdES  bool
 	Claimed  time.Time // by the signer; zero if it names no time
+	// Provenance is nil for a seal that records none.
+	Provenance *Provenance
 
 	// Timestamps holds that of the signature, if there is one, and then those of the document, oldest first.
 	Timestamps []Timestamp
@@ -127,7 +129,8 @@ func (d *Document) readSeal(s signature) *Problem {
 	if d.Revision, err = d.File.Earlier(s.end); err != nil {
 		return Problemf(BadSignature, "the signature does not cover a whole revision of the file")
 	}
-	return nil
+	d.Provenance, problem = readProvenance(s)
+	return problem
 }
 
 func (d *Document) readLater(s signature) {

@@ -1,0 +1,68 @@
+package sealed
+
+import "vidimus/internal/pdffile"
+
+// provenanceKey is the entry of a signature dictionary that holds a Provenance. A submitted PDF can bring any pages,
+// attachments and metadata, but nothing of it gets into that dictionary.
+const provenanceKey = "VidimusProvenance"
+
+// maxSubmittedPages is more than the largest file has room for.
+const maxSubmittedPages = 1 << 21
+
+// Provenance is what the service itself states about a file.
+type Provenance struct {
+	EvidenceID  string
+	SubmittedBy string // empty for a file that was issued offline
+	Title       string
+	Reference   string
+
+	SubmittedPages []PageRange
+	// The submitted PDF whose bytes begin the file, if one does.
+	PrefixName string
+	PrefixSize int
+}
+
+// PageRange is pages in a row, counted from 1.
+type PageRange struct{ First, Last int }
+
+// Write writes the entry into the open dictionary of a signature.
+func (p *Provenance) Write(w *pdffile.Writer) {
+	w.Raw("/" + provenanceKey + "<</Pages[")
+	for _, pages := range p.SubmittedPages {
+		w.Numbers(float64(pages.First), float64(pages.Last))
+	}
+	w.Raw("]")
+	for _, entry := range [...]struct{ key, text string }{
+		{"/ID", p.EvidenceID}, {"/By", p.SubmittedBy}, {"/Title", p.Title}, {"/Ref", p.Reference}, {"/PrefixName", p.PrefixName},
+	} {
+		if entry.text != "" {
+			w.Raw(entry.key).Text(entry.text)
+		}
+	}
+	if p.PrefixSize > 0 {
+		w.Raw("/PrefixSize ").Int(p.PrefixSize)
+	}
+	w.Raw(">>")
+}
+
+// readProvenance follows no reference, so all that it reads lies in the signed bytes beside the signature's value.
+func readProvenance(s signature) (*Provenance, *Problem) {
+	dict := s.dict.Entry(provenanceKey)
+	if dict.Kind != pdffile.Dict {
+		return nil, nil
+	}
+	p := &Provenance{
+		EvidenceID: dict.Entry("ID").Text(), SubmittedBy: dict.Entry("By").Text(), Title: dict.Entry("Title").Text(), Reference: dict.Entry("Ref").Text(),
+		PrefixName: dict.Entry("PrefixName").Text(), PrefixSize: max(0, dict.Entry("PrefixSize").Int()),
+	}
+	sound, last := p.PrefixSize <= len(s.before) && s.dict.Offset+len(s.dict.Raw) <= s.end, 0
+	for numbers := dict.Entry("Pages").Items(); len(numbers) >= 2 && sound; numbers = numbers[2:] {
+		pages := PageRange{numbers[0].Int(), numbers[1].Int()}
+		sound, last = last < pages.First && pages.First <= pages.Last && pages.Last <= maxSubmittedPages, pages.Last
+		p.SubmittedPages = append(p.SubmittedPages, pages)
+	}
+	if !sound {
+		return nil, Problemf(BadSignature, "what the seal says of the submitted pages is malformed")
+	}
+	return p, nil
+}
