@@ -72,7 +72,7 @@ func (c *composer) startFile(dst []byte, width, height float64) error {
 		c.File.Expect(bytes, elements)
 	}
 	if c.doc.Output.Stamp && len(c.shown.before) > 0 {
-		c.stamp()
+		c.File.SetStamp(c.Detached(c.evidenceID(), &smallStyle))
 	}
 	for _, s := range c.shown.before {
 		if s == c.shown.base {
@@ -88,12 +88,6 @@ func (c *composer) startFile(dst []byte, width, height float64) error {
 		s.overflowed = copied.Overflowed()
 	}
 	return nil
-}
-
-func (c *composer) stamp() {
-	id := c.evidenceID()
-	width := id.Width + 1
-	c.File.SetStamp(c.AppendText([]byte(".4 g "), c.Text.Break(nil, id, width), 0, smallStyle.Leading, width, smallStyle.Leading), width, smallStyle.Leading)
 }
 
 // SetText implements [submitted.Typesetter].
@@ -119,7 +113,7 @@ func (c *composer) submittedPages() {
 	if len(all) == 0 {
 		return
 	}
-	const padding, rangeWidth = 8, 76
+	const padding, rangeWidth = 8, 84
 	block := c.tags.Add(tag.Root, tag.Division)
 	r := c.NewRow()
 	r.Top, r.Bottom, r.Decorate = padding, 3, c.tint

@@ -78,6 +78,19 @@ func (a *annotation) isDrawn(exhibit bool) bool {
 
 func (a *annotation) isOpened() bool { return a.subtype == "Text" || a.subtype == "FileAttachment" }
 
+// extent is where viewers draw an annotation that has no appearance: marked text goes by its corners, not its rectangle.
+func (a *annotation) extent() Box {
+	corners := a.dict.Get("QuadPoints").Floats()
+	if len(corners) < 8 || a.subtype == "Link" {
+		return a.rect
+	}
+	b := Box{corners[0], corners[1], corners[0], corners[1]}
+	for ; len(corners) >= 2; corners = corners[2:] {
+		b = Box{min(b.Left, corners[0]), min(b.Bottom, corners[1]), max(b.Right, corners[0]), max(b.Top, corners[1])}
+	}
+	return b
+}
+
 // placement lays the appearance on the annotation's rectangle (ISO 32000-1, 12.5.5).
 func (a *annotation) placement(page *Page) Matrix {
 	place := Matrix{1, 0, 0, 1, a.rect.Left, a.rect.Bottom}
@@ -112,12 +125,12 @@ func (c *Copier) Annotations(index int, place Matrix) (refs []pdffile.Ref) {
 	for i := range page.annotations {
 		a := &page.annotations[i]
 		isLink := a.subtype == "Link"
-		if !a.passive || a.isDrawn(c.exhibit) && !isLink || c.exhibit && a.rect.intersect(page.crop).isEmpty() {
+		if !a.passive || a.isDrawn(c.exhibit) && !isLink || c.exhibit && a.extent().intersect(page.crop).isEmpty() {
 			continue
 		}
 		dict := c.objects.AppendChosen([]byte("<</Type/Annot"), a.dict, lookKeys...)
 		if c.exhibit {
-			dict = place.bound(a.rect.intersect(page.crop)).append(append(dict, "/Rect"...))
+			dict = place.bound(a.extent().intersect(page.crop)).append(append(dict, "/Rect"...))
 			for _, key := range pointKeys {
 				if points := a.dict.Get(key); points.Kind == pdffile.Array {
 					dict = c.appendPoints(append(append(dict, '/'), key...), points, page.crop, place, 0)

@@ -86,7 +86,9 @@ func (d *Document) showField(a *annotation, f field) (err error) {
 	switch kind := f.get("FT"); {
 	case kind.Is("Btn"):
 		state := f.buttonState()
-		if a.appearance = appearanceOf(a.dict, state); a.appearance.Kind == pdffile.Null && (stale || state != "Off" || a.dict.Entry("AP").Kind == pdffile.Null) {
+		a.appearance = appearanceOf(a.dict, state)
+		missing := a.appearance.Kind == pdffile.Null && (state != "Off" || a.dict.Entry("AP").Kind == pdffile.Null)
+		if hasIcon := a.dict.Get("MK").Entry("I").Kind != pdffile.Null; missing || stale && !hasIcon {
 			a.generated = d.drawButton(a, f, state != "Off")
 		}
 	case kind.Is("Tx"), kind.Is("Ch"):
