@@ -34,6 +34,8 @@ func TestPagesLookAsApproved(t *testing.T) {
 	t.Run("mirrored", func(t *testing.T) { comparePages(t, "mirrored", draw(t, fixture(t, "mirrored"), brandedIssue(t))) })
 	// Its lines were found to look the same in Chromium, with the same fonts.
 	t.Run("scripts", func(t *testing.T) { comparePages(t, "scripts", draw(t, fixture(t, "scripts"), plainIssue)) })
+	t.Run("signers", func(t *testing.T) { comparePages(t, "signers", draw(t, threeSigners(t), brandedIssue(t))) })
+	t.Run("log", func(t *testing.T) { comparePages(t, "log", draw(t, auditLog(t, 8), brandedIssue(t))) })
 	if *update {
 		file := draw(t, sample(t, "signing-audit"), brandedIssue(t))
 		run(t, "pdftoppm", "-png", "-r", "110", "-singlefile", file, filepath.Join(testenv.Root(t), "docs", "images", "first-page"))

@@ -31,7 +31,7 @@ type (
 
 const testID = "01k9x4m7q2w8e5r3t6y0v1b2n4"
 
-var plainIssue = pdf.Issue{ID: testID, SealedAt: time.Date(2027, 1, 4, 9, 30, 0, 0, time.UTC), Client: "example-sign", Level: "B-B"}
+var plainIssue = pdf.Issue{ID: testID, SealedAt: time.Date(2027, 1, 4, 9, 30, 0, 0, time.UTC), Client: "example-sign", Sealer: "Example Seal", Level: "B-B"}
 
 func brandedIssue(t testing.TB) pdf.Issue {
 	issue := plainIssue

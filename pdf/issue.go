@@ -14,6 +14,7 @@ type Issue struct {
 	ID        string
 	SealedAt  time.Time
 	Client    string // the operator's name for who submitted it
+	Sealer    string // the subject of the signing certificate
 	Offline   bool
 	Level     string // of PAdES: "B-B", "B-T", "B-LT" or "B-LTA"
 	Brand     Brand

@@ -76,7 +76,7 @@ func TestACellTallerThanAPageLosesNothing(t *testing.T) {
 	pages := pageTexts(t, drawSections(t, members{"table": table}))
 	assert.Contains(t, pages[0], "line0;", "the row begins where there is room")
 	assert.Equal(t, lines, regexp.MustCompile(`line\d+;`).FindAllString(strings.Join(pages, " "), -1))
-	assert.Contains(t, pages[len(pages)-1], "line199; after it")
+	assert.Regexp(t, `line199; (Evidence ID \w+ Page \d of \d Key Value )?after it`, strings.Join(pages, " "))
 }
 
 func TestATableTooWideIsDrawnInPartsWithItsWordsWhole(t *testing.T) {

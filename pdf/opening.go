@@ -13,7 +13,7 @@ import (
 // opening draws the title, the summary and an overview: what happened, when, and how the checks came out.
 func (c *composer) opening() {
 	title := c.NewRow()
-	title.Before, title.Bookmark = 22, c.doc.Title
+	title.Before, title.Bookmark = 16, c.doc.Title
 	c.Place(title.Cell(0, c.Width, flow.Start).Text(c.doc.Title, &titleStyle, c.tags.Add(tag.Root, tag.Title)))
 	if c.doc.Summary != "" {
 		c.paragraph(c.doc.Summary, &summaryStyle, 4)

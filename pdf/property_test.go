@@ -84,10 +84,11 @@ func (g *generator) document(image members) members {
 	return members{
 		"title": g.text(), "summary": g.text(), "reference": g.text(), "facts": g.facts(),
 		"language": pick("en", "de", "ru", "ar", "he", "ja"), "paper": pick("A4", "Letter"),
+		"output":  members{"style": pick("screen", "screen", "fax"), "order": list{pick("facts", "parties", "events", "sections")}},
 		"parties": g.some(5, func() any { return members{"name": g.text(), "role": g.text(), "facts": g.facts(), "image": image} }),
 		"files":   g.some(2, func() any { return members{"name": g.text(), "content": []byte("x")} }),
 		"checks": g.some(3, func() any {
-			return members{"name": g.text(), "result": pick("passed", "failed", "unknown"), "detail": g.text()}
+			return members{"name": g.text(), "result": pick("passed", "failed", "unknown", "not_applicable"), "detail": g.text()}
 		}),
 		"events": g.some(8, func() any {
 			return members{"at": "2026-11-16T08:02:11.123456789Z", "actor": g.text(), "action": g.text(), "detail": g.text()}
@@ -104,7 +105,7 @@ func TestRandomDocumentsAreDrawnWhole(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := newGenerator(seed)
 			doc, issue := document(t, g.document(members{"content": logo(t)})), brandedIssue(t)
-			issue.Client, issue.Brand.Name = g.text(), g.text()
+			issue.Client, issue.Brand.Name, issue.Sealer = g.text(), g.text(), g.text()
 			file := save(t, "random.pdf", seal(render(t, doc, issue).PDF))
 
 			require.NoError(t, testenv.CheckWithPdfsig(t, file))
@@ -166,7 +167,7 @@ func requireTidy(t *testing.T, p page, number int) {
 	for i, w := range p.Words {
 		// A box is as tall as its font's tallest glyph. Its middle is where the letters are.
 		middle := (w.Top + w.Bottom) / 2
-		inFooter := middle > p.Height-45 && middle < p.Height-25
+		inFooter := middle > p.Height-50 && middle < p.Height-25
 		if w.Left < flow.Margin-tolerance || w.Right > p.Width-flow.Margin+tolerance || middle < top || middle > p.Height-flow.BottomMargin && !inFooter {
 			t.Fatalf("page %d: %+v is outside the margins", number, w)
 		}

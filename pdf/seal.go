@@ -3,7 +3,6 @@ package pdf
 import (
 	"math"
 
-	"vidimus/evidence"
 	"vidimus/evidence/picture"
 	"vidimus/pdf/canvas"
 	"vidimus/pdf/flow"
@@ -13,37 +12,23 @@ import (
 // sealBlock draws what the service itself says. No document can imitate it: it comes before the title, and its band
 // runs off the edges of the page, while all that a document sends stays inside the margins.
 func (c *composer) sealBlock(logo *picture.Picture) {
+	c.turnForLog()
 	block := c.tags.Add(tag.Root, tag.Division)
 	c.letterhead(block, logo)
 
-	const padding, codeSize, widestField = 11, 74, 190
-	r := c.NewRow()
-	r.Top, r.Bottom, r.Decorate = padding, padding+1, c.band
-
-	fields := c.tags.Add(block, tag.List)
-	id, at := c.Shape(c.issue.ID, &codeStyle), c.Shape(c.time(evidence.Time{Second: c.issue.SealedAt}), &cellStyle)
-	fieldsWidth := math.Ceil(min(max(id.Width, at.Width), widestField))
-	r.Cell(0, fieldsWidth, flow.Start)
-	c.shapedField(r, fields, c.Shape(c.labels.EvidenceID, &labelStyle), id, &codeStyle)
-	c.shapedField(r.Gap(3), fields, c.Shape(c.labels.SealedAt, &labelStyle), at, &cellStyle)
-	if c.issue.Client != "" {
-		c.field(r.Gap(3), fields, c.labels.SubmittedBy, c.issue.Client, &cellStyle)
+	const padding = 7
+	r, width := c.NewRow(), c.Width
+	r.Top, r.Bottom, r.Decorate = padding, padding, c.band
+	if code, ok := qrCode(c.issue.VerifyURL); ok {
+		size := c.theme.codeSize
+		r.Cell(c.Width-size, size, flow.End).Gap(1)
+		r.Figure(flow.Figure{Width: size, Height: size, Alt: c.labels.QRCode, AppendDrawing: code.appendDrawing}, block)
+		width -= size + gutter
 	}
-
-	code, hasCode := qrCode(c.issue.VerifyURL)
-	x := fieldsWidth + 1.5*gutter
-	width := c.Width - x
-	if hasCode {
-		width -= codeSize + gutter
-	}
-	r.Cell(x, width, flow.Start).Text(c.whatTheSealProves(), &sealStyle, c.tags.Add(block, tag.Paragraph))
+	c.sealFields(r, width, c.tags.Add(block, tag.List))
+	r.Tier().Cell(0, width, flow.Start).Gap(3).Text(c.whatTheSealProves(), &sealStyle, c.tags.Add(block, tag.Paragraph))
 	if c.issue.VerifyURL != "" {
-		paragraph := c.tags.Add(block, tag.Paragraph)
-		r.Gap(4).Text(c.labels.Verify, &labelStyle, c.tags.Add(paragraph, tag.Span)).Link(c.issue.VerifyURL, &c.theme.link, paragraph)
-	}
-	if hasCode {
-		r.Cell(c.Width-codeSize, codeSize, flow.End).Gap(3)
-		r.Figure(flow.Figure{Width: codeSize, Height: codeSize, Alt: c.labels.QRCode, AppendDrawing: code.appendDrawing}, block)
+		c.verifyLink(r, width, c.tags.Add(block, tag.Paragraph))
 	}
 	c.Place(r)
 }
@@ -81,11 +66,11 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 		badgeX = c.Width - badgeWidth - emblemRoom
 	}
 	if name := c.issue.Brand.Name; name != "" {
-		r.Cell(x, badgeX-x-gutter, flow.Start).Gap((height-nameStyle.Leading)/2).Text(name, &nameStyle, c.tags.Add(block, tag.Paragraph))
+		r.Cell(x, badgeX-x-gutter, flow.Start).Gap((height-c.Drawn(&nameStyle).Leading)/2).Text(name, &nameStyle, c.tags.Add(block, tag.Paragraph))
 	}
-	r.Cell(badgeX+emblemRoom, badgeWidth, flow.Start).Gap((height - c.theme.badge.Leading) / 2)
+	r.Cell(badgeX+emblemRoom, badgeWidth, flow.Start).Gap((height - c.Drawn(&c.theme.badge).Leading) / 2)
 	r.Shaped(badge, &c.theme.badge, c.tags.Add(block, tag.Paragraph))
-	r.MinHeight, r.Bottom = height, 10
+	r.MinHeight, r.Bottom = height, 7
 	r.Decorate = func(f flow.Fragment) {
 		if f.First {
 			c.Fill(-flow.Margin, 0, c.Width+2*flow.Margin, 6, c.theme.brand)

@@ -11,6 +11,7 @@ func (c *composer) section(s *evidence.Section) error {
 	mark := c.Text.Mark()
 	defer c.Text.Release(mark)
 
+	c.TurnBack()
 	space := float64(blockSpace)
 	if s.Heading != "" {
 		heading := c.heading(s.Heading)
@@ -36,7 +37,7 @@ func (c *composer) section(s *evidence.Section) error {
 	}
 	if s.Table != nil {
 		separate()
-		c.dataTable(s.Table)
+		c.Table(c.dataTable(s.Table), tag.Root)
 	}
 	if s.Image != nil {
 		separate()

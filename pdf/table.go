@@ -4,7 +4,6 @@ import (
 	"vidimus/evidence"
 	"vidimus/pdf/canvas"
 	"vidimus/pdf/flow"
-	"vidimus/pdf/tag"
 )
 
 // table returns a ruled table that lacks only its cells.
@@ -28,8 +27,8 @@ func (c *composer) rule(y float64, color canvas.Color) {
 	c.Canvas.Line(flow.Margin, y, flow.Margin+c.Width, y, ruleWidth, color)
 }
 
-// dataTable draws a section's table.
-func (c *composer) dataTable(data *evidence.Table) {
+// dataTable returns a section's table.
+func (c *composer) dataTable(data *evidence.Table) *flow.Table {
 	columns, decimals := make([]flow.Column, len(data.Columns)), make([]int, len(data.Columns))
 	for i, head := range data.Columns {
 		columns[i].Head = head
@@ -51,5 +50,5 @@ func (c *composer) dataTable(data *evidence.Table) {
 		}
 		return main, note
 	}
-	c.Table(table, tag.Root)
+	return table
 }

@@ -33,6 +33,7 @@ func (c *composer) footers() {
 		c.Footer(page, c.Shape(fill(template, "{page}", front+page+1), &smallStyle), &smallStyle, flow.End)
 		c.Text.Release(mark)
 	}
+	c.referenceFooters()
 }
 
 func (c *composer) evidenceID() typeset.Text {

@@ -27,10 +27,11 @@ var (
 	quietStyle   = flow.Style{Size: 8.5, Leading: 13, Color: muted}
 	noteStyle    = flow.Style{Size: 8.5, Leading: 12, Color: muted}
 	labelStyle   = flow.Style{Size: 8, Leading: 12, Color: muted, Label: true}
+	termStyle    = flow.Style{Size: 8, Leading: 13, Color: muted, Label: true} // a label beside its value
 	codeStyle    = flow.Style{Face: typeset.Mono, Size: 8.5, Leading: 13, Color: ink}
 	digestStyle  = flow.Style{Face: typeset.Mono, Size: 7.5, Leading: 12, Color: muted}
 	smallStyle   = flow.Style{Size: 7.5, Leading: 11, Color: muted}
-	sealStyle    = flow.Style{Size: 8, Leading: 12, Color: canvas.Color{R: 64, G: 64, B: 64}}
+	sealStyle    = flow.Style{Size: 7.5, Leading: 11, Color: canvas.Color{R: 64, G: 64, B: 64}}
 	passedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: green}
 	failedStyle  = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: red}
 	unknownStyle = flow.Style{Face: typeset.Bold, Size: 9, Leading: 13, Color: muted}
@@ -53,12 +54,14 @@ type theme struct {
 	link    flow.Style
 	badge   flow.Style
 	role    flow.Style
+
+	codeSize float64 // of the QR code
 }
 
 func newTheme(brand canvas.Color, fax bool) theme {
-	paleness, headingSize, alarm := 0.93, 12.0, red
+	paleness, headingSize, codeSize, alarm := 0.93, 12.0, 62.0, red
 	if fax { // where other text is as large as a heading otherwise is
-		brand, paleness, headingSize, alarm = canvas.Black, 1, 15, canvas.Black
+		brand, paleness, headingSize, codeSize, alarm = canvas.Black, 1, 15, 108, canvas.Black
 	}
 	accent := brand
 	for accent.Luminance() > 0.15 { // a contrast of 4.5 to 1, on the tint too
@@ -71,7 +74,9 @@ func newTheme(brand canvas.Color, fax bool) theme {
 		alarm:   alarm,
 		heading: flow.Style{Face: typeset.Bold, Size: headingSize, Leading: headingSize + 5, Color: accent},
 		badge:   flow.Style{Face: typeset.Bold, Size: 9.5, Leading: 14, Color: accent},
-		link:    flow.Style{Size: 7.5, Leading: 12, Color: accent},
+		link:    flow.Style{Size: 7.5, Leading: 11, Color: accent},
 		role:    flow.Style{Size: 8.5, Leading: 12, Color: accent},
+
+		codeSize: codeSize,
 	}
 }

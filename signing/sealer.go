@@ -30,6 +30,7 @@ type Sealer struct {
 // Status is what a Sealer would seal with now.
 type Status struct {
 	Certificate string // its SHA-256, in hexadecimal
+	Subject     string // whom it names, for people to read
 	Level       Level
 	Root        []byte // in DER
 	NotAfter    time.Time
@@ -137,6 +138,6 @@ func (s *Sealer) Status() Status {
 	by := s.signer.Load()
 	return Status{
 		Certificate: by.fingerprint, Level: s.level, Root: by.root(), NotAfter: by.NotAfter(),
-		Err: by.checkUsable(), TSAFailures: s.tsa.Failures(),
+		Err: by.checkUsable(), TSAFailures: s.tsa.Failures(), Subject: by.subject,
 	}
 }

@@ -19,6 +19,7 @@ type signer struct {
 	*identity.Identity
 	model       *sealModel
 	fingerprint string
+	subject     string
 	revoked     atomic.Pointer[revocation.RevokedError]
 	recheckAt   time.Time // when to ask about revocation again; only the watcher uses it
 
@@ -43,7 +44,7 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	if err != nil {
 		return nil, fmt.Errorf("a trial signature failed: %w", err)
 	}
-	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), stopWatching: func() {}}
+	s := &signer{Identity: id, model: model, fingerprint: id.Fingerprint(), subject: subjectOf(id.Chain[0]), stopWatching: func() {}}
 	s.noteRevocation(stopped)
 	s.checkRevocation(ctx, authorities)
 	return s, errors.Join(ctx.Err(), s.checkUsable())

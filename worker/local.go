@@ -88,7 +88,7 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	}
 	buffer := buffers.Get().(*[bufferSize]byte)
 	var provenance signing.Provenance
-	result, err := l.render(ctx, buffer[:0], job, status.Level, &provenance)
+	result, err := l.render(ctx, buffer[:0], job, status, &provenance)
 	if err != nil {
 		return err
 	}
@@ -101,6 +101,9 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 	if sealed.Level != status.Level {
 		return fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
 	}
+	if sealed.Certificate != status.Certificate {
+		return errors.New("the signing certificate was replaced after the page had named it")
+	}
 	result.SignTime = time.Since(start)
 
 	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
@@ -111,7 +114,7 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 }
 
 // render draws a job, and fills in what its seal will state.
-func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.Level, provenance *signing.Provenance) (Result, error) {
+func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.Status, provenance *signing.Provenance) (Result, error) {
 	core, err := l.cores.Acquire(ctx, job.Client, job.Cost)
 	defer core.Release()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -131,7 +134,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, level signing.L
 	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
 	output, err := l.renderer.Render(dst, doc, pdf.Issue{
 		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline,
-		Level: string(level), Brand: job.Brand, VerifyURL: job.VerifyURL,
+		Level: string(status.Level), Sealer: status.Subject, Brand: job.Brand, VerifyURL: job.VerifyURL,
 	})
 	if err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrUnfit, err)

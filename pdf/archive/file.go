@@ -30,6 +30,7 @@ type File struct {
 // Page is what has been put on one page.
 type Page struct {
 	Content []byte // tagged operators that are not written yet
+	Turned  bool   // to landscape
 
 	ref            pdffile.Ref
 	structParents  int
@@ -157,6 +158,10 @@ func (f *File) writePages(resources pdffile.Ref) {
 
 	for i := range f.pages {
 		page := &f.pages[i]
+		width, height := f.width, f.height
+		if page.Turned {
+			width, height = height, width
+		}
 		if len(page.Content) > 0 {
 			f.writeContent(page, page.Content)
 		}
@@ -165,7 +170,7 @@ func (f *File) writePages(resources pdffile.Ref) {
 		} else {
 			w.BeginPacked(page.ref)
 		}
-		w.Raw("<</Type/Page/Parent ").Ref(f.pageTree).Raw("/MediaBox[0 0 ").Numbers(f.width, f.height).Raw("]/Resources ").Ref(resources)
+		w.Raw("<</Type/Page/Parent ").Ref(f.pageTree).Raw("/MediaBox[0 0 ").Numbers(width, height).Raw("]/Resources ").Ref(resources)
 		w.Raw("/Tabs/S/StructParents ").Int(page.structParents).Raw("/Contents").Refs(page.streams).Bytes(f.pageGroup)
 		if len(page.links) > 0 {
 			w.Raw("/Annots").Refs(page.links)

@@ -27,15 +27,18 @@ type Canvas struct {
 // Start sets the size of the pages.
 func (c *Canvas) Start(width, height float64) { c.pdf, c.width, c.height = nil, width, height }
 
-// AddPage begins the next page.
-func (c *Canvas) AddPage() {
+// AddPage begins the next page, in landscape if it is turned.
+func (c *Canvas) AddPage(turned bool) {
+	if turned != (c.width > c.height) {
+		c.width, c.height = c.height, c.width
+	}
 	if c.pdf == nil {
 		c.pdf = fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: c.width, Ht: c.height}})
 		c.pdf.SetCompression(false)
 		c.pdf.SetLineCapStyle("round")
 		c.fill, c.pen, c.penWidth = Black, Black, c.pdf.GetLineWidth()
 	}
-	c.pdf.AddPage()
+	c.pdf.AddPageFormat("P", fpdf.SizeType{Wd: c.width, Ht: c.height})
 }
 
 // Fill paints a rectangle.

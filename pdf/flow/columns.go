@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -19,20 +21,38 @@ const (
 )
 
 // density is how closely a table is set.
-type density struct{ scale, gutter float64 }
+type density struct {
+	scale, leading, padding float64 // as shares of the usual
+	gutter                  float64
+}
 
-var normal = density{scale: 1, gutter: 14}
+var normal = density{scale: 1, leading: 1, padding: 1, gutter: 14}
 
-// compact returns the closest setting that can be read.
+// compact returns the setting of a table that is short of width. A fax's text may get no smaller.
 func (f *Flow) compact() density {
 	if f.Fax() {
-		return density{scale: 1, gutter: 8}
+		return density{scale: 1, leading: 1, padding: 1, gutter: 8}
 	}
-	return density{scale: 0.85, gutter: 8}
+	return density{scale: 0.85, leading: 1, padding: 1, gutter: 8}
+}
+
+// dense is compact for a turned page, which is short of height too. Its lines are 1.3 times their size apart.
+func (f *Flow) dense() density {
+	dense := f.compact()
+	dense.leading, dense.padding = 0.9*dense.scale, 0.5
+	return dense
 }
 
 // measure finds the least width that each column can be read in, and the most that it can use.
 func (f *Flow) measure(t *Table) {
+	sampled := f.measureSample(t)
+	for i := 0; i < len(t.Columns) && sampled < t.Rows; i++ {
+		f.measureRest(t, &t.Columns[i], sampled)
+	}
+}
+
+// measureSample measures the head and the first rows, and returns how many those are.
+func (f *Flow) measureSample(t *Table) int {
 	for i := range t.Columns {
 		c := &t.Columns[i]
 		c.index, c.head, c.prose = i, f.Shape(c.Head, t.HeadStyle), narrowestProse
@@ -42,7 +62,7 @@ func (f *Flow) measure(t *Table) {
 		c.minWidth = max(narrowestColumn, min(c.head.MinWidth, longestWord), min(c.head.Width/3, c.prose))
 		c.maxWidth = max(c.minWidth, c.head.Width)
 	}
-	f.cells = f.cells[:0]
+	f.cells, f.firstShaped = f.cells[:0], 0
 	sampled, start := 0, f.Text.Mark()
 	for ; sampled < min(t.Rows, sampledCells/len(t.Columns)) && f.Text.Mark()-start < sampledGlyphs; sampled++ {
 		for i := range t.Columns {
@@ -51,9 +71,7 @@ func (f *Flow) measure(t *Table) {
 			t.Columns[i].widenFor(cell)
 		}
 	}
-	for i := 0; i < len(t.Columns) && sampled < t.Rows; i++ {
-		f.measureRest(t, &t.Columns[i], sampled)
-	}
+	return sampled
 }
 
 // measureRest spares most cells after the sample from being shaped twice: where a slight misjudgement only wraps a
@@ -83,6 +101,9 @@ func (c *Column) widenFor(cell shapedCell) {
 	main, note := &cell[0].text, &cell[1].text
 	width := max(main.Width+cell[0].pad, note.Width)
 	c.maxWidth = max(c.maxWidth, width)
+	if main.MinWidth <= longestWord {
+		c.word = max(c.word, main.MinWidth)
+	}
 	if c.NoWrap {
 		c.minWidth = max(c.minWidth, min(width, longestNoWrap))
 	} else {
@@ -119,6 +140,36 @@ func fit(columns []Column, width float64, s density) bool {
 	}
 	spread(columns, width-totalWidth(columns, low, s), low, s)
 	return true
+}
+
+// fitLow is fit for many columns, where the one that wraps most decides a row's height. Each column gets the width
+// that it needs to stay within the fewest lines that all can. Then as many as possible are spared from wrapping.
+func fitLow(columns []Column, width float64, s density) bool {
+	const mostLines = 6
+	if totalWidth(columns, 0, s) > width {
+		return false
+	}
+	trial := slices.Clone(columns)
+	for lines := 2.0; lines <= mostLines; lines += 0.125 { // a near miss still spares most rows a line
+		for i := range columns {
+			c := &columns[i] // each line but the last may fall a word short
+			trial[i].minWidth = max(c.minWidth, min(c.maxWidth, (c.maxWidth+(lines-1)*max(c.word, narrowestColumn))/lines))
+		}
+		if totalWidth(trial, 0, s) <= width {
+			copy(columns, trial)
+			break
+		}
+	}
+	copy(trial, columns)
+	slices.SortStableFunc(trial, func(a, b Column) int { return cmp.Compare(a.maxWidth-a.minWidth, b.maxWidth-b.minWidth) })
+	spare := width - totalWidth(columns, 0, s)
+	for _, nearest := range trial {
+		c := &columns[nearest.index]
+		if lack := c.within(c.maxWidth, s) - c.within(0, s); lack <= spare {
+			c.minWidth, spare = c.maxWidth, spare-lack
+		}
+	}
+	return fit(columns, width, s)
 }
 
 // spread places the columns, and shares the spare width among the spaces after them.

@@ -27,13 +27,7 @@ func (f *Flow) draw(r *Row) {
 		r.cells[i].part, r.cells[i].line = r.cells[i].start, 0
 	}
 	for first := true; ; first = false {
-		top := f.y + r.Top
-		lowest, last := top+r.MinHeight, true
-		for i := range r.cells {
-			c := &r.cells[i]
-			lowest = max(lowest, f.drawCell(r, c, top, f.bottom()-r.Bottom))
-			last = last && c.part == c.end
-		}
+		lowest, last := r.drawCells(f.y+r.Top, f.bottom()-r.Bottom)
 		fragment := Fragment{Top: f.y, Bottom: lowest + r.Bottom, First: first, Last: last}
 		if r.Decorate != nil {
 			r.Decorate(fragment)
@@ -130,7 +124,13 @@ func (f *Flow) drawFigure(c *cell, p *part, top float64) {
 
 // Footer draws one line into the bottom margin of a page that is otherwise finished.
 func (f *Flow) Footer(page int, text typeset.Text, style *Style, align Align) {
-	const drop = 24
+	f.FooterLine(page, 0, text, style, align)
+}
+
+// FooterLine is Footer for a line that stands so many lines above the last.
+func (f *Flow) FooterLine(page, above int, text typeset.Text, style *Style, align Align) {
+	drop := 29 - float64(above)*f.Drawn(style).Leading
+	f.setTurned(f.File.Page(page).Turned)
 	f.setInText(false)
 	var storage [1]typeset.Line
 	content := &f.File.Page(page).Content

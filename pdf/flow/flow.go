@@ -45,6 +45,8 @@ type Flow struct {
 	freeRows  []*Row
 	cells     []shapedCell
 	err       error
+
+	firstShaped int // the table's row that cells begins with
 }
 
 // Start begins the first page, in a File that has been started.
@@ -94,18 +96,11 @@ func (f *Flow) Keep(r *Row) { f.kept = append(f.kept, r) }
 // Place draws a row, after those that were kept for it. None of them may be used again, nor any element of the
 // structure but the latest and its ancestors.
 func (f *Flow) Place(r *Row) {
-	var lead float64
-	for _, kept := range f.kept {
-		lead += kept.Before + kept.height()
-	}
-	lead += r.Before
-	need := r.height()
-	if need > f.Room()/5 && !(r.Whole && lead+need <= f.Room()) {
+	lead, need := f.keptHeight()+r.Before, r.height()
+	if (need > f.Room()/5 || !f.NearEnd()) && !(r.Whole && lead+need <= f.Room()) {
 		need = r.openingHeight()
 	}
-	if !f.atTop && f.y+lead+need > f.bottom() {
-		f.newPage()
-	}
+	f.makeRoom(lead + need)
 	for _, kept := range f.kept {
 		f.draw(kept)
 		if kept.repeated {
@@ -130,8 +125,9 @@ func (f *Flow) newPage() {
 	if pages := f.File.Pages(); pages > 0 && pages%heldPages == 0 {
 		f.writePages()
 	}
-	f.Canvas.AddPage()
+	f.Canvas.AddPage(f.Turned())
 	f.page, f.color, f.y, f.atTop = f.File.AddPage(), canvas.Black, Margin, true
+	f.page.Turned = f.Turned()
 	if f.head != nil {
 		f.head.artifact = true
 		f.draw(f.head)

@@ -29,6 +29,7 @@ type Row struct {
 	parts    []part
 	lines    []typeset.Line
 	gap      float64 // above the next part
+	tier     int
 	repeated bool
 	artifact bool
 }
@@ -50,6 +51,7 @@ type Figure struct {
 type cell struct {
 	x, width   float64
 	align      Align
+	tier       int // 0 for a cell that stands beside all tiers
 	height     float64
 	start, end int // in Row.parts
 	part, line int // the next to draw; line counts within the part
@@ -80,8 +82,14 @@ func (f *Flow) NewRow() *Row {
 
 // Cell begins the cell that what follows goes into.
 func (r *Row) Cell(x, width float64, align Align) *Row {
-	r.cells = append(r.cells, cell{x: x, width: width, align: align, start: len(r.parts), end: len(r.parts)})
+	r.cells = append(r.cells, cell{x: x, width: width, align: align, tier: r.tier, start: len(r.parts), end: len(r.parts)})
 	r.gap = 0
+	return r
+}
+
+// Tier makes the cells that follow begin under those of the tier before. Cells before the first tier stand beside them all.
+func (r *Row) Tier() *Row {
+	r.tier++
 	return r
 }
 
@@ -130,10 +138,38 @@ func (r *Row) add(p part) *Row {
 
 func (r *Row) height() float64 {
 	tallest := r.MinHeight
+	var tier int
+	var tierTop, tierBottom float64
 	for i := range r.cells {
-		tallest = max(tallest, r.cells[i].height)
+		c := &r.cells[i]
+		if c.tier > tier {
+			tier, tierTop = c.tier, tierBottom
+		}
+		if tallest = max(tallest, tierTop+c.height); tier > 0 {
+			tierBottom = max(tierBottom, tierTop+c.height)
+		}
 	}
 	return r.Top + tallest + r.Bottom
+}
+
+// drawCells draws what fits between top and limit. It returns the height at which that ends, and whether it was all.
+func (r *Row) drawCells(top, limit float64) (lowest float64, last bool) {
+	lowest, last = top+r.MinHeight, true
+	tier, tierTop, tierBottom, tierDone := 0, top, top, true
+	for i := range r.cells {
+		c := &r.cells[i]
+		if c.tier > tier {
+			if !tierDone {
+				break
+			}
+			tier, tierTop = c.tier, tierBottom
+		}
+		bottom := r.flow.drawCell(r, c, tierTop, limit)
+		if lowest, last = max(lowest, bottom), last && c.part == c.end; tier > 0 {
+			tierBottom, tierDone = max(tierBottom, bottom), tierDone && c.part == c.end
+		}
+	}
+	return lowest, last
 }
 
 // openingHeight is the least of a tall row that is worth beginning at the foot of a page.

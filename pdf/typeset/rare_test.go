@@ -29,7 +29,9 @@ func TestEveryScriptWithAFamilyIsDrawn(t *testing.T) {
 
 func TestAMongolianSuffixIsShapedWithItsSpace(t *testing.T) {
 	s := begin(t, "mn")
-	after := func(space string) *symbol { return symbolOf(s, s.glyphs[s.Shape("ᠮ"+space+"ᠤᠨ", Regular, 10).start+2]) }
+	after := func(space string) *symbol {
+		return symbolOf(s, s.glyphs[s.Shape("ᠮ"+space+"ᠤᠨ", Regular, 10).start+2])
+	}
 	assert.NotEqual(t, after(" ").Parts, after("\u202F").Parts)
 }
 
