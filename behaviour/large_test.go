@@ -62,6 +62,10 @@ func aLargePDFIsAnsweredDownloadedAndErased(t testing.TB, w *world) {
 		assert.Equal(t, result.SHA256, sha256Hex(body))
 	}
 	c.get(result.URL).refused(410, "erased")
+	if w.s3 {
+		kept := c.issued(plain)
+		assert.Equal(t, []string{kept.ID}, w.bucket.PDFs(t))
+	}
 }
 
 func aDocumentThatDoesNotFitEndsAtOnce(t testing.TB, w *world) {

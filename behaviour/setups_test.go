@@ -10,17 +10,18 @@ import (
 	"time"
 )
 
-// A setup is one of the three ways to run the service.
+// A setup is one of the ways to run the service.
 type setup struct {
-	name            string
-	redis, postgres bool
+	name                string
+	redis, postgres, s3 bool
 }
 
 var (
 	embedded     = setup{name: "embedded"}
 	withRedis    = setup{name: "redis", redis: true}
 	withPostgres = setup{name: "postgres", redis: true, postgres: true}
-	allSetups    = []setup{embedded, withRedis, withPostgres}
+	withBucket   = setup{name: "bucket", s3: true}
+	allSetups    = []setup{embedded, withRedis, withPostgres, withBucket}
 )
 
 // A scenario is one sentence of behaviour. It makes its own clients, so scenarios can follow each other on one service.

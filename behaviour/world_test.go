@@ -20,6 +20,7 @@ import (
 	"vidimus/service"
 	"vidimus/service/servicetest"
 	"vidimus/store"
+	"vidimus/store/bucket/buckettest"
 )
 
 // A world is a running service with a clock that only tests move.
@@ -30,6 +31,7 @@ type world struct {
 	url    string
 	store  *store.Store
 	redis  *testenv.RedisServer
+	bucket *buckettest.Bucket
 	jobs   *jobs
 	log    *transcript
 	http   *http.Client
@@ -56,6 +58,10 @@ func newWorld(t testing.TB, setup setup, tune tuning) *world {
 	}
 	if setup.postgres {
 		w.config.Database = testenv.Database(t)
+	}
+	if setup.s3 {
+		w.bucket = buckettest.S3(t)
+		w.config.Files = w.bucket.URL
 	}
 	if tune != nil {
 		tune(&w.config)

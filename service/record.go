@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"vidimus/store"
+	"vidimus/store/bucket"
 )
 
 const storeCheckInterval = time.Second
@@ -14,11 +15,14 @@ func (s *Service) openStore(ctx context.Context) (err error) {
 		return err
 	}
 	s.onStop(s.Store.Close)
+	if err := bucket.Use(ctx, s.Store, s.config.Files); err != nil {
+		return err
+	}
 	s.background(s.watchStore)
 	return nil
 }
 
-// watchStore finds a full disk or lost files although no call comes, and finds when there is room again.
+// watchStore finds a full disk, lost files or a lost bucket although no call comes, and finds when that is over.
 func (s *Service) watchStore(ctx context.Context) error {
 	for logged := ""; ; {
 		select {

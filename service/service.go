@@ -35,6 +35,7 @@ type Config struct {
 
 	DataDir  string
 	Database string // PostgreSQL, instead of SQLite in DataDir
+	Files    string // the URL of a bucket for the PDFs, instead of the database
 	Redis    string
 	// Runner is this process's own worker. With Redis it joins the others, and may be nil.
 	Runner worker.Runner

@@ -6,10 +6,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"errors"
 	"fmt"
 	"io"
-	"sync"
 )
 
 // Audit is the outcome of checking the whole record.
@@ -17,8 +15,6 @@ type Audit struct {
 	PDFs, Charges int64
 	Findings      []string
 }
-
-const damagedPDF = "evidence %s: its PDF does not match the recorded digest and size"
 
 // A rule's query names the rows that break it. It may use the objects that are kept.
 var auditRules = []struct{ finding, query string }{
@@ -87,26 +83,16 @@ func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err 
 		return audit, err
 	}
 	// Objects come second, since a PDF may be moved out of its row meanwhile, but never into it.
-	var mu sync.Mutex
-	err = s.eachPDF(ctx, `EXISTS (SELECT 1 FROM objects o WHERE o.evidence_id = e.id AND o.role = 'pdf' AND o.state = 'kept')`,
+	findings, err := s.eachPDF(ctx, `EXISTS (SELECT 1 FROM objects o WHERE o.evidence_id = e.id AND o.role = 'pdf' AND o.state = 'kept')`,
 		func(evidence Evidence) error {
 			file := s.OpenPDF(ctx, &evidence)
-			defer file.Close()
-			_, err := io.Copy(io.Discard, file)
-			mu.Lock()
-			defer mu.Unlock()
-			switch {
-			case errors.Is(err, errMissing):
-				audit.Findings = append(audit.Findings, fmt.Sprintf("evidence %s: its PDF is missing, in whole or in part", evidence.ID))
-			case errors.Is(err, errDamaged):
-				audit.Findings = append(audit.Findings, fmt.Sprintf(damagedPDF, evidence.ID))
-			case err != nil:
-				return err
-			}
+			_, _ = io.Copy(io.Discard, file)
+			return file.Close()
+		}, func() {
 			audit.PDFs++
 			progress(audit.PDFs, max(total, audit.PDFs))
-			return nil
 		})
+	audit.Findings = append(audit.Findings, findings...)
 	return audit, err
 }
 

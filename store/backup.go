@@ -1,17 +1,20 @@
 package store
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"vidimus/internal/durable"
 )
 
-// Backup copies a data folder's database and identity into a new or empty folder, while a service may be writing.
+// Backup copies a data folder's database, PDFs and identity into a new or empty folder, while a service may be writing.
 // The database's copy is begun first and named last, so a backup that was cut short cannot be taken for a whole
 // one, nor for a new installation.
 func (s *Store) Backup(ctx context.Context, folder string, progress Progress) error {
@@ -36,10 +39,55 @@ func (s *Store) Backup(ctx context.Context, folder string, progress Progress) er
 	if err := watchSize(partial, total, progress, copied); err != nil {
 		return err
 	}
+	var findings []string
+	if s.bucketID != "" {
+		if findings, err = s.fetchPDFs(ctx, partial, progress); err != nil {
+			return err
+		}
+	}
 	if err := errors.Join(source.checkUnchanged(), copyIdentity(string(source.dir), folder)); err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(partial, dataDir(folder).path(FileName)), durable.Sync(folder))
+	err = errors.Join(os.Rename(partial, dataDir(folder).path(FileName)), durable.Sync(folder))
+	if err == nil && len(findings) > 0 {
+		return fmt.Errorf("the backup was made, but lacks these PDFs:\n%s", strings.Join(findings, "\n"))
+	}
+	return err
+}
+
+// fetchPDFs gives the copy at path its own PDFs, and makes it forget the bucket, so that it never writes there.
+func (s *Store) fetchPDFs(ctx context.Context, path string, progress Progress) (findings []string, err error) {
+	pool, err := sqlitePool(path, 1, url.Values{"_pragma": {"secure_delete(1)", "journal_mode(MEMORY)", "synchronous(OFF)"}})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, pool.Close(), durable.Sync(path)) }()
+	if _, err := pool.ExecContext(ctx, `DELETE FROM objects WHERE in_bucket = 1; UPDATE installation SET bucket_id = ''`); err != nil {
+		return nil, err
+	}
+	const lacking = `EXISTS (SELECT 1 FROM pdfs p WHERE p.evidence_id = e.id AND p.content IS NULL)
+		AND NOT EXISTS (SELECT 1 FROM objects o WHERE o.evidence_id = e.id AND o.state = 'kept')`
+	total, err := queryValue[int64](ctx, direct{pool}, `SELECT COUNT(*) FROM evidence e WHERE status = 'completed' AND `+lacking)
+	if err != nil {
+		return nil, err
+	}
+	backup, done := &Store{db: &sqlite{readPool: pool}}, int64(0)
+	return backup.eachPDF(ctx, lacking, func(evidence Evidence) error {
+		file := s.OpenPDF(ctx, &evidence)
+		defer file.Close()
+		content := bufio.NewReaderSize(file, int(min(evidence.Size, PieceBytes)))
+		_, _ = content.Peek(content.Size()) // outside the copy's one connection; an error comes again
+		err := transact(ctx, pool, func(tx session) error {
+			return keepInPieces(ctx, tx, newObject(evidence.ID, evidence.ClientID, rolePDF, evidence.Size, time.Now()), content)
+		})
+		if errors.Is(err, ErrErased) { // since the database was copied
+			return transact(ctx, pool, func(tx session) error { return recordErasure(ctx, tx, evidence.ID) })
+		}
+		return err
+	}, func() {
+		done++
+		progress(done, total)
+	})
 }
 
 // copyDatabase writes a consistent copy to path, or nothing.

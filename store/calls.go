@@ -104,7 +104,7 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 			call.ExpiresAt.UnixMicro(), call.FrontID, call.Lease, call.Load.Documents, call.Load.Bytes, call.RequestID,
 			string(items), now.UnixMicro())
 	}
-	documents, rows := newPayload(accepting, call.Key.ClientID, now), slices.Clone(submissions)
+	documents, rows := s.newPayload(accepting, call.Key.ClientID, now), slices.Clone(submissions)
 	for i := range rows {
 		rows[i].Document = documents.add(rows[i].ID, roleDocument, rows[i].Document)
 	}

@@ -40,7 +40,7 @@ func (t *TooLarge) Error() string { return t.Cause }
 // after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
 	call := settlement.Call
-	pdfs, rows := newPayload(committing, call.Key.ClientID, settlement.At), slices.Clone(settlement.Sealed)
+	pdfs, rows := s.newPayload(committing, call.Key.ClientID, settlement.At), slices.Clone(settlement.Sealed)
 	for i := range rows {
 		rows[i].PDF = pdfs.add(rows[i].ID, rolePDF, rows[i].PDF)
 	}

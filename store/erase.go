@@ -13,20 +13,22 @@ func (s *Store) Erase(ctx context.Context, clientID, id string) error {
 		return err
 	}
 	// Once this is recorded the sweep finishes it, whatever becomes of this process.
-	err = s.db.writeFor(ctx, erasureOf(clientID, evidence.Size), func(tx session) error {
-		erased, err := tx.exec(ctx, `UPDATE evidence SET status = 'erased' WHERE id = $1 AND status <> 'pending'`, id)
-		if err != nil {
-			return err
-		}
-		if erased == 0 {
-			return ErrPending
-		}
-		return removeFacts(ctx, tx, id)
-	})
+	err = s.db.writeFor(ctx, erasureOf(clientID, evidence.Size), func(tx session) error { return recordErasure(ctx, tx, id) })
 	if err != nil {
 		return err
 	}
 	return errors.Join(s.purge(ctx, id), s.db.scrub(ctx, true))
+}
+
+func recordErasure(ctx context.Context, tx session, id string) error {
+	erased, err := tx.exec(ctx, `UPDATE evidence SET status = 'erased' WHERE id = $1 AND status <> 'pending'`, id)
+	if err != nil {
+		return err
+	}
+	if erased == 0 {
+		return ErrPending
+	}
+	return removeFacts(ctx, tx, id)
 }
 
 // erasureOf weighs the removal of files of that size. Overwriting rows is as much work as storing them.

@@ -2,12 +2,14 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"hash"
 	"io"
+	"io/fs"
 	"os"
 	"sync"
 )
@@ -43,36 +45,7 @@ func (s *Store) Document(ctx context.Context, id string) (document []byte, err e
 		document = make([]byte, f.size)
 		_, err = io.ReadFull(f, document)
 	}
-	if errors.Is(err, ErrErased) {
-		return nil, ErrNotFound
-	}
 	return document, err
-}
-
-// eachPDF visits the completed evidence e that meets a condition, several at once. It passes over what is erased meanwhile.
-func (s *Store) eachPDF(ctx context.Context, condition string, visit func(Evidence) error) error {
-	for after := ""; ; {
-		var page []Evidence
-		// A snapshot has no time limit, and few rows of many may meet the condition.
-		err := s.db.snapshot(ctx, func(db session) (err error) {
-			page, err = queryAll(ctx, db, func(e *Evidence, row *sql.Rows) error { return row.Scan(&e.ID, &e.ClientID, &e.SHA256, &e.Size) },
-				`SELECT id, client_id, sha256, size FROM evidence e WHERE id > $1 AND status = 'completed' AND `+condition+` ORDER BY id LIMIT 100`, after)
-			return err
-		})
-		if err != nil || len(page) == 0 {
-			return err
-		}
-		err = eachAtOnce(page, func(evidence Evidence) error {
-			if err := visit(evidence); !errors.Is(err, ErrErased) {
-				return err
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		after = page[len(page)-1].ID
-	}
 }
 
 func locateQuery(table, column string, role role) string {
@@ -94,14 +67,27 @@ func (f *File) open() (size int64, err error) {
 		locateQueries[f.role], f.id, f.offset+1, PieceBytes)
 	switch {
 	case err != nil:
+	case o.size == 0 && f.role == roleDocument:
+		err = ErrNotFound
 	case o.size == 0:
-		err = ErrErased
+		err = f.whyEmpty()
 	case o.name == "":
 		f.body = io.NopCloser(bytes.NewReader(inline))
 	default:
-		f.body, err = f.store.placeOf(o).open(f.ctx, o, f.offset)
+		var place objectStore
+		if place, err = f.store.placeOf(o); err == nil {
+			f.body, err = place.Open(f.ctx, o.name, f.offset)
+		}
 	}
 	return o.size, err
+}
+
+func (f *File) whyEmpty() error {
+	status, err := queryValue[Status](f.ctx, f.store.db.reader(), `SELECT status FROM evidence WHERE id = $1`, f.id)
+	if status == Erased {
+		return ErrErased
+	}
+	return cmp.Or(err, fs.ErrNotExist)
 }
 
 func (f *File) Read(p []byte) (n int, err error) {
@@ -130,7 +116,7 @@ func (f *File) Read(p []byte) (n int, err error) {
 func (f *File) readSome(p []byte) (n int, err error) {
 	for range 3 {
 		if f.body == nil {
-			if _, err = f.open(); errors.Is(err, errMissing) {
+			if _, err = f.open(); errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {
 				return 0, err

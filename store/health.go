@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -25,11 +24,17 @@ func (s *Store) Writable() error {
 	if full := s.full.Load(); full != nil && time.Since(full.at) < fullPause {
 		return full.err
 	}
-	return nil
+	return s.bucketUsable()
 }
 
 // Check brings Writable up to date, and saves what it can of lost files. A front calls it each second.
-func (s *Store) Check(ctx context.Context) error { return cmp.Or(s.db.check(ctx), s.Writable()) }
+func (s *Store) Check(ctx context.Context) error {
+	if err := s.db.check(ctx); err != nil {
+		return err
+	}
+	s.watchBucket(ctx)
+	return s.Writable()
+}
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error {

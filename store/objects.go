@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,16 +35,23 @@ type role string
 const (
 	rolePDF      role = "pdf"
 	roleDocument role = "document"
+	roleProbe    role = "probe" // of no evidence
 )
 
 // objectStore holds the bytes of objects.
 type objectStore interface {
-	// write returns once the object is durable.
-	write(ctx context.Context, o object, content io.Reader) error
-	// open and its reader fail with errMissing if the bytes are not there.
-	open(ctx context.Context, o object, offset int64) (io.ReadCloser, error)
-	// delete leaves nothing of the object, however much of it was written.
-	delete(ctx context.Context, o object) error
+	// Write returns once the object is durable.
+	Write(ctx context.Context, name string, size int64, content io.Reader) error
+	// Open or its reader fails with fs.ErrNotExist if the bytes are not there.
+	Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error)
+	// Delete leaves nothing of the object, however much of it was written, or fails.
+	Delete(ctx context.Context, name string) error
+}
+
+// Bucket holds objects outside the database.
+type Bucket interface {
+	objectStore
+	io.Closer
 }
 
 const (
@@ -53,8 +61,6 @@ const (
 	// So many objects are written, read or deleted at once, to share syncs and round trips.
 	objectsAtOnce = 8
 )
-
-var errMissing = errors.New("a stored file is missing")
 
 func newObject(evidenceID, clientID string, role role, size int64, now time.Time) object {
 	accepted, _ := idTime(evidenceID)
@@ -88,7 +94,15 @@ func (o *object) advance(ctx context.Context, tx session, state string) error {
 	return err
 }
 
-func (s *Store) placeOf(object) objectStore { return pieces{s} }
+func (s *Store) placeOf(o object) (objectStore, error) {
+	switch {
+	case !o.inBucket:
+		return pieces{s, o}, nil
+	case s.bucket == nil:
+		return nil, errNoBucket
+	}
+	return s.bucket, s.bucketUsable()
+}
 
 // purge deletes the doomed objects of a piece of evidence.
 func (s *Store) purge(ctx context.Context, evidenceID string) error {
@@ -98,37 +112,51 @@ func (s *Store) purge(ctx context.Context, evidenceID string) error {
 }
 
 func (s *Store) deleteObject(ctx context.Context, o object) error {
-	if err := s.placeOf(o).delete(ctx, o); err != nil {
+	place, err := s.placeOf(o)
+	if err != nil {
+		return err
+	}
+	if err := place.Delete(ctx, o.name); err != nil {
 		return err
 	}
 	query := `DELETE FROM objects`
 	if o.inBucket && o.expiresAt != 0 {
 		query = `UPDATE objects SET state = 'deleted'`
 	}
-	_, err := s.writeOne(ctx, query+` WHERE evidence_id = $1 AND name = $2`, o.evidenceID, o.name)
+	_, err = s.writeOne(ctx, query+` WHERE evidence_id = $1 AND name = $2`, o.evidenceID, o.name)
 	return err
 }
 
 // sweepObjects deletes every doomed object. It never lists the bucket: to a restored database, each newer object
 // would look like an orphan. One that cannot be deleted does not hold up the others.
-func (s *Store) sweepObjects(ctx context.Context) (swept bool, failure error) {
+func (s *Store) sweepObjects(ctx context.Context) (swept bool, err error) {
+	var failure atomic.Pointer[error]
+	failure.Store(new(error))
 	for after := ""; ; swept = true {
 		doomed, err := queryAll(ctx, s.db.reader(), (*object).scan, `SELECT `+objectColumns+` FROM objects
-			WHERE state <> 'kept' AND state = 'doomed' AND name > $1 ORDER BY name LIMIT $2`, after, sweepStep)
+			WHERE state <> 'kept' AND state = 'doomed' AND in_bucket <= $3 AND name > $1 ORDER BY name LIMIT $2`,
+			after, sweepStep, flag(s.bucket != nil))
 		if err != nil || len(doomed) == 0 {
-			return swept, cmp.Or(err, failure)
+			return swept, cmp.Or(err, *failure.Load())
 		}
-		failure = cmp.Or(failure, eachAtOnce(doomed, func(o object) error { return s.deleteObject(ctx, o) }))
+		_ = eachAtOnce(doomed, func(o object) error {
+			if err := s.deleteObject(ctx, o); err != nil {
+				failure.Store(&err)
+			}
+			return ctx.Err()
+		})
 		after = doomed[len(doomed)-1].name
 	}
 }
 
-// eachAtOnce does all the items, and returns the first error.
+// eachAtOnce begins no further item after an error, and returns the first.
 func eachAtOnce[T any](items []T, do func(T) error) error {
-	var running errgroup.Group
+	running, failed := errgroup.WithContext(context.Background())
 	running.SetLimit(objectsAtOnce)
 	for _, item := range items {
-		running.Go(func() error { return do(item) })
+		if failed.Err() == nil {
+			running.Go(func() error { return do(item) })
+		}
 	}
 	return running.Wait()
 }

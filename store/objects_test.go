@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"regexp"
 	"runtime"
@@ -209,7 +210,7 @@ func TestADamagedOrErasedFileNeverReadsToItsEnd(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx, content := t.Context(), noise(3*PieceBytes)
 		for damage, want := range map[string]error{
-			`DELETE FROM pieces WHERE position = 1`:                                                          errMissing,
+			`DELETE FROM pieces WHERE position = 1`:                                                          fs.ErrNotExist,
 			`UPDATE pieces SET content = substr(content, 2) WHERE position = 2`:                              errDamaged,
 			`UPDATE pieces SET content = (SELECT content FROM pieces WHERE position = 0) WHERE position = 1`: errDamaged,
 		} {

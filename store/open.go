@@ -41,7 +41,7 @@ func OpenFor(ctx context.Context, access Access, dataDir, url string) (*Store, e
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	return &Store{db: db}, nil
+	return &Store{db: db, access: access}, nil
 }
 
 // Open is OpenFor with Create.

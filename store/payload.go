@@ -10,12 +10,13 @@ import (
 // maxInlineBytes is the most that one transaction carries in rows, each of which holds at most a piece.
 const maxInlineBytes = maxGroupBytes
 
-// payload is the files of one write. The small ones go in its transaction, and share its sync. The others are
-// written before it, as objects.
+// payload is the files of one write. The small ones go in its transaction, and share its sync. The others, and
+// all that go to the bucket, are written before it, as objects.
 type payload struct {
 	clientWrite
-	at      time.Time
-	uploads []upload
+	at       time.Time
+	toBucket bool
+	uploads  []upload
 }
 
 type upload struct {
@@ -23,19 +24,26 @@ type upload struct {
 	content io.Reader
 }
 
-func newPayload(kind writeKind, clientID string, at time.Time) *payload {
-	return &payload{clientWrite: clientWrite{flow: flow{kind, clientID}}, at: at}
+// newPayload sends no document to the bucket: it is needed only until its commit.
+func (s *Store) newPayload(kind writeKind, clientID string, at time.Time) *payload {
+	return &payload{clientWrite: clientWrite{flow: flow{kind, clientID}}, at: at, toBucket: s.bucket != nil && kind != accepting}
 }
 
 // add returns what the file's own row is to hold: its content, or nil if it becomes an object.
 func (p *payload) add(evidenceID string, role role, content []byte) []byte {
 	size := int64(len(content))
-	if size <= PieceBytes && p.bytes+size <= maxInlineBytes {
+	if !p.toBucket && size <= PieceBytes && p.bytes+size <= maxInlineBytes {
 		p.bytes += size
 		return content
 	}
-	p.uploads = append(p.uploads, upload{newObject(evidenceID, p.clientID, role, size, p.at), bytes.NewReader(content)})
+	p.addObject(evidenceID, role, size, bytes.NewReader(content))
 	return nil
+}
+
+func (p *payload) addObject(evidenceID string, role role, size int64, content io.Reader) {
+	o := newObject(evidenceID, p.clientID, role, size, p.at)
+	o.inBucket = p.toBucket
+	p.uploads = append(p.uploads, upload{o, content})
 }
 
 // keep makes the objects part of the record.
@@ -54,12 +62,21 @@ func (s *Store) writePayload(ctx context.Context, p *payload, fence, change func
 	if len(p.uploads) == 0 {
 		return s.writeFor(ctx, p.clientWrite, change)
 	}
+	if err := s.bucketUsable(); p.toBucket && err != nil {
+		return err
+	}
 	uploading, cancel := context.WithTimeout(ctx, uploadTimeout)
 	defer cancel()
 	if err := s.mark(ctx, p, "announced", fence); err != nil {
 		return err
 	}
-	err := eachAtOnce(p.uploads, func(u upload) error { return s.placeOf(u.object).write(uploading, u.object, u.content) })
+	err := eachAtOnce(p.uploads, func(u upload) error {
+		place, err := s.placeOf(u.object)
+		if err != nil {
+			return err
+		}
+		return place.Write(uploading, u.name, u.size, u.content)
+	})
 	if err == nil {
 		err = s.writeFor(ctx, p.clientWrite, change)
 	}

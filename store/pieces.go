@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 )
 
 // PieceBytes is the most that one statement carries of a file. Whoever writes next waits for no more than that,
@@ -13,10 +14,14 @@ const PieceBytes = 256 << 10
 
 var piecePadding = make([]byte, pageBytes) // see the table
 
-// pieces keeps objects in the database. Each piece takes its client's turn at the writer.
-type pieces struct{ *Store }
+// pieces keeps an object in the database. Each piece takes its client's turn at the writer.
+type pieces struct {
+	*Store
+	of object
+}
 
-func (p pieces) write(ctx context.Context, o object, content io.Reader) error {
+func (p pieces) Write(ctx context.Context, _ string, _ int64, content io.Reader) error {
+	o := p.of
 	by := flow{committing, o.clientID}
 	if o.role == roleDocument {
 		by.kind = accepting
@@ -59,24 +64,24 @@ func keepInPieces(ctx context.Context, tx session, o object, content io.Reader) 
 	return eachPiece(o, content, func(position int64, piece []byte) error { return insertPiece(ctx, tx, o, position, piece) })
 }
 
-func (p pieces) delete(ctx context.Context, o object) error {
-	positions, err := queryAll(ctx, p.db.reader(), scanValue[int64], `SELECT position FROM pieces WHERE name = $1`, o.name)
+func (p pieces) Delete(ctx context.Context, name string) error {
+	positions, err := queryAll(ctx, p.db.reader(), scanValue[int64], `SELECT position FROM pieces WHERE name = $1`, name)
 	for i := 0; i < len(positions) && err == nil; i++ {
-		err = p.db.writeFor(ctx, clientWrite{flow{erasing, o.clientID}, min(o.size, PieceBytes)}, func(tx session) error {
-			_, err := tx.exec(ctx, `DELETE FROM pieces WHERE name = $1 AND position = $2`, o.name, positions[i])
+		err = p.db.writeFor(ctx, erasureOf(p.of.clientID, min(p.of.size, PieceBytes)), func(tx session) error {
+			_, err := tx.exec(ctx, `DELETE FROM pieces WHERE name = $1 AND position = $2`, name, positions[i])
 			return err
 		})
 	}
 	return err
 }
 
-func (p pieces) open(ctx context.Context, o object, offset int64) (io.ReadCloser, error) {
+func (p pieces) Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error) {
 	var piece bytes.Buffer
 	return io.NopCloser(readerFunc(func(into []byte) (int, error) {
 		if piece.Len() == 0 {
-			err := p.db.readBlob(ctx, &piece, `SELECT content FROM pieces WHERE name = $1 AND position = $2`, o.name, offset/PieceBytes)
+			err := p.db.readBlob(ctx, &piece, `SELECT content FROM pieces WHERE name = $1 AND position = $2`, name, offset/PieceBytes)
 			if errors.Is(err, ErrNotFound) {
-				return 0, errMissing
+				return 0, fs.ErrNotExist
 			} else if err != nil {
 				return 0, err
 			}

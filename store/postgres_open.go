@@ -81,25 +81,25 @@ func (p *postgres) upgrade(ctx context.Context) error {
 		return err
 	}
 	if format > 0 {
-		if err := requireNoFront(ctx, p.reader()); err != nil {
-			return err
+		if err := p.requireNoFront(ctx); err != nil {
+			// It would go on by the old schema's rules, and could not be started again.
+			return fmt.Errorf("%w: %w", errNeedsUpgrade, err)
 		}
 	}
 	return migrate(ctx, p.pool.DB, goose.DialectPostgres, postgresTypes)
 }
 
-// requireNoFront watches the beats, since a front that died leaves its row. A living one would go on by the old
-// schema's rules, and could not be started again.
-func requireNoFront(ctx context.Context, db session) error {
+// requireNoFront watches the beats, since a front that died leaves its row.
+func (p *postgres) requireNoFront(ctx context.Context) error {
 	const selectBeats = `SELECT id || ' ' || beat FROM fronts`
-	before, err := queryAll(ctx, db, scanValue[string], selectBeats)
+	before, err := queryAll(ctx, p.pool, scanValue[string], selectBeats)
 	if err != nil || len(before) == 0 {
 		return err
 	}
 	time.Sleep(silenceBeforeMigration)
-	after, err := queryAll(ctx, db, scanValue[string], selectBeats)
+	after, err := queryAll(ctx, p.pool, scanValue[string], selectBeats)
 	if slices.ContainsFunc(after, func(beat string) bool { return !slices.Contains(before, beat) }) {
-		return fmt.Errorf("%w: another vidimus is serving from it: stop every front first", errNeedsUpgrade)
+		return errors.New("another vidimus is serving from it: stop every front first")
 	}
 	return err
 }

@@ -64,6 +64,14 @@ func (s *sqlite) writable() error {
 
 func (s *sqlite) check(ctx context.Context) error { return s.writer.check(ctx) }
 
+func (s *sqlite) requireNoFront(context.Context) error {
+	lock, err := lockDataDir(s.dir)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
+}
+
 func (s *sqlite) onClose(closer func() error) { s.closers = append(s.closers, closer) }
 
 func (s *sqlite) close() (err error) {

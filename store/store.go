@@ -26,6 +26,11 @@ type Store struct {
 	ids    idSource
 	sweeps clockReadings
 	full   atomic.Pointer[failedWrite] // the latest
+	access Access
+
+	bucket    Bucket // see UseBucket
+	bucketID  string
+	bucketErr atomic.Pointer[error]
 }
 
 // clientWrite says whose write it is, and how large. The zero value is the service's own.
@@ -69,11 +74,18 @@ type database interface {
 	writable() error
 	// check looks for what would keep writes from being stored, and does what can be done about it.
 	check(ctx context.Context) error
+	// requireNoFront fails if a front is serving.
+	requireNoFront(ctx context.Context) error
 	close() error
 }
 
 // Close waits for the writes under way.
-func (s *Store) Close() error { return s.db.close() }
+func (s *Store) Close() error {
+	if s.bucket != nil {
+		return errors.Join(s.db.close(), s.bucket.Close())
+	}
+	return s.db.close()
+}
 
 // writeOne runs one statement as a transaction of its own, and returns how many rows it changed.
 func (s *Store) writeOne(ctx context.Context, query string, args ...any) (changed int64, err error) {

@@ -7,7 +7,7 @@ import (
 	"vidimus/store"
 )
 
-type auditCommand struct{ storeFlags }
+type auditCommand struct{ pdfFlags }
 
 func (auditCommand) Help() string {
 	return `It may run while the service does. It prints each fault that it finds, and then exits with 1.

@@ -10,12 +10,12 @@ import (
 
 type backupCommand struct {
 	Path string `arg:"" help:"A new or empty folder for the copy."`
-	storeFlags
+	pdfFlags
 }
 
 func (backupCommand) Help() string {
 	return `It may run while the service does. The copy holds the signing key: guard it as you do the data folder.
-To restore it, serve from it.
+It holds its own PDFs, also those of a bucket. To restore it, serve from it.
 
 Examples:
 

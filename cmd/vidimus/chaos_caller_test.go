@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"compress/zlib"
 	"context"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json/v2"
 	"fmt"
 	"io"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"vidimus/api/wire"
+	"vidimus/store"
 )
 
 // caller resends as the contract says, each time to a front picked at random. It is written from the contract alone.
@@ -41,6 +44,7 @@ type call struct {
 	key        string
 	references []string // more than one makes it a batch
 	async      bool
+	large      bool // its document and its PDF each pass a piece
 
 	answer wire.Answer
 	// The call was accepted between these times.
@@ -49,9 +53,15 @@ type call struct {
 
 func (c *call) request() (path string, body []byte, header http.Header) {
 	var documents []string
+	files := "[]"
+	if c.large {
+		content := make([]byte, store.PieceBytes)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+		files = `[{"name": "a.bin", "content": "` + base64.StdEncoding.EncodeToString(content) + `"}]`
+	}
 	for _, reference := range c.references {
 		documents = append(documents, fmt.Sprintf(
-			`{"title": "Receipt %[1]s.", "reference": %[1]q, "facts": [{"label": "Parcel", "value": %[1]q}]}`, reference))
+			`{"title": "Receipt %[1]s.", "reference": %[1]q, "facts": [{"label": "Parcel", "value": %[1]q}], "files": %s}`, reference, files))
 	}
 	header = http.Header{wire.HeaderIdempotencyKey: {c.key}}
 	if c.async {
@@ -88,11 +98,24 @@ func (c *caller) checkFiles(ctx context.Context, call *call) error {
 			return fmt.Errorf("key %s: %w", call.key, err)
 		case fmt.Sprintf("%x", sha256.Sum256(file)) != result.SHA256:
 			return fmt.Errorf("key %s: %s is not the file that was answered", call.key, result.URL)
-		case !bytes.Contains(file, []byte("Receipt "+call.references[i]+".")):
+		case !holds(file, "Receipt "+call.references[i]+"."):
 			return fmt.Errorf("key %s: %s shows another document", call.key, result.URL)
 		}
 	}
 	return nil
+}
+
+// holds looks for text in a PDF's streams, compressed or not.
+func holds(file []byte, text string) bool {
+	for stream := range bytes.SplitSeq(file, []byte("stream\n")) {
+		if inflater, err := zlib.NewReader(bytes.NewReader(stream)); err == nil {
+			stream, _ = io.ReadAll(inflater) // what is no stream after all holds nothing
+		}
+		if bytes.Contains(stream, []byte(text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // insist returns the final answer's body, and the start of the first attempt that was not plainly refused.
@@ -108,7 +131,7 @@ func (c *caller) insist(ctx context.Context, a account, method, path string, bod
 		}
 		var wake <-chan struct{}
 		switch {
-		case status == http.StatusOK || status == http.StatusCreated:
+		case status == http.StatusOK || status == http.StatusCreated || status == http.StatusNoContent:
 			return content, since, nil
 		case status == http.StatusTooManyRequests:
 			wake = c.lifted

@@ -4,13 +4,17 @@ import (
 	"encoding/json/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"vidimus/api/wire"
+	"vidimus/store"
+	"vidimus/store/bucket"
 )
 
 // checkRecord shows that each of a client's keys ended with the PDFs that were answered, no others, and one charge.
@@ -53,6 +57,40 @@ func (s *storm) checkRecord(a account, calls []*call) {
 	assert.EqualValues(s.t, len(answered), usage.Documents)
 	assert.EqualValues(s.t, chaosPrice*len(answered), usage.Charged)
 	s.t.Logf("client %s: %d keys, %d PDFs, charged %d at %d each", a.name, len(calls), listed, usage.Charged, chaosPrice)
+}
+
+// checkNothingElseIsKept shows that once every announcement has expired and been swept, the only objects are the
+// PDFs of the answered calls: none of an erased one, of another attempt or of a document.
+func (s *storm) checkNothingElseIsKept(erasing account) {
+	for _, item := range fetch[wire.Page](s, erasing, wire.PathEvidence+"?limit=500").Items {
+		assert.Equal(s.t, wire.Erased, item.Status)
+	}
+	record, err := store.OpenFor(s.ctx, store.Change, "", s.postgres.URL)
+	require.NoError(s.t, err)
+	defer record.Close()
+	require.NoError(s.t, bucket.Use(s.ctx, record, s.files.url()))
+	require.NoError(s.t, record.Sweep(s.ctx, time.Now().Add(15*time.Minute)))
+
+	conn, err := pgx.Connect(s.ctx, s.postgres.URL)
+	require.NoError(s.t, err)
+	defer conn.Close(s.ctx)
+	var left int
+	require.NoError(s.t, conn.QueryRow(s.ctx,
+		`SELECT (SELECT COUNT(*) FROM pieces) + (SELECT COUNT(*) FROM objects WHERE state <> 'kept')`).Scan(&left))
+	assert.Zero(s.t, left)
+	if s.files == nil {
+		return
+	}
+	var answered []string
+	for _, calls := range s.calls {
+		for _, c := range calls {
+			for _, result := range c.answer.Results {
+				answered = append(answered, result.ID)
+			}
+		}
+	}
+	assert.Equal(s.t, slices.Sorted(slices.Values(answered)), slices.Sorted(slices.Values(s.files.PDFs(s.t))))
+	assert.Len(s.t, s.files.Names(s.t), len(answered)+1, "beside the PDFs there is only the marker")
 }
 
 func fetch[Body wire.Page | wire.Usage](s *storm, a account, path string) (body Body) {

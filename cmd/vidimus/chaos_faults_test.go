@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"vidimus/internal/testenv"
+	"vidimus/store/bucket/buckettest"
 )
 
 // A front loses its leases after about seven seconds of silence, and a worker its jobs after three.
+// A write to the bucket is given up after ten, and may still arrive.
 const (
-	pastFrontLease  = 10 * time.Second
-	pastWorkerLease = 4 * time.Second
+	pastFrontLease    = 10 * time.Second
+	pastWorkerLease   = 4 * time.Second
+	pastBucketTimeout = 11 * time.Second
 )
 
 // fault is one way for one part to fail for a while.
@@ -41,6 +44,16 @@ func (s *site) deck(random *rand.Rand, wipes *[]time.Time) []fault {
 		{"Redis", "wiped", 0, wipe, func() {}},
 		kill("worker", pick(s.workers), pastWorkerLease), pause("worker", pick(s.workers), pastWorkerLease),
 		kill("front", pick(s.fronts), pastFrontLease), pause("front", pick(s.fronts), pastFrontLease),
+	}
+	if files := s.files; files != nil {
+		failWrites := func(verb string, stored bool) fault {
+			return fault{"bucket", verb, 2 * time.Second, func() { files.proxy.Fail(buckettest.FailWrites(stored)) }, files.proxy.Heal}
+		}
+		if !*fullChaos { // the run without a bucket has the others
+			deck = slices.DeleteFunc(deck, func(f fault) bool { return f.part != "front" || f.verb != "killed" })
+		}
+		deck = append(deck, kill("bucket", files.server, 3*time.Second), pause("bucket", files.server, pastBucketTimeout),
+			failWrites("losing writes", false), failWrites("denying stored writes", true))
 	}
 	random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 	return deck

@@ -30,7 +30,7 @@ func TestChaosRecovery(t *testing.T) {
 	}})
 	t.Cleanup(tsa.Close)
 	defer close(release)
-	s := startSite(t, 2, 2, "--tsa", tsa.URL)
+	s := startSite(t, nil, 2, 2, "--tsa", tsa.URL)
 	client := s.addAccount("a", noLimit, noLimit)
 
 	recovers := func(part string, within time.Duration, caller *caller, kill func()) {

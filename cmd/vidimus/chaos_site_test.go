@@ -14,6 +14,7 @@ import (
 
 	"vidimus/api/wire"
 	"vidimus/internal/testenv"
+	"vidimus/store/bucket/buckettest"
 )
 
 // site is a whole installation, each part a process of its own.
@@ -22,12 +23,33 @@ type site struct {
 	redis           *testenv.RedisServer
 	postgres        *testenv.PostgresServer
 	fronts, workers []*testenv.Process
-	urls            []string // of the fronts
+	urls            []string   // of the fronts
+	files           *siteFiles // nil if the PDFs are in the database
 }
 
-func startSite(t *testing.T, fronts, workers int, workerFlags ...string) *site {
+// siteFiles is a site's bucket, which the fronts reach through the proxy.
+type siteFiles struct {
+	*buckettest.Bucket
+	server *testenv.Process
+	proxy  *buckettest.Proxy
+}
+
+func startFiles(t *testing.T) *siteFiles {
+	bucket, server := buckettest.OwnS3(t)
+	return &siteFiles{bucket, server, buckettest.NewProxy(t, bucket)}
+}
+
+func (f *siteFiles) url() string {
+	if f == nil {
+		return ""
+	}
+	return f.proxy.URL
+}
+
+func startSite(t *testing.T, files *siteFiles, fronts, workers int, workerFlags ...string) *site {
 	s := &site{
 		t:        t,
+		files:    files,
 		redis:    testenv.Redis(t, "--appendonly", "yes", "--appendfsync", "no"), // keeps its data when killed
 		postgres: testenv.Postgres(t),
 	}
@@ -40,7 +62,8 @@ func startSite(t *testing.T, fronts, workers int, workerFlags ...string) *site {
 		address := "127.0.0.1:" + testenv.FreePort(t)
 		s.urls = append(s.urls, "http://"+address)
 		s.fronts = append(s.fronts, testenv.Serve(t, func() error { return probe("http://" + address + "/healthz") },
-			"vidimus", "serve", "--listen", address, "--workers", "0", "--redis", s.redis.URL, "--database", s.postgres.URL))
+			"vidimus", "serve", "--listen", address, "--workers", "0", "--redis", s.redis.URL, "--database", s.postgres.URL,
+			"--files="+files.url()))
 	}
 	s.awaitReady()
 	t.Cleanup(s.checkLogs)

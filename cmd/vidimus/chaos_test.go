@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"vidimus/api/wire"
 )
 
 var (
@@ -37,13 +40,24 @@ type storm struct {
 
 func TestChaos(t *testing.T) {
 	t.Parallel()
+	t.Run("database", func(t *testing.T) {
+		t.Parallel()
+		runStorm(t, nil)
+	})
+	t.Run("bucket", func(t *testing.T) {
+		t.Parallel()
+		runStorm(t, startFiles(t))
+	})
+}
+
+func runStorm(t *testing.T, files *siteFiles) {
 	random := rand.New(rand.NewPCG(*chaosSeed, 0))
 	calls, decks, handSize, patience := 150, 1, func() int { return 4 }, 5*time.Minute
 	if *fullChaos {
 		calls, decks, handSize, patience = 20_000, 8, func() int { return 1 + random.IntN(2) }, 40*time.Minute
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	s := &storm{site: startSite(t, 2, 2), ctx: ctx, calls: map[account][]*call{}}
+	s := &storm{site: startSite(t, files, 2, 2), ctx: ctx, calls: map[account][]*call{}}
 	defer s.callers.Wait()
 	defer cancel()
 	// Callers give up on a paused front before it wakes, so that they resend to the other while it holds their call.
@@ -54,6 +68,8 @@ func TestChaos(t *testing.T) {
 	for _, a := range tight {
 		s.press(a)
 	}
+	erasing := s.addAccount("erasing", noLimit, noLimit)
+	s.keepErasing(erasing)
 	var hands [][]fault
 	for range decks {
 		hands = append(hands, deal(s.deck(random, &s.wipes), handSize)...)
@@ -84,7 +100,8 @@ func TestChaos(t *testing.T) {
 	for _, a := range tight {
 		s.checkAdmissions(a, lifted)
 	}
-	t.Logf("%s", mustRun(t, "audit", "--database", s.postgres.URL))
+	s.checkNothingElseIsKept(erasing)
+	t.Logf("%s", mustRun(t, "audit", "--database", s.postgres.URL, "--files="+files.url()))
 }
 
 // send sees a call through to its answer.
@@ -138,4 +155,26 @@ func (s *storm) press(a account) {
 			}
 		})
 	}
+}
+
+// keepErasing issues, downloads and erases evidence that is large enough for pieces, until the limits are lifted.
+func (s *storm) keepErasing(a account) {
+	s.callers.Go(func() {
+		for n := 0; ; n++ {
+			c := &call{account: a, key: fmt.Sprint("key-", n), references: []string{fmt.Sprint(n)}, large: true}
+			var err error
+			if c.answer, err = s.caller.issue(s.ctx, c); !assert.NoError(s.t, err) || !assert.NoError(s.t, s.caller.checkFiles(s.ctx, c)) {
+				return
+			}
+			_, _, err = s.caller.insist(s.ctx, a, http.MethodDelete, wire.PathEvidence+"/"+c.answer.Results[0].ID, nil, http.Header{})
+			if !assert.NoError(s.t, err) {
+				return
+			}
+			select {
+			case <-s.caller.lifted:
+				return
+			case <-time.After(100 * time.Millisecond):
+			}
+		}
+	})
 }

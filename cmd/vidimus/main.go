@@ -34,7 +34,7 @@ type commands struct {
 	Root       rootCommand       `cmd:"" help:"Manage the roots whose seals this installation accepts from workers."`
 	Backup     backupCommand     `cmd:"" help:"Copy an embedded installation, identity included."`
 	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
-	Migrate    migrateCommand    `cmd:"" help:"Move an embedded installation to PostgreSQL."`
+	Migrate    migrateCommand    `cmd:"" help:"Move an embedded installation to PostgreSQL, or the PDFs to a bucket."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 }

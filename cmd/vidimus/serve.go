@@ -12,6 +12,7 @@ import (
 	"vidimus/internal/redisconn"
 	"vidimus/service"
 	"vidimus/signing"
+	"vidimus/store/bucket"
 )
 
 type serveCommand struct {
@@ -27,6 +28,7 @@ type serveCommand struct {
 
 	Redis    string `group:"Scaling" placeholder:"URL" help:"Count in Redis, and send jobs through it."`
 	Database string `group:"Scaling" placeholder:"URL" help:"Keep the record in PostgreSQL (postgres://…), which several fronts can share."`
+	Files    string `group:"Scaling" placeholder:"URL" help:"Keep the PDFs in a bucket (s3://…, azblob://… or file://…), from now on."`
 
 	workerFlags
 	logFlags
@@ -69,7 +71,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		}
 	}
 	front, err := service.Start(ctx, config)
-	if errors.Is(err, redisconn.ErrURL) {
+	if errors.Is(err, redisconn.ErrURL) || errors.Is(err, bucket.ErrURL) {
 		return usageError{err}
 	} else if err != nil {
 		return err
@@ -94,7 +96,8 @@ func (c serveCommand) config() (config service.Config, err error) {
 	}
 	config = service.Config{
 		Listen: c.Listen, MetricsListen: c.MetricsListen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
-		DataDir: c.Data, Database: c.Database, Redis: c.Redis, KeyLife: c.IdempotencyTTL, CacheLife: c.CacheTTL,
+		DataDir: c.Data, Database: c.Database, Files: c.Files, Redis: c.Redis,
+		KeyLife: c.IdempotencyTTL, CacheLife: c.CacheTTL,
 	}
 	if c.PublicURL != "" {
 		public, err := clientconfig.ParseWebURL(c.PublicURL)

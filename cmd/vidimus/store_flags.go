@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"vidimus/store"
+	"vidimus/store/bucket"
 )
 
 // dataFlag names an embedded installation.
@@ -39,4 +40,21 @@ func (s storeFlags) with(ctx context.Context, use func(*store.Store) error) erro
 // withExisting changes an installation that is there already.
 func (s storeFlags) withExisting(ctx context.Context, use func(*store.Store) error) error {
 	return s.open(ctx, store.Change, use)
+}
+
+// pdfFlags name an installation together with its PDFs.
+type pdfFlags struct {
+	storeFlags
+	Files string `placeholder:"URL" help:"The installation's bucket (s3://…, azblob://… or file://…), if it has one."`
+}
+
+func (p pdfFlags) open(ctx context.Context, access store.Access, use func(*store.Store) error) error {
+	return p.storeFlags.open(ctx, access, func(record *store.Store) error {
+		if err := bucket.Use(ctx, record, p.Files); errors.Is(err, bucket.ErrURL) {
+			return usageError{err}
+		} else if err != nil {
+			return err
+		}
+		return use(record)
+	})
 }
