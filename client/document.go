@@ -51,6 +51,7 @@ type Document struct {
 type Output struct {
 	Order []string `json:"order,omitzero"` // blocks to draw first: "facts", "parties", "files", "checks", "events", "sections"
 	Style string   `json:"style,omitzero"` // "screen", the default, or "fax"
+	Stamp bool     `json:"stamp,omitzero"` // print the evidence id in the margin of each page that is shown before
 }
 
 // encode refuses text that is not UTF-8, where package json's first version would silently replace it.
@@ -86,7 +87,18 @@ type File struct {
 	Size      int64  `json:"size,omitzero"`
 	MediaType string `json:"media_type,omitzero"`
 	Content   []byte `json:"content,omitzero"`
+	Show      Show   `json:"show,omitzero"`  // for a PDF whose pages are to be in the sealed file
+	Embed     *bool  `json:"embed,omitzero"` // new(false), with Show, leaves out the original as an attachment
 }
+
+// Show is where the pages of a PDF stand in the sealed file.
+type Show string
+
+// The places of a PDF's pages.
+const (
+	ShowBefore Show = "before" // they open the file, as a contract does
+	ShowAfter  Show = "after"  // they follow the evidence pages, as exhibits
+)
 
 // Check is a test that was made, and how it came out.
 type Check struct {

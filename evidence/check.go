@@ -21,7 +21,8 @@ func (b *Batch) CheckCost() (cost time.Duration) {
 	return cost
 }
 
-// Check makes the costly checks: it decodes the images. It fails with an *InvalidError, or when ctx ends.
+// Check makes the costly checks: it decodes the images, and reads the PDFs that are shown, whose pages it adds to
+// their documents' Cost. It fails with an *InvalidError, or when ctx ends.
 func (b *Batch) Check(ctx context.Context) error {
 	var errs []FieldError
 	for _, check := range b.checks {

@@ -41,6 +41,8 @@ var contentShape = shape[content]{
 	},
 }
 
+func (members givenMembers) hasContent() bool { return members.has("content") || members.has("part") }
+
 // replaceContent rewrites the object that is about to end in evidence.json, so that "sha256" stands for "content"
 // or "part".
 func (p *parser) replaceContent(members givenMembers, digest Digest) {

@@ -4,12 +4,15 @@ import "time"
 
 // What each part of a request takes of a core, roughly. The estimates only order and share out work.
 const (
-	parseCostPerByte  = 10 * time.Nanosecond
-	costPerDocument   = time.Millisecond
-	costPerByte       = 20 * time.Nanosecond  // of the JSON and of each use of a part; where they are large, they are mostly files and images
-	costPerTextByte   = 100 * time.Nanosecond // of evidence.json, which is what is drawn
-	costPerCellOrLine = 3 * time.Microsecond
-	costPerPixel      = 10 * time.Nanosecond
+	parseCostPerByte   = 10 * time.Nanosecond
+	costPerDocument    = time.Millisecond
+	costPerByte        = 20 * time.Nanosecond  // of the JSON and of each use of a part; where they are large, they are mostly files and images
+	costPerTextByte    = 100 * time.Nanosecond // of evidence.json, which is what is drawn
+	costPerCellOrLine  = 3 * time.Microsecond
+	inspectCostPerFile = 200 * time.Microsecond
+	inspectCostPerByte = 10 * time.Nanosecond
+	costPerShownPage   = 50 * time.Microsecond
+	costPerPixel       = 10 * time.Nanosecond
 )
 
 // ParseCost estimates how long [Read] or [Fingerprint] takes for the body.

@@ -11,7 +11,7 @@ import (
 )
 
 // Document is a valid document. Its blocks are drawn in the order of its fields, and an absent text is empty.
-// It is never changed once parsed, so it may be shared between goroutines.
+// It is never changed once parsed and checked, so it may be shared between goroutines.
 type Document struct {
 	Title     string
 	Summary   string

@@ -12,6 +12,7 @@ import (
 type sentFile struct {
 	File
 	content content
+	embed   bool
 }
 
 var fileObject = &object[sentFile]{
@@ -26,18 +27,22 @@ var fileObject = &object[sentFile]{
 			"The file itself, as base64 or a data: URI. It is embedded in the PDF, and its digest is printed."),
 		optional("part", partShape, func(f *sentFile) *content { return &f.content },
 			"In the place of content, the name of the part of a multipart request that holds the file."),
+		optional("show", oneOf(ShowBefore, ShowAfter), func(f *sentFile) *Show { return &f.Show },
+			"For a PDF. before: its pages open the sealed file, as a contract does. after: they follow the evidence pages, as exhibits."),
+		optional("embed", booleanShape, func(f *sentFile) *bool { return &f.embed },
+			"false, with show, gives the pages and the digest without the original as an attachment. It is refused for a signed PDF."),
 	},
 	check: checkFile,
 }
 
 var fileShape = shape[File]{schema: fileObject.schema, read: func(p *parser, into *File) {
-	sent := sentFile{File: File{Size: -1}}
+	sent := sentFile{File: File{Size: -1}, embed: true}
 	fileObject.read(p, &sent)
 	*into = sent.File
 }}
 
 func checkFile(p *parser, file *sentFile, members givenMembers) {
-	if !members.has("content") && !members.has("part") {
+	if p.checkShown(file, members); !members.hasContent() {
 		if !members.has("sha256") {
 			p.addErrorIn(members, "sha256", `is missing; a file needs "sha256" to name it or "content" to embed it, or "part" in the place of "content"`)
 		}
@@ -53,7 +58,7 @@ func checkFile(p *parser, file *sentFile, members givenMembers) {
 	if file.MediaType == "" && isMediaType(sent.mediaType) {
 		file.MediaType = sent.mediaType
 	}
-	file.Embedded, file.Content, file.SHA256, file.Size = true, sent.bytes, sent.digest, int64(len(sent.bytes))
+	file.Embedded, file.Content, file.SHA256, file.Size = file.embed, sent.bytes, sent.digest, int64(len(sent.bytes))
 	if file.Show == ShowBefore {
 		file.Hashed = sent.hashed
 	}

@@ -35,7 +35,7 @@ var imageObject = &object[sentImage]{
 			"What the image shows, for those who cannot see it."),
 	},
 	check: func(p *parser, image *sentImage, members givenMembers) {
-		if !members.has("content") && !members.has("part") {
+		if !members.hasContent() {
 			p.addErrorIn(members, "content", `is missing; an image needs "content", or "part" in its place`)
 			return
 		}

@@ -16,22 +16,26 @@ const (
 )
 
 // These bound the memory and time that a request can claim with entries of a few bytes each,
-// or with images that compress to almost nothing.
+// or with images and PDFs that compress to almost nothing.
 const (
-	MaxColumns       = 1_000
-	MaxRequestRows   = 1_000_000   // rows and sections
-	MaxRequestCells  = 4_000_000   // each is a PDF object, and PDF/A allows 8,388,607
-	MaxRequestLines  = 1_000_000   // line breaks in text that is drawn
-	MaxRequestPixels = 500_000_000 // an image that a document repeats counts once
-	maxMembers       = 4_000_000   // of one object; within MaxRequestBytes, so many cannot all have their own name
+	MaxColumns           = 1_000
+	MaxRequestRows       = 1_000_000   // rows and sections
+	MaxRequestCells      = 4_000_000   // each is a PDF object, and PDF/A allows 8,388,607
+	MaxRequestLines      = 1_000_000   // line breaks in text that is drawn
+	MaxRequestPixels     = 500_000_000 // an image that a document repeats counts once
+	MaxRequestShownFiles = 1_000
+	MaxRequestShownPages = 50_000
+	maxMembers           = 4_000_000 // of one object; within MaxRequestBytes, so many cannot all have their own name
 )
 
 const (
-	tooLarge      = "the body is larger than the limit of 32 MiB a request"
-	partsTooLarge = "takes the request past its limit of 32 MiB, toward which a part counts each time that it is used"
-	tooDeep       = "objects and arrays nest deeper than the limit of 64 levels"
-	tooManyNames  = "an object passes the limit of 4,000,000 members, and must repeat some"
-	tooManyPixels = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
+	tooLarge          = "the body is larger than the limit of 32 MiB a request"
+	partsTooLarge     = "takes the request past its limit of 32 MiB, toward which a part counts each time that it is used"
+	tooDeep           = "objects and arrays nest deeper than the limit of 64 levels"
+	tooManyNames      = "an object passes the limit of 4,000,000 members, and must repeat some"
+	tooManyShownFiles = "the request passes the limit of 1,000 PDFs that are shown; split it, or only embed some"
+	tooManyShownPages = "takes the request past its limit of 50,000 pages that are shown; split it, or only embed some PDFs"
+	tooManyPixels     = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
 )
 
 // A counter counts the nth entry of a list, from 1, and returns the error if that passes a limit.

@@ -42,7 +42,7 @@ var documentShape = asDocument((&object[Document]{noun: "a document", members: [
 	optional("parties", listOf(partyShape, countRow), func(d *Document) *[]Party { return &d.Parties },
 		"Who took part."),
 	optional("files", listOf(fileShape, countRow), func(d *Document) *[]File { return &d.Files },
-		"Files that are named by their sha256, or embedded with their content."),
+		"Files that are named by their sha256, or embedded with their content. The pages of a PDF can be shown."),
 	optional("checks", listOf(checkShape, countRow), func(d *Document) *[]Check { return &d.Checks },
 		"What was checked, and how it came out."),
 	optional("events", listOf(eventShape, countRow), func(d *Document) *[]Event { return &d.Events },
@@ -60,6 +60,8 @@ var outputShape = (&object[Output]{noun: "the output", members: []member[Output]
 		"The blocks to draw first. The rest follow as usual."),
 	optional("style", oneOf(Screen, Fax), func(o *Output) *Style { return &o.Style },
 		"screen by default. fax is black on white, with no text under 12 points."),
+	optional("stamp", booleanShape, func(o *Output) *bool { return &o.Stamp },
+		"true prints the evidence id in the margin of each page that is shown before."),
 }}).shape()
 
 var factsShape = listOf((&object[Fact]{

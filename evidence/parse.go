@@ -114,6 +114,7 @@ type parser struct {
 	documentParts []*part   // those that it uses
 
 	checks      []pendingCheck  // to be made once the request is known to be within its limits
+	shown       *shownPDFs      // nil until there is one
 	imageCounts map[Digest]bool // the current document's images that have been counted
 
 	rows, requestRows, requestCells, requestLines, requestPixels int

@@ -63,6 +63,18 @@ func oneOf[T ~string](words ...T) shape[T] {
 	})
 }
 
+var booleanShape = shape[bool]{
+	schema: func() *schema { return &schema{Type: types{"boolean"}} },
+	read: func(p *parser, into *bool) {
+		if p.kind != 't' && p.kind != 'f' {
+			p.mismatch("true or false")
+			return
+		}
+		*into = p.kind == 't'
+		p.echo()
+	},
+}
+
 var referenceShape = shape[string]{
 	schema: func() *schema { return &schema{Type: types{"string", "number"}} },
 	read: func(p *parser, into *string) {

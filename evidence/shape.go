@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,8 +81,12 @@ func (members givenMembers) has(name string) bool {
 
 // addErrorIn notes something wrong with a member of the object that has just ended.
 func (p *parser) addErrorIn(members givenMembers, name, detail string) {
+	p.addErrorAt(p.pointerIn(members, name), detail)
+}
+
+func (p *parser) pointerIn(members givenMembers, name string) jsontext.Pointer {
 	m, _ := members.find(name)
-	p.addErrorAt(p.pointer().AppendToken(m.spelling), detail)
+	return p.pointer().AppendToken(m.spelling)
 }
 
 func (o *object[T]) read(p *parser, into *T) {

@@ -71,6 +71,9 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 			if err := c.ticket.Compute(ctx, cost, func() error { return batch.Check(ctx) }); err != nil {
 				return err
 			}
+			for n, document := range batch.Documents {
+				t.call.Items[n].Cost = document.Cost // which now counts the pages that are shown
+			}
 		}
 		return c.bind(ctx, t, func(ctx context.Context) error { return c.config.Store.Accept(ctx, &t.call, submissions, now) })
 	})
