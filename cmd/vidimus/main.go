@@ -27,6 +27,7 @@ type commands struct {
 	Serve      serveCommand      `cmd:"" help:"Run the HTTP service."`
 	Worker     workerCommand     `cmd:"" help:"Draw and seal documents for the fronts on a Redis."`
 	Render     renderCommand     `cmd:"" help:"Make sealed PDFs from documents, with no server."`
+	Seal       sealCommand       `cmd:"" help:"Seal your own PDFs, with evidence pages after theirs."`
 	Client     clientCommand     `cmd:"" help:"Manage the applications that may request evidence."`
 	Verify     verifyCommand     `cmd:"" help:"Check sealed PDFs, offline."`
 	Extend     extendCommand     `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
