@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	driversDir = "benchmarks/peers/drivers"
-	fontsDir   = "pdf/typeset/fonts/files"
+	driversDir   = "benchmarks/peers/drivers"
+	fontsDir     = "pdf/typeset/fonts/files"
+	documentFile = "document.json"
 
 	pdfBox  = "java-pdfbox"
 	goPlain = "go-plain"
@@ -49,7 +50,7 @@ func prepare(ctx context.Context, r *rig.Rig) (string, error) {
 	}
 	_, keyErr := rig.Finish(rig.Command(ctx, nil, filepath.Join(driversDir, "make-keys"), dir))
 	return dir, errors.Join(keyErr, unpackFont(dir, "NotoSans-Regular.ttf"), unpackFont(dir, "NotoSans-Bold.ttf"),
-		os.WriteFile(filepath.Join(dir, "document.json"), r.Usual.Variation(0), 0o600))
+		os.WriteFile(filepath.Join(dir, documentFile), r.Usual.Variation(0), 0o600))
 }
 
 func unpackFont(dir, name string) error {
@@ -64,9 +65,10 @@ func unpackFont(dir, name string) error {
 	return os.WriteFile(filepath.Join(dir, name), font, 0o600)
 }
 
-func (p peer) run(ctx context.Context, r *rig.Rig, core rig.Cores, dir string, hurry bool) (measured result, err error) {
+// run has a peer draw and sign a document. PDFBox also takes a PDF, which it only signs.
+func (p peer) run(ctx context.Context, r *rig.Rig, core rig.Cores, dir, input string, hurry bool) (measured result, err error) {
 	cmd := rig.Command(ctx, core, filepath.Join(driversDir, p.folder, "run"),
-		filepath.Join(dir, "document.json"), dir, filepath.Join(dir, p.folder+".pdf"), fmt.Sprint((measuredPeriods * r.Period).Seconds()))
+		input, dir, filepath.Join(dir, p.folder+".pdf"), fmt.Sprint((measuredPeriods * r.Period).Seconds()))
 	if cmd.Env = append(cmd.Env, "FONT_DIR="+dir, "WARMUP="); hurry {
 		cmd.Env = append(cmd.Env, "WARMUP=0")
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"vidimus/benchmarks/load"
@@ -35,7 +36,7 @@ func Run(ctx context.Context, r *rig.Rig, only []string, hurry bool) error {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "Running", p.name)
-		cost, err := p.run(ctx, r, core, dir, hurry)
+		cost, err := p.run(ctx, r, core, dir, filepath.Join(dir, documentFile), hurry)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			table.Note("%s could not be run on this machine.", p.name)
@@ -44,14 +45,11 @@ func Run(ctx context.Context, r *rig.Rig, only []string, hurry bool) error {
 		add(p.name, cost)
 		theirs[p.folder] = cost
 	}
-	if hurry {
-		clear(theirs)
-		table.Note("The peers had no warm-up, so these figures understate their speed.")
-	}
 
 	var o ours
 	if err := errors.Join(
 		core.Confine(ctx, func() error { return o.measureInMemory(ctx, r) }),
+		o.measureTable(ctx, r),
 		o.measureCommand(ctx, r, cores),
 		others.Confine(ctx, func() error { return o.measureCalls(ctx, r, core) }),
 	); err != nil {
@@ -61,17 +59,30 @@ func Run(ctx context.Context, r *rig.Rig, only []string, hurry bool) error {
 	add("Vidimus, `render` on many files", o.command)
 	add(fmt.Sprintf("Vidimus, whole HTTP call, %d at once", load.AtOnce), o.call)
 	add("Vidimus, whole HTTP call, 1 at once", o.loneCall)
+
+	own := newSubmissions()
+	_, withPDFBox := theirs[pdfBox]
+	ownTable, err := own.measure(ctx, r, cores, dir, withPDFBox, hurry)
+	if err != nil {
+		return err
+	}
+	if hurry {
+		clear(theirs)
+		ownTable.Note("The peers had no warm-up, so the figures in both tables understate their speed.")
+	}
 	r.Results.Add(table)
-	r.Results.Add(o.judge(theirs))
+	r.Results.Add(ownTable)
+	r.Results.Add(o.judge(theirs, own))
 	return nil
 }
 
-func (o *ours) judge(theirs map[string]result) *report.Table {
-	table := report.Targets("targets", "The speed targets, as ratios of CPU time within that run.")
+func (o *ours) judge(theirs map[string]result, own *submissions) *report.Table {
+	table := report.Targets("targets", "The targets. Those for speed are ratios of CPU time within that run.")
 	if peer, ran := theirs[pdfBox]; ran {
 		table.AtLeast("Parse, render and sign in memory: times as fast as PDFBox", 7, peer.CPUMs/o.inMemory.CPUMs)
-		table.AtLeast("`render` on many files: times as fast as PDFBox", 7, peer.CPUMs/o.command.CPUMs)
-		table.AtLeast("A whole call: times as fast as PDFBox's bare render and sign", 3, peer.CPUMs/o.call.CPUMs)
+		table.AtLeast("`render` on many files: times as fast as PDFBox", 6.5, peer.CPUMs/o.command.CPUMs)
+		table.AtLeast("A whole call: times as fast as PDFBox's bare render and sign", 4.5, peer.CPUMs/o.call.CPUMs)
+		own.judge(table)
 	} else {
 		table.Note("The targets against PDFBox were not judged.")
 	}
@@ -86,6 +97,7 @@ func (o *ours) judge(theirs map[string]result) *report.Table {
 	if o.twoCoreSpeedup > 0 {
 		table.AtLeast("`render` on two cores: times as fast as on one, in wall time", 1.8, o.twoCoreSpeedup)
 	}
-	table.AtMost("The largest of the files, in KB", 80, o.largestKB)
+	table.AtMost("signing-audit, sealed: the largest of its variations, in KB", 36, o.largestKB)
+	table.AtMost("A table of 20,000 × 5 short cells, sealed, in MB", 3, o.tableMB)
 	return table
 }

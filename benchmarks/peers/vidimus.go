@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 
+	"vidimus/benchmarks/documents"
 	"vidimus/benchmarks/load"
 	"vidimus/benchmarks/measure"
 	"vidimus/benchmarks/rig"
@@ -16,6 +17,7 @@ import (
 // ours are Vidimus's figures for one document on one core.
 type ours struct {
 	inMemory, world result
+	tableMB         float64
 	largestKB       float64
 	command         result
 	twoCoreSpeedup  float64 // 0 on a machine with one
@@ -40,6 +42,17 @@ func (o *ours) measureInMemory(ctx context.Context, r *rig.Rig) error {
 	o.inMemory = result{costs[stages.Whole].CPUMs, costs[stages.Whole].WallMs, 1000 * pipeline.FileKB(50)}
 	o.world, o.largestKB = result{CPUMs: worldCosts[stages.Whole].CPUMs}, pipeline.FileKB(100)
 	return errors.Join(worldErr, err)
+}
+
+func (o *ours) measureTable(ctx context.Context, r *rig.Rig) error {
+	runner, sealer, err := openWorker(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer sealer.Close()
+	size, err := sealedSize(ctx, runner, documents.Table(20_000, 5))
+	o.tableMB = float64(size) / 1e6
+	return err
 }
 
 // measureCommand takes the median of five runs, since the disk makes single ones differ by a tenth.
