@@ -79,7 +79,7 @@ func appendPart(packed []byte, sent *multipart.Part) ([]byte, error) {
 	_, disposition, _ := mime.ParseMediaType(sent.Header.Get("Content-Disposition"))
 	name, encoding := disposition["name"], strings.ToLower(sent.Header.Get("Content-Transfer-Encoding"))
 	if name == "" {
-		return nil, invalid(`a part has no name; each needs a header such as Content-Disposition: form-data; name="contract"`)
+		return nil, invalid(`a part has no name that can be read; each needs a header such as Content-Disposition: form-data; name="contract"`)
 	}
 	if !slices.Contains([]string{"", "binary", "8bit", "7bit"}, encoding) {
 		return nil, invalid("the part %s has the Content-Transfer-Encoding %s; send its bytes as they are", quoted(name), quoted(encoding))
