@@ -21,6 +21,7 @@ import (
 	"vidimus/benchmarks/rig"
 	"vidimus/evidence"
 	"vidimus/pdf"
+	"vidimus/pdf/submitted"
 	"vidimus/signing"
 	"vidimus/worker"
 )
@@ -124,8 +125,11 @@ func (s *submission) measureInMemory(ctx context.Context, r *rig.Rig) error {
 	// Like PDFBox's driver, it writes the whole file into a buffer that it keeps.
 	var sealed signing.Sealed
 	var signatureErr error
-	s.signature, signatureErr = timed(r, func() (_ int, err error) {
-		sealed, err = sealer.Seal(ctx, append(sealed.PDF[:0], s.content...), time.Now())
+	s.signature, signatureErr = timed(r, func() (int, error) {
+		file, err := submitted.Bare(sealed.PDF[:0], s.content)
+		if err == nil {
+			sealed, err = sealer.Seal(ctx, file, time.Now())
+		}
 		return len(sealed.PDF), err
 	})
 	s.job, err = timed(r, func() (int, error) {
