@@ -43,6 +43,7 @@ func (s *Sealer) SealEvidence(ctx context.Context, pdf []byte, at time.Time, pro
 	pdf, err := s.seal(ctx, by, pdf, &digests, at, provenance)
 	if err != nil {
 		by.noteRevocation(err)
+		by.noteLockout(err)
 		return Sealed{}, err
 	}
 	digest := [sha256.Size]byte(digests.Sum(crypto.SHA256, pdf))

@@ -21,7 +21,8 @@ type signer struct {
 	fingerprint string
 	subject     string
 	revoked     atomic.Pointer[revocation.RevokedError]
-	recheckAt   time.Time // when to ask about revocation again; only the watcher uses it
+	lockedOut   atomic.Pointer[error] // why the key's token will not log this process in again
+	recheckAt   time.Time             // when to ask about revocation again; only the watcher uses it
 
 	inUse        sync.RWMutex // held for reading by each seal, and for good once the signer is retired
 	stopWatching context.CancelFunc
@@ -57,7 +58,17 @@ func (s *signer) checkUsable() error {
 	if revoked := s.revoked.Load(); revoked != nil {
 		return revoked
 	}
+	if lockedOut := s.lockedOut.Load(); lockedOut != nil {
+		return *lockedOut
+	}
 	return s.CheckTime(time.Now())
+}
+
+// noteLockout stops the signer if err says that its token wants a person's help.
+func (s *signer) noteLockout(err error) {
+	if errors.Is(err, identity.ErrPIN) && s.lockedOut.CompareAndSwap(nil, new(err)) {
+		slog.Error("sealing has stopped: put the PIN right, and send SIGHUP", "error", err)
+	}
 }
 
 // noteRevocation stops the signer if err tells of the revocation of one of its certificates.

@@ -113,3 +113,26 @@ func TestAReloadChecksANewPINAndLosesNoSeal(t *testing.T) {
 	require.NoError(t, sealer.Reload(t.Context()))
 	w.requireValid(seal(t, sealer, plainPDF()), signing.LevelB)
 }
+
+func TestAPINRefusedWhileRunningStopsTheSealerUntilAReload(t *testing.T) {
+	w := newWorld(t)
+	config := w.onToken(nil)
+	sealer := open(t, config)
+
+	hsm := module(t)
+	slots, err := hsm.GetSlotList(true)
+	require.NoError(t, err)
+	session, err := hsm.OpenSession(slots[0], pkcs11.CKF_SERIAL_SESSION|pkcs11.CKF_RW_SESSION)
+	require.NoError(t, err)
+	require.NoError(t, hsm.SetPIN(session, signingtest.PIN, "new horse"))
+	require.NoError(t, hsm.CloseAllSessions(slots[0]))
+
+	_, err = sealer.Seal(t.Context(), plainPDF(), time.Now())
+	require.ErrorIs(t, err, identity.ErrPIN)
+	require.ErrorIs(t, sealer.Status().Err, identity.ErrPIN)
+
+	setPIN(t, config, "new horse")
+	require.NoError(t, sealer.Reload(t.Context()))
+	require.NoError(t, sealer.Status().Err)
+	w.requireValid(seal(t, sealer, plainPDF()), signing.LevelB)
+}

@@ -68,7 +68,7 @@ func (s *signer) watch(ctx context.Context, authorities *revocation.Authorities)
 			if expired = time.Now().After(s.NotAfter()); !expired {
 				s.checkRevocation(ctx, authorities)
 			}
-			if err := s.checkUsable(); err != nil {
+			if err := s.checkUsable(); err != nil && s.lockedOut.Load() == nil {
 				slog.Error("sealing has stopped: replace the certificate, and send SIGHUP", "error", err)
 			}
 		}
