@@ -26,8 +26,11 @@ services:
     command: worker
     environment:
       VIDIMUS_REDIS: *redis-url
-    # Writable and shared, so that a PIN which an HSM refuses is noted there, and no worker or restart tries it again.
-    volumes: ["identity:/data"]
+    volumes:
+      # Writable and shared, so that a PIN which an HSM refuses is noted there, and no worker or restart tries it again.
+      - identity:/data
+      # Hides the root's key, which only `keygen --renew` needs.
+      - /dev/null:/data/ca-key.pem:ro
     depends_on:
       keygen: { condition: service_completed_successfully }
       redis: { condition: service_healthy }
