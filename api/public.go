@@ -84,6 +84,9 @@ func (a *api) checkID(x *exchange) error {
 }
 
 func (a *api) checkFile(x *exchange) error {
+	if err := x.readQuery("id"); err != nil { // with its id ignored, any genuine file would match
+		return err
+	}
 	name, digest, err := digestUpload(x)
 	if err != nil {
 		return err
@@ -125,6 +128,8 @@ func digestUpload(x *exchange) (name string, digest []byte, err error) {
 			return name, digest, nil
 		case err != nil:
 			return "", nil, noFile
+		case part.FormName() == "id":
+			return "", nil, badParameter("id", "goes in the query, as in /verify?id=…")
 		case part.FormName() != "file":
 			continue
 		case digest != nil: // one verdict would be taken for all

@@ -100,6 +100,11 @@ func aQRCodeDoesNotVouchForAnotherFile(t testing.TB, w *world) {
 	v.get("/verify/forged").is(404).shows(`action="/verify?id=forged"`)
 	v.upload("/verify?id=forged", "file", c.get(other.URL).body).is(409)
 
+	// An id that would go unheeded is refused, or the other file would match.
+	v.upload("/verify?ID="+named.ID, "file", c.get(other.URL).body).refused(400, "invalid_parameter")
+	v.upload("/verify?id=", "file", c.get(other.URL).body).refused(400, "invalid_parameter")
+	v.upload("/verify", "id", []byte(named.ID)).is(400).shows("goes in the query")
+
 	part := "--b\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n"
 	two := part + string(c.get(named.URL).body) + "\r\n" + part + "forged\r\n--b--\r\n"
 	v.do(http.MethodPost, "/verify", strings.NewReader(two), "Content-Type", "multipart/form-data; boundary=b").refused(400, "invalid_parameter")
