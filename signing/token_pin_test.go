@@ -60,7 +60,7 @@ func TestNoPINIsTriedOnATokenAtItsFinalTryOrLocked(t *testing.T) {
 func TestARefusedPINIsNotTriedAtTheNextStart(t *testing.T) {
 	w := newWorld(t)
 	config := w.onToken(nil)
-	config.DataDir = t.TempDir()
+	config.DataDir = filepath.Join(t.TempDir(), "data") // missing, as at a first start
 	tried := func() bool {
 		_, err := signing.Open(t.Context(), config)
 		require.ErrorIs(t, err, identity.ErrPIN)

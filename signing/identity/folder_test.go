@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,4 +76,20 @@ func TestRenewingLeavesACertificateFromAnotherIssuerAlone(t *testing.T) {
 	signer.Write(".")
 	write(t, identity.RootFile, root)
 	require.ErrorContains(t, identity.Folder(".").Renew(""), "was not issued by")
+}
+
+func TestRootLeavesAnIdentityThatTheFoldersOwnerCanRead(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a file to another user")
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.Chown(dir, 1234, 5678))
+	require.NoError(t, identity.Folder(dir).Create(""))
+	require.NoError(t, os.Remove(filepath.Join(dir, identity.KeyFile)))
+	require.NoError(t, identity.Folder(dir).Renew(""))
+	for _, name := range []string{identity.RootKeyFile, identity.RootFile, identity.KeyFile, identity.CertFile} {
+		info, err := os.Stat(filepath.Join(dir, name))
+		require.NoError(t, err)
+		assert.EqualValues(t, 1234, info.Sys().(*syscall.Stat_t).Uid, name)
+	}
 }

@@ -112,5 +112,8 @@ func (f Folder) key(file string) (crypto.Signer, error) {
 }
 
 func (f Folder) write(file, kind string, der []byte) error {
+	if !f.has(file) {
+		defer durable.GiveToFolderOwner(string(f), file)
+	}
 	return durable.WriteFile(f.path(file), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600)
 }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"vidimus/internal/durable"
 )
 
 const (
@@ -27,12 +29,13 @@ type refusals struct {
 	entries []byte
 }
 
-// lockRefusals returns nil if the data folder is missing or read-only, as a worker's may be.
+// lockRefusals returns nil if the data folder is read-only, as a worker's may be.
 func lockRefusals(dataDir string) *refusals {
 	lock := flock.New(filepath.Join(dataDir, refusalsFile), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if dataDir == "" || lock.Lock() != nil {
+	if os.MkdirAll(dataDir, 0o700) != nil || lock.Lock() != nil {
 		return nil
 	}
+	durable.GiveToFolderOwner(dataDir, refusalsFile)
 	entries, _ := os.ReadFile(lock.Path()) // one that was just deleted lists nothing
 	return &refusals{lock, entries}
 }
