@@ -65,6 +65,15 @@ func TestPagesTurnForAWideTableAndBackAfterIt(t *testing.T) {
 	assert.Equal(t, []bool{false, true}, turns(3), "what follows a short table shares its page")
 }
 
+func TestAnExhibitAfterATurnedPageIsUpright(t *testing.T) {
+	doc := auditLog(t, 3)
+	doc.Files = []evidence.File{{Name: "exhibit.pdf", Show: evidence.ShowAfter, Content: render(t, sample(t, "minimal"), plainIssue).PDF}}
+	doc.Output.Order = []evidence.Block{evidence.SectionsBlock}
+	pages := wordBoxes(t, draw(t, doc, plainIssue))
+	assert.Greater(t, pages[0].Width, pages[0].Height)
+	assert.Less(t, pages[len(pages)-1].Width, pages[len(pages)-1].Height)
+}
+
 func TestThePartsOfARowAreOnNeighbouringPages(t *testing.T) {
 	const rows = 70
 	for columns, farthest := range map[int]int{20: 0, 70: 1} {

@@ -22,9 +22,10 @@ func (f *Flow) drawParts(t *Table, parent tag.Element) {
 	shared := sum(heads) <= f.Room()/3
 	repeated := slices.Max(heads) <= f.Room()/2 // a taller head would crowd out the rows, so it is drawn once
 	heights := make([]float64, len(parts))
-	for first, end := 0, 0; ; first = end {
+	for first := 0; ; {
 		mark := f.Text.Mark()
-		f.cells, f.firstShaped, end = f.cells[:0], first, t.Rows
+		f.cells, f.firstShaped = f.cells[:0], first
+		end := t.Rows
 		if copy(heights, heads); repeated {
 			end = f.takeRows(t, parts, first, heights, shared)
 		}
@@ -40,7 +41,7 @@ func (f *Flow) drawParts(t *Table, parent tag.Element) {
 			f.drawTable(t, columns, first, end, f.dense(), parent)
 		}
 		f.Text.Release(mark)
-		if end == t.Rows {
+		if first = end; first == t.Rows {
 			return
 		}
 	}

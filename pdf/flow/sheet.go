@@ -26,8 +26,11 @@ func (f *Flow) FillSlot(slot Slot, text string) {
 	*content = tag.AppendEnd(f.Text.Draw(*content, f.Text.Break(nil, f.Shape(text, slot.style), slot.frame.Width), slot.frame))
 }
 
-// NewPage goes on at the top of another page.
-func (f *Flow) NewPage() { f.newPage() }
+// NewPage goes on at the top of another page, an upright one.
+func (f *Flow) NewPage() {
+	f.setTurned(false)
+	f.newPage()
+}
 
 // Rest returns where the free part of the current page begins, and its height.
 func (f *Flow) Rest() (top, height float64) { return f.y, f.bottom() - f.y }
