@@ -167,6 +167,16 @@ func (t *Ticket) ReleaseBody() {
 	t.core.Release()
 }
 
+// ReleaseCore gives back the core alone, for a call that keeps its body but nothing that it made of it.
+func (t *Ticket) ReleaseCore() { t.core.Release() }
+
+// HoldAnswer trades the body's memory for that of an answer which is not streamed. A very large one takes all that
+// its client may have.
+func (t *Ticket) HoldAnswer(ctx context.Context, bytes int64) error {
+	t.ReleaseBody()
+	return t.reserve(ctx, min(bytes, maxClientBytes))
+}
+
 // Close ends the call.
 func (t *Ticket) Close() {
 	t.ReleaseBody()

@@ -80,6 +80,7 @@ func (a *api) routes() map[string]methods {
 
 		wire.PathEvidence:               {post: a.issueOne, get: a.byClient(a.list, "limit", "cursor", "reference", "since", "until")},
 		wire.PathBatch:                  {post: a.issueBatch},
+		wire.PathPreview:                {post: a.preview},
 		wire.PathEvidence + "/{id}":     {get: a.byClient(a.result), http.MethodDelete: a.byClient(a.erase)},
 		wire.PathEvidence + "/{id}/pdf": {get: a.byClient(a.download)},
 		wire.PathUsage:                  {get: a.byClient(a.usage, "since", "until")},

@@ -18,32 +18,38 @@ import (
 func (a *api) issueOne(x *exchange) error   { return a.issue(x, false) }
 func (a *api) issueBatch(x *exchange) error { return a.issue(x, true) }
 
-func (a *api) issue(x *exchange, batch bool) error {
+// issuerRequest authenticates a call that the Issuer counts, and describes it. If it has a fault, the call is counted here.
+func (a *api) issuerRequest(x *exchange, fault error) (issuer.Request, error) {
 	token := bearerToken(x.r.Header)
 	if a.Issuer.Overloaded(token) {
-		return admission.ErrOverloaded
+		return issuer.Request{}, admission.ErrOverloaded
 	}
 	client, err := a.authenticate(x)
 	if err != nil {
-		return err
+		return issuer.Request{}, err
 	}
-	key, err := idempotencyKey(x.r.Header)
-	if err = cmp.Or(x.readQuery(), err); err != nil {
-		return a.countStandard(x, client, func(*exchange) error { return err })
+	if err = cmp.Or(x.readQuery(), fault); err != nil {
+		return issuer.Request{}, a.countStandard(x, client, func(*exchange) error { return err })
 	}
-
-	answer, err := a.Issuer.Issue(x.r.Context(), issuer.Request{
+	return issuer.Request{
 		Client:    *client,
 		Token:     token,
-		Key:       key,
-		Batch:     batch,
-		Async:     lists(x.r.Header["Prefer"], "respond-async"),
-		Fresh:     lists(x.r.Header["Cache-Control"], "no-cache"),
 		RequestID: x.outcome.RequestID,
 		Body:      transfer.Reader(x.w, x.r),
 		Length:    x.r.ContentLength,
 		MediaType: x.r.Header.Get("Content-Type"),
-	})
+	}, nil
+}
+
+func (a *api) issue(x *exchange, batch bool) error {
+	key, keyErr := idempotencyKey(x.r.Header)
+	request, err := a.issuerRequest(x, keyErr)
+	if err != nil {
+		return err
+	}
+	request.Key, request.Batch = key, batch
+	request.Async, request.Fresh = lists(x.r.Header["Prefer"], "respond-async"), lists(x.r.Header["Cache-Control"], "no-cache")
+	answer, err := a.Issuer.Issue(x.r.Context(), request)
 	x.meter.Decision = answer.Quota
 	if err == nil {
 		err = a.answer(x, &answer, batch)

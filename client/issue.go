@@ -68,19 +68,28 @@ const maxRequestBytes = 32 << 20
 
 var keyEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-func (c *Client) issue(ctx context.Context, path string, document []byte, files *form, documents int, options []Option) (Answer, error) {
+// encodeCall returns the body of a call, and what its options chose.
+func encodeCall(document []byte, files *form, options []Option) ([]byte, issueOptions, error) {
 	chosen := issueOptions{header: http.Header{}, files: files}
 	for _, option := range options {
 		option(&chosen)
 	}
 	body, mediaType, err := files.body(document)
 	if err != nil {
-		return Answer{}, fmt.Errorf("vidimus: %w: %w", ErrInvalidDocument, err)
+		return nil, chosen, fmt.Errorf("vidimus: %w: %w", ErrInvalidDocument, err)
 	}
 	if len(body) > maxRequestBytes {
-		return Answer{}, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
+		return nil, chosen, fmt.Errorf("vidimus: %w: its %d bytes pass the limit of 32 MiB a request", ErrInvalidDocument, len(body))
 	}
 	chosen.header.Set("Content-Type", mediaType)
+	return body, chosen, nil
+}
+
+func (c *Client) issue(ctx context.Context, path string, document []byte, files *form, documents int, options []Option) (Answer, error) {
+	body, chosen, err := encodeCall(document, files, options)
+	if err != nil {
+		return Answer{}, err
+	}
 	var key string
 	if chosen.key != nil {
 		if key = *chosen.key; key == "" || len(key) > wire.MaxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {

@@ -26,18 +26,22 @@ func (c *call) sourceOf(ctx context.Context, body []byte) (source []byte, err er
 	return source, err
 }
 
-// acceptNew validates and accepts the documents of a key that is not bound.
-func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
+func (c *call) parse(ctx context.Context, body []byte) (batch *evidence.Batch, err error) {
 	read := evidence.Read
 	if c.Batch {
 		read = evidence.ReadBatch
 	}
-	var batch *evidence.Batch
-	err := c.ticket.Compute(ctx, evidence.ParseCost(body), func() (err error) {
+	err = c.ticket.Compute(ctx, evidence.ParseCost(body), func() (err error) {
 		defer c.observe(StageParse, time.Now())
 		batch, err = read(body)
 		return err
 	})
+	return batch, err
+}
+
+// acceptNew validates and accepts the documents of a key that is not bound.
+func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
+	batch, err := c.parse(ctx, body)
 	if err != nil {
 		return nil, err
 	}
@@ -66,17 +70,24 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 		t.parsed = batch.Documents
 	}
 	return c.accept(ctx, t, results, func() error {
-		// The costly checks are made only for a call that the counters have let through.
-		if cost := batch.CheckCost(); cost > 0 {
-			if err := c.ticket.Compute(ctx, cost, func() error { return batch.Check(ctx) }); err != nil {
-				return err
-			}
-			for n, document := range batch.Documents {
-				t.call.Items[n].Cost = document.Cost // which now counts the pages that are shown
-			}
+		if err := c.checkContent(ctx, t, batch); err != nil {
+			return err
 		}
 		return c.bind(ctx, t, func(ctx context.Context) error { return c.config.Store.Accept(ctx, &t.call, submissions, now) })
 	})
+}
+
+// checkContent makes the costly checks, which are only for a call that the counters have let through.
+func (c *call) checkContent(ctx context.Context, t *task, batch *evidence.Batch) error {
+	if cost := batch.CheckCost(); cost > 0 {
+		if err := c.ticket.Compute(ctx, cost, func() error { return batch.Check(ctx) }); err != nil {
+			return err
+		}
+		for n, document := range batch.Documents {
+			t.call.Items[n].Cost = document.Cost // which now counts the pages that are shown
+		}
+	}
+	return nil
 }
 
 // acceptAgain runs a failed call again, under its old ids.

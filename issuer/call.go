@@ -1,6 +1,7 @@
 package issuer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -54,9 +55,13 @@ type call struct {
 // Issue answers a request. A refusal spends nothing, and any other answer, or hanging up, at least a standard unit.
 func (i *Issuer) Issue(ctx context.Context, request Request) (Answer, error) {
 	c := &call{Issuer: i, Request: request, key: store.NewKey(request.Client.ID, request.Key)}
-	err := c.serve(ctx)
+	return c.conclude(ctx, c.serve(ctx))
+}
+
+// conclude spends the standard unit of a call that has spent nothing and was not refused.
+func (c *call) conclude(ctx context.Context, err error) (Answer, error) {
 	if !c.meter.Spent() && (!admission.IsRefusal(err) || errors.Is(err, context.Canceled)) {
-		if refusal := c.meter.Spend(ctx, i.config.Counters, c.Client.ID, c.demands(0)...); refusal != nil {
+		if refusal := c.meter.Spend(ctx, c.config.Counters, c.Client.ID, c.demands(0)...); refusal != nil {
 			c.answer, err = Answer{}, refusal
 		}
 	}
@@ -100,18 +105,9 @@ func (c *call) serve(ctx context.Context) (err error) {
 // check follows the contract's order: the standard counter, the key, the evidence counter.
 // So a known key is answered even when no new call could be accepted.
 func (c *call) check(ctx context.Context) error {
-	refusal := c.meter.Peek(ctx, c.config.Counters, c.Client.ID, c.demands(1)...)
-	if refusal != nil && c.meter.Refused != quota.Evidence {
+	refusal := c.checkCapacity(ctx)
+	if refusal == nil || c.meter.Refused == quota.Standard || errors.Is(refusal, admission.ErrCountersUnavailable) {
 		return refusal
-	}
-	if refusal == nil {
-		refusal = c.Ready()
-	}
-	if refusal == nil {
-		refusal = c.backlog.Check(c.Client.ID)
-	}
-	if refusal == nil {
-		return nil
 	}
 	lock, err := c.lockKey(ctx)
 	if err != nil {
@@ -122,6 +118,14 @@ func (c *call) check(ctx context.Context) error {
 		return refusal
 	}
 	return databaseError(err)
+}
+
+// checkCapacity says why no new document could be accepted from the client, if that is so.
+func (c *call) checkCapacity(ctx context.Context) error {
+	if refusal := c.meter.Peek(ctx, c.config.Counters, c.Client.ID, c.demands(1)...); refusal != nil {
+		return refusal
+	}
+	return cmp.Or(c.Ready(), c.backlog.Check(c.Client.ID))
 }
 
 // acceptOrReplay returns the task of a call that it has accepted, or of a failed one that is to run again.

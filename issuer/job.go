@@ -29,7 +29,7 @@ func (i *Issuer) sealDocuments(t *task, queued time.Duration) error {
 			if hopeless.Load() {
 				return nil
 			}
-			if t.sealed[item], errs[item] = i.seal(t, item, queued); isPermanent(errs[item]) {
+			if t.sealed[item], errs[item] = i.seal(i.life, t, item, queued); isPermanent(errs[item]) {
 				hopeless.Store(true)
 			}
 			return errs[item]
@@ -45,12 +45,12 @@ func (i *Issuer) sealDocuments(t *task, queued time.Duration) error {
 	return first
 }
 
-func (i *Issuer) seal(t *task, item int, queued time.Duration) (store.SealedPDF, error) {
+func (i *Issuer) seal(ctx context.Context, t *task, item int, queued time.Duration) (store.SealedPDF, error) {
 	if i.Fleet().Capacity == 0 {
 		return store.SealedPDF{}, ErrNoWorker
 	}
 	start := time.Now()
-	ctx, cancel := context.WithTimeout(i.life, jobTimeout)
+	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
 	job, client, err := i.loadJob(ctx, t, item)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -65,7 +65,9 @@ func (i *Issuer) seal(t *task, item int, queued time.Duration) (store.SealedPDF,
 	}
 	i.config.Observe(StageQueue, queued+max(0, time.Since(start)-result.RenderTime-result.SignTime))
 	i.config.Observe(StageRender, result.RenderTime)
-	i.config.Observe(StageSign, result.SignTime)
+	if !job.Preview {
+		i.config.Observe(StageSign, result.SignTime)
+	}
 
 	return store.SealedPDF{
 		ID: job.ID, PDF: result.PDF, RenderConfigHash: i.renderConfigHash(&client, result.Certificate, result.Level),
@@ -91,6 +93,10 @@ func (i *Issuer) loadJob(ctx context.Context, t *task, item int) (job worker.Job
 	}
 	if i.config.PublicURL != "" {
 		job.VerifyURL = i.config.PublicURL + "/verify/" + job.ID
+	}
+	if t.preview != nil {
+		job.Preview, job.Source = true, t.preview
+		return job, client, nil
 	}
 	if t.parsed != nil {
 		job.Document, job.Source = t.parsed[item], t.parsed[item].Source

@@ -21,6 +21,8 @@ type task struct {
 	parsed []*evidence.Document // by item; nil when the documents wait in the store alone
 	sealed []store.SealedPDF    // by item; zero for one that is cached or still to be made
 
+	preview []byte // the document of a preview, which is never stored
+
 	tooLarge   *store.TooLarge
 	firstError time.Time
 	crashes    int              // of workers that held its jobs

@@ -16,6 +16,7 @@ type Issue struct {
 	Client    string // the operator's name for who submitted it
 	Sealer    string // the subject of the signing certificate
 	Offline   bool
+	Preview   bool   // the file will not be sealed, and each page says so
 	Level     string // of PAdES: "B-B", "B-T", "B-LT" or "B-LTA"
 	Brand     Brand
 	VerifyURL string // the public page of this evidence, or empty

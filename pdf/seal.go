@@ -26,7 +26,8 @@ func (c *composer) sealBlock(logo *picture.Picture) {
 		width -= size + gutter
 	}
 	c.sealFields(r, width, c.tags.Add(block, tag.List))
-	r.Tier().Cell(0, width, flow.Start).Gap(3).Text(c.whatTheSealProves(), &sealStyle, c.tags.Add(block, tag.Paragraph))
+	statement := c.unlessPreview(c.whatTheSealProves(), c.labels.PreviewNote, &sealStyle, width)
+	r.Tier().Cell(0, width, flow.Start).Gap(3).Text(statement, &sealStyle, c.tags.Add(block, tag.Paragraph))
 	if c.issue.VerifyURL != "" {
 		c.verifyLink(r, width, c.tags.Add(block, tag.Paragraph))
 	}
@@ -51,8 +52,12 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 	if c.issue.Offline {
 		badgeText += " · " + c.labels.IssuedOffline
 	}
-	badge := c.Shape(badgeText, &c.theme.badge)
-	badgeWidth := min(badge.Width, c.Width-emblemRoom)
+	branded, room := logo != nil || c.issue.Brand.Name != "", c.Width-emblemRoom
+	if branded {
+		room = c.Width / 2
+	}
+	badge := c.Shape(c.unlessPreview(badgeText, c.previewBadge(), &c.theme.badge, room), &c.theme.badge)
+	badgeWidth := min(badge.Width, room)
 
 	r := c.NewRow()
 	var x, badgeX float64
@@ -61,8 +66,7 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 		r.Cell(0, figure.Width, flow.Start).Gap((height-figure.Height)/2).Figure(figure, block)
 		x = figure.Width + 10
 	}
-	if logo != nil || c.issue.Brand.Name != "" {
-		badgeWidth = min(badgeWidth, c.Width/2)
+	if branded {
 		badgeX = c.Width - badgeWidth - emblemRoom
 	}
 	if name := c.issue.Brand.Name; name != "" {
@@ -74,6 +78,8 @@ func (c *composer) letterhead(block tag.Element, logo *picture.Picture) {
 	r.Decorate = func(f flow.Fragment) {
 		if f.First {
 			c.Fill(-flow.Margin, 0, c.Width+2*flow.Margin, 6, c.theme.brand)
+		}
+		if f.First && !c.issue.Preview {
 			c.emblem(c.Left(badgeX+8.5, 0), f.Top+height/2)
 		}
 	}

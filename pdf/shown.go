@@ -71,6 +71,9 @@ func (c *composer) startFile(dst []byte, width, height float64) error {
 		c.File.Start(dst, width, height)
 		c.File.Expect(bytes, elements)
 	}
+	if c.issue.Preview {
+		c.watermark()
+	}
 	if c.doc.Output.Stamp && len(c.shown.before) > 0 {
 		c.File.SetStamp(c.Detached(c.evidenceID(), &smallStyle))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
@@ -93,6 +94,13 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 		return err
 	}
 
+	if job.Preview {
+		result.SHA256, result.Root = sha256.Sum256(result.PDF), status.Root
+		use(result)
+		buffers.Put(buffer)
+		return nil
+	}
+
 	start := time.Now()
 	sealed, err := l.sealer.SealEvidence(ctx, result.PDF, result.SignedAt, &provenance)
 	if err != nil {
@@ -133,7 +141,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	}
 	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
 	output, err := l.renderer.Render(dst, doc, pdf.Issue{
-		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline,
+		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline, Preview: job.Preview,
 		Level: string(status.Level), Sealer: status.Subject, Brand: job.Brand, VerifyURL: job.VerifyURL,
 	})
 	if err != nil {

@@ -107,7 +107,7 @@ func (s *Server) run(ctx context.Context, m *mailbox) error {
 	result, failure := s.runner.Run(ctx, job)
 	if failure != nil {
 		s.log.Warn("job failed", "request_id", job.RequestID, "evidence", job.ID, "error", failure)
-	} else {
+	} else if !job.Preview {
 		s.log.Info("job sealed", "request_id", job.RequestID, "evidence", job.ID,
 			"pages", result.Pages, "size", len(result.PDF), "render", result.RenderTime, "sign", result.SignTime)
 	}

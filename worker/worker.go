@@ -37,6 +37,7 @@ type Job struct {
 	Brand     pdf.Brand
 	VerifyURL string
 	Offline   bool
+	Preview   bool               // mark the pages as one, and seal nothing: the result has no Level and no Certificate
 	Cost      time.Duration      // an estimate of the time that drawing it takes
 	Source    []byte             // the document as it was sent
 	Document  *evidence.Document // optional: Source, already parsed

@@ -13,6 +13,7 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 		wire.PathEvidence: {Post: d.issueOne(), Get: d.list()},
 		wire.PathBatch: {Post: d.issue("issueBatch", "Issue evidence of several documents", "Batch",
 			"All are issued, or none. Spends one standard unit, and one evidence unit a document.")},
+		wire.PathPreview: {Post: d.preview()},
 		wire.PathEvidence + "/{id}": {
 			Get: &huma.Operation{
 				OperationID: "getEvidence", Summary: "Read a result", Parameters: []*huma.Param{id},
@@ -68,9 +69,7 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 			parameter("header", "Prefer", "respond-async: answer 202 once the call is accepted."),
 			parameter("header", "Cache-Control", "no-cache: make fresh evidence even of a document sent a moment ago."),
 		},
-		RequestBody: &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-			mediaJSON: {Schema: named(schema)}, "multipart/form-data": withParts(schema),
-		}},
+		RequestBody: jsonOrForm(schema),
 		Responses: d.authenticated(responses{
 			"201": answer("Completed, now or under this key before.",
 				body(d, mediaJSON, wire.Answer{Charged: 1, Results: []wire.Result{exampleResult()}}), headers...),
@@ -80,6 +79,22 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 			wire.CodeInProgress, wire.CodeConflict, wire.CodeErased, wire.CodeTooLarge, wire.CodeInvalidDocument,
 			wire.CodeBatchExceedsLimit, wire.CodeDoesNotFit, wire.CodeEvidenceFailed, wire.CodeOutcomeUnknown),
 	}
+}
+
+func (d describer) preview() *huma.Operation {
+	return &huma.Operation{
+		OperationID: "previewEvidence", Summary: "Draw a document without issuing it", RequestBody: jsonOrForm("Document"),
+		Description: "Spends one standard and one evidence unit. Takes no key; nothing is sealed, stored or charged.",
+		Responses: d.authenticated(responses{
+			"200": answer("The PDF, unsealed, with each page marked as a preview.", pdfFile(), wire.HeaderPages, wire.HeaderWarnings),
+		}, wire.CodeMalformedJSON, wire.CodeIncompleteBody, wire.CodeTooLarge, wire.CodeInvalidDocument, wire.CodeDoesNotFit, wire.CodeEvidenceFailed),
+	}
+}
+
+func jsonOrForm(schema string) *huma.RequestBody {
+	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+		mediaJSON: {Schema: named(schema)}, "multipart/form-data": withParts(schema),
+	}}
 }
 
 // withParts describes a form that holds JSON of that schema, and the files that it names.

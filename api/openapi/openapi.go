@@ -110,6 +110,8 @@ var headerMeanings = map[string]string{
 	"ETag":               "The PDF's SHA-256, quoted.",
 	wire.HeaderReplayed:  "true if the key was known.",
 	wire.HeaderCached:    "true if the evidence came from the cache.",
+	wire.HeaderPages:     "How many pages the PDF has.",
+	wire.HeaderWarnings:  "The warnings that the evidence would have, as a JSON array of strings.",
 	wire.HeaderRequestID: "Names this request in the service's log.",
 }
 

@@ -35,13 +35,13 @@ func (f *File) StartAfter(dst []byte, base *submitted.Document, claims submitted
 	}
 }
 
-// ShowBase bookmarks the pages of the file that StartAfter continues, and gives each the stamp if there is one.
+// ShowBase bookmarks the pages of the file that StartAfter continues, and gives each the stamps.
 func (f *File) ShowBase(title string) {
 	f.bookmarkFile(title, pdffile.Ref(f.base.Pages[0].Dict.Number), nil)
-	if f.stamp == 0 {
+	if len(f.stamps) == 0 {
 		return
 	}
-	w, name := &f.objects, fmt.Sprintf("VidimusStamp%d", f.stamp)
+	w, stamps := &f.objects, f.stampResources()
 	// What pages share is written once.
 	type extension struct {
 		dict *byte
@@ -55,11 +55,11 @@ func (f *File) ShowBase(title string) {
 		}
 		return streams[string(content)]
 	}
-	extended := func(dict pdffile.Value, key string, value []byte) []byte {
-		id := extension{dict.Identity(), key}
+	extended := func(dict pdffile.Value, entries ...pdffile.Entry) []byte {
+		id := extension{dict.Identity(), entries[0].Key}
 		if dictionaries[id] == nil {
 			dictionaries[id] = w.NewPacked().Append(nil)
-			w.Bytes(dict.With(pdffile.Entry{Key: key, Value: value})).End()
+			w.Bytes(dict.With(entries...)).End()
 		}
 		return dictionaries[id]
 	}
@@ -69,10 +69,10 @@ func (f *File) ShowBase(title string) {
 		for _, content := range page.Contents {
 			contents = pdffile.Ref(content.Number).Append(append(contents, ' '))
 		}
-		closing := f.appendStamp(bytes.Repeat([]byte("\nQ"), 1+page.OpenSaves()), page, name)
+		closing := f.appendStamps(bytes.Repeat([]byte("\nQ"), 1+page.OpenSaves()), page)
 		contents = append(append(append(contents, ' '), stream(closing)...), ']')
 
-		resources := extended(page.Resources, "XObject", extended(page.Resources.Get("XObject"), name, f.stamp.Append(nil)))
+		resources := extended(page.Resources, pdffile.Entry{Key: "XObject", Value: extended(page.Resources.Get("XObject"), stamps...)})
 		w.Begin(pdffile.Ref(page.Dict.Number))
 		w.Bytes(page.Dict.With(pdffile.Entry{Key: "Contents", Value: contents}, pdffile.Entry{Key: "Resources", Value: resources})).End()
 	}

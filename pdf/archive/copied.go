@@ -24,8 +24,8 @@ type submittedState struct {
 	outputIntents          []byte
 	colorSpaces, pageGroup []byte // entries of our resources and pages
 
-	fonts, stamp pdffile.Ref
-	stampWidth   float64
+	fonts  pdffile.Ref
+	stamps []stamp
 }
 
 // FrontPages returns the number of submitted pages that come before those of Pages.
@@ -37,23 +37,6 @@ func (f *File) Fonts() pdffile.Ref {
 		f.fonts = f.objects.Reserve(1)
 	}
 	return f.fonts
-}
-
-// SetStamp sets what is drawn at the foot of each submitted page that is added before our own.
-func (f *File) SetStamp(operators []byte, width, height float64) {
-	w, fonts := &f.objects, f.Fonts()
-	f.stamp, f.stampWidth = w.New(), width
-	w.Raw("<</Type/XObject/Subtype/Form/BBox[0 0 ").Numbers(width, height)
-	w.Raw("]/Resources<</Font ").Ref(fonts).Bytes(f.colorSpaces).Raw(">>").EndStream(operators)
-}
-
-// appendStamp draws the stamp upright, outside the margins that printers keep, and smaller on a narrow page.
-func (f *File) appendStamp(content []byte, page *submitted.Page, name string) []byte {
-	const left, bottom = 18, 7
-	width, _ := page.Size()
-	scale := min(1, width/(f.stampWidth+2*left))
-	place := submitted.Matrix{scale, 0, 0, scale, left * scale, bottom * scale}.Then(page.FromUpright())
-	return fmt.Appendf(place.Append(append(content, "\n/Artifact BMC q "...)), "/%s Do Q EMC\n", name)
 }
 
 // Copy is a submitted PDF whose pages are being copied.
@@ -94,8 +77,9 @@ func (f *File) CopyBefore(doc *submitted.Document, title string, typesetter subm
 		content := tag.AppendEnd(append(f.Tags.AppendBegin(nil, f.Tags.Add(tag.Root, tag.Division)), "/Page Do "...))
 		f.Tags.Flush()
 		forms := drawing.Append([]byte("/Page "))
-		if f.stamp != 0 {
-			content, forms = f.appendStamp(content, &doc.Pages[i], "Stamp"), f.stamp.Append(append(forms, "/Stamp "...))
+		content = f.appendStamps(content, &doc.Pages[i])
+		for _, entry := range f.stampResources() {
+			forms = fmt.Appendf(forms, "/%s %s", entry.Key, entry.Value)
 		}
 		stream := w.New()
 		w.Raw("<<").EndStream(content)

@@ -162,7 +162,7 @@ func (f *File) writePages(resources pdffile.Ref) {
 		if page.Turned {
 			width, height = height, width
 		}
-		if len(page.Content) > 0 {
+		if page.Content = f.appendWatermark(page.Content, width, height); len(page.Content) > 0 {
 			f.writeContent(page, page.Content)
 		}
 		if i == 0 {

@@ -21,6 +21,10 @@ var german = Labels{
 	Exhibit:            "Anlage {number}",
 	CameSigned:         "Diese Datei war bereits signiert. Ihre Signaturen lassen sich im Original prüfen, das als {name} eingebettet ist.",
 
+	Preview:     "Vorschau",
+	NotEvidence: "Kein Nachweis",
+	PreviewNote: "Dies ist eine Vorschau. Sie trägt kein Siegel, der Dienst speichert sie nicht, und sie beweist nichts.",
+
 	QRCode:       "QR-Code der Adresse, unter der diese Datei geprüft werden kann",
 	Logo:         "Logo",
 	EvidenceJSON: "Das eingereichte Dokument in maschinenlesbarer Form",

@@ -20,6 +20,10 @@ var english = Labels{
 	Exhibit:            "Exhibit {number}",
 	CameSigned:         "This file came signed. Its signatures can be checked in the original, which is embedded as {name}.",
 
+	Preview:     "Preview",
+	NotEvidence: "Not evidence",
+	PreviewNote: "This is a preview. It has no seal, the service keeps no record of it, and it proves nothing.",
+
 	QRCode:       "QR code of the address where this file can be checked",
 	Logo:         "Logo",
 	EvidenceJSON: "The submitted document, for machines to read",

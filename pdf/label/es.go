@@ -21,6 +21,10 @@ var spanish = Labels{
 	Exhibit:            "Anexo {number}",
 	CameSigned:         "Este archivo llegó firmado. Sus firmas pueden comprobarse en el original, incrustado como {name}.",
 
+	Preview:     "Vista previa",
+	NotEvidence: "No es una prueba",
+	PreviewNote: "Esta es una vista previa. No lleva sello, el servicio no la registra y no prueba nada.",
+
 	QRCode:       "Código QR de la dirección en la que se puede verificar este archivo",
 	Logo:         "Logotipo",
 	EvidenceJSON: "El documento presentado, en formato legible por máquina",

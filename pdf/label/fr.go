@@ -21,6 +21,10 @@ var french = Labels{
 	Exhibit:            "Pièce {number}",
 	CameSigned:         "Ce fichier était déjà signé. Ses signatures peuvent être vérifiées dans l’original, intégré sous le nom {name}.",
 
+	Preview:     "Aperçu",
+	NotEvidence: "Sans valeur de preuve",
+	PreviewNote: "Ceci est un aperçu. Il ne porte aucun sceau, le service n’en garde aucune trace et il ne prouve rien.",
+
 	QRCode:       "Code QR de l’adresse à laquelle ce fichier peut être vérifié",
 	Logo:         "Logo",
 	EvidenceJSON: "Le document soumis, dans un format lisible par machine",

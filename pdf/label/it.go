@@ -21,6 +21,10 @@ var italian = Labels{
 	Exhibit:            "Allegato {number}",
 	CameSigned:         "Questo file era già firmato. Le sue firme si possono verificare nell’originale, incorporato come {name}.",
 
+	Preview:     "Anteprima",
+	NotEvidence: "Non è una prova",
+	PreviewNote: "Questa è un’anteprima. Non ha sigillo, il servizio non ne conserva traccia e non prova nulla.",
+
 	QRCode:       "Codice QR dell’indirizzo al quale si può verificare questo file",
 	Logo:         "Logo",
 	EvidenceJSON: "Il documento presentato, in formato leggibile dalle macchine",

@@ -21,6 +21,10 @@ var japanese = Labels{
 	Exhibit:            "別紙 {number}",
 	CameSigned:         "このファイルは署名済みで提出されました。署名は、{name} として埋め込まれた原本で検証できます。",
 
+	Preview:     "プレビュー",
+	NotEvidence: "証拠ではありません",
+	PreviewNote: "これはプレビューです。電子シールはなく、サービスにも記録されず、何も証明しません。",
+
 	QRCode:       "このファイルを検証できるアドレスの QR コード",
 	Logo:         "ロゴ",
 	EvidenceJSON: "提出された文書（機械可読形式）",

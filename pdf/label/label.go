@@ -25,6 +25,11 @@ type Labels struct {
 	Exhibit            string
 	CameSigned         string
 
+	// What a preview says instead.
+	Preview     string
+	NotEvidence string
+	PreviewNote string // replaces Proves, and must be shorter
+
 	// Descriptions of pictures and embedded files, for screen readers.
 	QRCode       string
 	Logo         string

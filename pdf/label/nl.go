@@ -21,6 +21,10 @@ var dutch = Labels{
 	Exhibit:            "Bijlage {number}",
 	CameSigned:         "Dit bestand was al ondertekend. De handtekeningen zijn te controleren in het origineel, dat is ingesloten als {name}.",
 
+	Preview:     "Voorbeeld",
+	NotEvidence: "Geen bewijs",
+	PreviewNote: "Dit is een voorbeeld. Het heeft geen zegel, de dienst bewaart het niet en het bewijst niets.",
+
 	QRCode:       "QR-code van het adres waar dit bestand kan worden gecontroleerd",
 	Logo:         "Logo",
 	EvidenceJSON: "Het ingediende document in machineleesbare vorm",

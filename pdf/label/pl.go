@@ -21,6 +21,10 @@ var polish = Labels{
 	Exhibit:            "Załącznik {number}",
 	CameSigned:         "Ten plik był już podpisany. Jego podpisy można sprawdzić w oryginale, osadzonym jako {name}.",
 
+	Preview:     "Podgląd",
+	NotEvidence: "To nie jest dowód",
+	PreviewNote: "To jest podgląd. Nie ma pieczęci, usługa go nie przechowuje i niczego on nie dowodzi.",
+
 	QRCode:       "Kod QR adresu, pod którym można sprawdzić ten plik",
 	Logo:         "Logo",
 	EvidenceJSON: "Przekazany dokument w postaci do odczytu maszynowego",

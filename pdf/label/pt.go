@@ -21,6 +21,10 @@ var portuguese = Labels{
 	Exhibit:            "Anexo {number}",
 	CameSigned:         "Este arquivo chegou assinado. As assinaturas podem ser verificadas no original, incorporado como {name}.",
 
+	Preview:     "Pré-visualização",
+	NotEvidence: "Não é prova",
+	PreviewNote: "Esta é uma pré-visualização. Não tem selo, o serviço não a guarda e ela não prova nada.",
+
 	QRCode:       "Código QR do endereço em que este arquivo pode ser verificado",
 	Logo:         "Logotipo",
 	EvidenceJSON: "O documento apresentado, em formato legível por máquina",

@@ -21,6 +21,10 @@ var turkish = Labels{
 	Exhibit:            "Ek {number}",
 	CameSigned:         "Bu dosya imzalı olarak geldi. İmzaları, {name} adıyla gömülü olan özgün dosyada doğrulanabilir.",
 
+	Preview:     "Önizleme",
+	NotEvidence: "Kanıt değildir",
+	PreviewNote: "Bu bir önizlemedir. Mührü yoktur, hizmet kaydını tutmaz ve hiçbir şeyi kanıtlamaz.",
+
 	QRCode:       "Bu dosyanın doğrulanabileceği adresin QR kodu",
 	Logo:         "Logo",
 	EvidenceJSON: "Sunulan belgenin makinece okunabilir biçimi",

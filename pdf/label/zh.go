@@ -18,6 +18,10 @@ var chinese = Labels{
 	Exhibit:            "附件 {number}",
 	CameSigned:         "此文件提交时已有签名。可在嵌入的原件 {name} 中验证其签名。",
 
+	Preview:     "预览",
+	NotEvidence: "不作为证据",
+	PreviewNote: "这是预览。它没有印章，服务不保留其记录，也不能证明任何事项。",
+
 	QRCode:       "本文件验证网址的二维码",
 	Logo:         "标志",
 	EvidenceJSON: "所提交文档的机器可读版本",

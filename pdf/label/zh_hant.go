@@ -18,6 +18,10 @@ var traditionalChinese = Labels{
 	Exhibit:            "附件 {number}",
 	CameSigned:         "此檔案提交時已有簽章。可在內嵌的原始檔 {name} 中驗證其簽章。",
 
+	Preview:     "預覽",
+	NotEvidence: "不作為證據",
+	PreviewNote: "這是預覽。它沒有印章，服務不保留其記錄，也不能證明任何事項。",
+
 	QRCode:       "本檔案驗證網址的 QR 碼",
 	Logo:         "標誌",
 	EvidenceJSON: "所提交文件的機器可讀版本",
