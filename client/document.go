@@ -52,6 +52,10 @@ type Output struct {
 	Order []string `json:"order,omitzero"` // blocks to draw first: "facts", "parties", "files", "checks", "events", "sections"
 	Style string   `json:"style,omitzero"` // "screen", the default, or "fax"
 	Stamp bool     `json:"stamp,omitzero"` // print the evidence id in the margin of each page that is shown before
+
+	ImageDPI int `json:"image_dpi,omitzero"` // images are reduced to at most this resolution as drawn
+	MaxBytes int `json:"max_bytes,omitzero"` // of the sealed file; images are reduced to fit
+	MaxPages int `json:"max_pages,omitzero"`
 }
 
 // encode refuses text that is not UTF-8, where package json's first version would silently replace it.

@@ -13,6 +13,8 @@ const (
 	inspectCostPerByte = 10 * time.Nanosecond
 	costPerShownPage   = 50 * time.Microsecond
 	costPerPixel       = 10 * time.Nanosecond
+
+	costPerReducedPixel = 40 * time.Nanosecond
 )
 
 // ParseCost estimates how long [Read] or [Fingerprint] takes for the body.
@@ -26,4 +28,12 @@ func (p *parser) tallied() time.Duration {
 
 func costOfBytes(sent, evidenceJSON []byte) time.Duration {
 	return costPerDocument + time.Duration(len(sent))*costPerByte + time.Duration(len(evidenceJSON))*costPerTextByte
+}
+
+// costWithin allows for reducing a document's images, and for drawing it again with them.
+func (o Output) costWithin(drawing time.Duration, pixels int) time.Duration {
+	if pixels == 0 || o.MaxBytes == 0 && o.ImageDPI == 0 {
+		return drawing
+	}
+	return 2*drawing + time.Duration(pixels)*(costPerReducedPixel-costPerPixel)
 }

@@ -57,6 +57,8 @@ type Output struct {
 	Style Style
 
 	Stamp bool // the evidence id is printed in the margin of each page that is shown before
+
+	ImageDPI, MaxBytes, MaxPages int // 0 for no limit
 }
 
 // Fact is a labelled value.

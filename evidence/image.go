@@ -62,20 +62,20 @@ func (p *parser) measureImage(image content) {
 	if p.imageCounts[image.digest] {
 		return
 	}
-	pixels, err := picture.Measure(image.bytes)
+	header, err := picture.Measure(image.bytes)
 	if err != nil {
 		p.addError(err.Error())
 		return
 	}
-	if p.requestPixels += pixels; p.requestPixels > MaxRequestPixels {
+	if p.requestPixels += header.Pixels; p.requestPixels > MaxRequestPixels {
 		p.stop(tooManyPixels)
 		return
 	}
 	if p.imageCounts == nil {
 		p.imageCounts = map[Digest]bool{}
 	}
-	p.imageCounts[image.digest] = true
-	p.checks = append(p.checks, pendingCheck{at: p.pointer(), cost: time.Duration(pixels) * costPerPixel, run: func() error {
+	p.imageCounts[image.digest] = !header.MayBeLong // which takes pages for each use
+	p.checks = append(p.checks, pendingCheck{at: p.pointer(), cost: time.Duration(header.Pixels) * costPerPixel, run: func() error {
 		return picture.Check(image.bytes)
 	}})
 }

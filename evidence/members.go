@@ -62,6 +62,12 @@ var outputShape = (&object[Output]{noun: "the output", members: []member[Output]
 		"screen by default. fax is black on white, with no text under 12 points."),
 	optional("stamp", booleanShape, func(o *Output) *bool { return &o.Stamp },
 		"true prints the evidence id in the margin of each page that is shown before."),
+	optional("image_dpi", limitShape(72, "dots per inch", "300"), func(o *Output) *int { return &o.ImageDPI },
+		"Images are reduced to at most this resolution as drawn."),
+	optional("max_bytes", limitShape(1000, "bytes", "4500000"), func(o *Output) *int { return &o.MaxBytes },
+		"The most bytes of the sealed file. Images are reduced to fit, but never below legibility."),
+	optional("max_pages", limitShape(1, "pages", "18"), func(o *Output) *int { return &o.MaxPages },
+		"The most pages of the sealed file."),
 }}).shape()
 
 var factsShape = listOf((&object[Fact]{

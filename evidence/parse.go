@@ -181,7 +181,7 @@ func asDocument(members shape[Document]) shape[*Document] {
 	return shape[*Document]{schema: members.schema, read: func(p *parser, into **Document) {
 		doc := &Document{Language: language.English, Zone: time.UTC, Paper: A4}
 		*into = doc
-		outer, start, earlier := len(p.json), p.offset()-1, p.tallied()
+		outer, start, earlier, earlierPixels := len(p.json), p.offset()-1, p.tallied(), p.requestPixels
 		p.rows, p.imageCounts, p.document, p.documentParts = 0, nil, doc, nil
 		members.read(p, doc)
 		if !p.stopped && len(p.errs) == 0 {
@@ -196,7 +196,7 @@ func asDocument(members shape[Document]) shape[*Document] {
 			}
 			doc.JSON = bytes.Clone(p.json[outer:])
 			doc.Fingerprint = p.canonical.digest()
-			doc.Cost = costOfBytes(written, doc.JSON) + p.tallied() - earlier
+			doc.Cost = doc.Output.costWithin(costOfBytes(written, doc.JSON)+p.tallied()-earlier, p.requestPixels-earlierPixels)
 		}
 		p.json = p.json[:outer]
 	}}

@@ -1,10 +1,6 @@
 package pdf
 
-import (
-	"cmp"
-
-	"vidimus/evidence"
-)
+import "vidimus/evidence"
 
 // blocks draws the document's lists, in the order that it asks for.
 func (c *composer) blocks() error {
@@ -52,11 +48,7 @@ func (c *composer) block(block evidence.Block) error {
 	case evidence.EventsBlock:
 		c.timeline()
 	case evidence.SectionsBlock:
-		for i := range c.doc.Sections {
-			if err := cmp.Or(c.section(&c.doc.Sections[i]), c.File.CheckSize()); err != nil {
-				return err
-			}
-		}
+		return c.sections()
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 
 func everyFormOfPicture(t *testing.T) *evidence.Document {
 	var sections list
-	for _, extension := range []string{"png", "jpg", "gif", "webp"} {
+	for _, extension := range []string{"png", "jpg", "gif", "webp", "tiff", "bmp", "svg"} {
 		paths, err := filepath.Glob(filepath.Join(testenv.Root(t), "evidence", "picture", "testdata", "*."+extension))
 		require.NoError(t, err)
 		require.NotEmpty(t, paths)

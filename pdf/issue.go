@@ -20,6 +20,7 @@ type Issue struct {
 	Level     string // of PAdES: "B-B", "B-T", "B-LT" or "B-LTA"
 	Brand     Brand
 	VerifyURL string // the public page of this evidence, or empty
+	SealBytes int    // to leave free within the document's limit on bytes
 }
 
 // Brand is how a client's evidence looks. Any of it may be left out.
@@ -60,6 +61,9 @@ type Output struct {
 	// The submitted PDF whose bytes begin the file, if one does.
 	PrefixName string
 	PrefixSize int
+
+	maxBytes int    // the document's limit, or 0
+	largest  string // what took the most bytes
 }
 
 // PageRange is pages in a row, counted from 1.

@@ -46,7 +46,7 @@ func (l *logoCache) prepare(logo []byte) preparedLogo {
 	} else {
 		entry.warnings = []string{fmt.Sprintf("The logo is left out until the service's operator replaces it: %v.", err)}
 	}
-	size := len(logo) + embeddedSize(prepared)
+	size := len(logo) + prepared.Bytes()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.size += size; l.prepared == nil || l.size > maxLogoCacheSize {
@@ -64,7 +64,7 @@ func prepareLogo(logo []byte) (picture.Picture, error) {
 	if err != nil {
 		return picture.Picture{}, fmt.Errorf("the logo %w", err)
 	}
-	if small, ok := shrinkLogo(logo, original); ok && embeddedSize(small) < embeddedSize(original) {
+	if small, ok := shrinkLogo(logo, original); ok && small.Bytes() < original.Bytes() {
 		return small, nil
 	}
 	return original, nil
@@ -92,11 +92,4 @@ func shrinkLogo(logo []byte, original picture.Picture) (picture.Picture, bool) {
 	small, err := picture.Prepare(file.Bytes())
 	small.Orientation, small.Ground = original.Orientation, original.Ground
 	return small, err == nil
-}
-
-func embeddedSize(p picture.Picture) int {
-	if p.Mask != nil {
-		return len(p.Data) + len(p.Mask.Data)
-	}
-	return len(p.Data)
 }

@@ -48,12 +48,21 @@ type composer struct {
 
 	shown       shownFiles
 	attachments []archive.Attachment
+	fitting     *fitting // nil unless the output has limits
 }
 
 // Render appends the PDF to dst: one revision, or an update to a submitted PDF. The same document and
-// issue always give the same pages. It stops with a *TooLargeError once the file leaves no room for a seal within MaxBytes.
+// issue always give the same pages. It stops with a *TooLargeError once the file leaves no room for a seal within MaxBytes,
+// or if it cannot be brought within the document's own limits. Whoever seals it must still call [Output.CheckSize].
 func (r *Renderer) Render(dst []byte, doc *evidence.Document, issue Issue) (Output, error) {
-	draft, err := r.Layout(dst, doc, issue)
+	if doc.Output.HasLimits() {
+		return r.fit(dst, doc, issue)
+	}
+	return r.render(dst, doc, issue, nil)
+}
+
+func (r *Renderer) render(dst []byte, doc *evidence.Document, issue Issue, f *fitting) (Output, error) {
+	draft, err := r.layout(dst, doc, issue, f)
 	if err != nil {
 		return Output{}, err
 	}
@@ -68,8 +77,12 @@ type Draft struct {
 	warnings []string
 }
 
-// Layout is the first half of Render, for those who time the halves apart.
+// Layout is the first half of Render, for those who time the halves apart. It heeds none of the document's own limits.
 func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Draft, error) {
+	return r.layout(dst, doc, issue, nil)
+}
+
+func (r *Renderer) layout(dst []byte, doc *evidence.Document, issue Issue, f *fitting) (*Draft, error) {
 	color, err := issue.Brand.color()
 	if err != nil {
 		return nil, err
@@ -90,7 +103,7 @@ func (r *Renderer) Layout(dst []byte, doc *evidence.Document, issue Issue) (*Dra
 	pages.Text, pages.Mirrored = r.fonts.Begin(doc.Language.String()), readsRightToLeft(doc.Language)
 	pages.SetFax(doc.Output.Style == evidence.Fax)
 	c := &draft.composer
-	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color, pages.Fax()), shown: shown}
+	*c = composer{Flow: pages, tags: &pages.File.Tags, doc: doc, issue: issue, labels: labels, theme: newTheme(color, pages.Fax()), shown: shown, fitting: f}
 	if err := c.pages(dst, logo.picture); err != nil {
 		c.Text.End()
 		return nil, err
@@ -132,6 +145,9 @@ func (d *Draft) Finish() (Output, error) {
 	}
 	out := Output{PDF: file, Pages: pages, Warnings: append(d.warnings, c.Text.Warnings()...)}
 	c.shown.describe(&out)
+	if c.fitting != nil {
+		c.fitting.noteLargest(c, out, len(file)-d.start)
+	}
 	if len(file)-d.start+len(c.doc.Source) <= maxReusedSize {
 		d.flows.Put(c.Flow)
 	}

@@ -2,7 +2,6 @@ package pdf
 
 import (
 	"vidimus/evidence"
-	"vidimus/pdf/flow"
 	"vidimus/pdf/tag"
 )
 
@@ -41,12 +40,7 @@ func (c *composer) section(s *evidence.Section) error {
 	}
 	if s.Image != nil {
 		separate()
-		r := c.NewRow()
-		r.Top, r.Whole = 4, true
-		if err := c.image(r.Cell(0, c.Width, flow.Start), s.Image, s.Heading, c.Width, c.Room()*0.8, tag.Root); err != nil {
-			return err
-		}
-		c.Place(r)
+		return c.sectionImage(s.Image, s.Heading)
 	}
 	return nil
 }

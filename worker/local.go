@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"vidimus/admission"
@@ -41,10 +42,11 @@ const JobsPerCore = 64
 // Local runs each job on its caller's goroutine. A job holds a core while it is drawn, but not while it is sealed,
 // which may be a long wait for a timestamp server or an HSM. Clients take turns at the cores.
 type Local struct {
-	renderer Renderer
-	sealer   Sealer
-	cores    *admission.Scheduler
-	capacity int
+	renderer  Renderer
+	sealer    Sealer
+	cores     *admission.Scheduler
+	capacity  int
+	sealBytes atomic.Int64 // the least that a seal has added to a file
 }
 
 // NewLocal returns a runner that draws on so many cores.
@@ -88,41 +90,72 @@ func (l *Local) Lend(ctx context.Context, job Job, use func(Result)) (err error)
 		return fmt.Errorf("cannot seal: %w", status.Err)
 	}
 	buffer := buffers.Get().(*[bufferSize]byte)
-	var provenance signing.Provenance
-	result, err := l.render(ctx, buffer[:0], job, status, &provenance)
+	result, err := l.makeWithinLimit(ctx, buffer[:0], job, status)
 	if err != nil {
 		return err
 	}
-
-	if job.Preview {
-		result.SHA256, result.Root = sha256.Sum256(result.PDF), status.Root
-		use(result)
-		buffers.Put(buffer)
-		return nil
-	}
-
-	start := time.Now()
-	sealed, err := l.sealer.SealEvidence(ctx, result.PDF, result.SignedAt, &provenance)
-	if err != nil {
-		return fmt.Errorf("sealing: %w", err)
-	}
-	if sealed.Level != status.Level {
-		return fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
-	}
-	if sealed.Certificate != status.Certificate {
-		return errors.New("the signing certificate was replaced after the page had named it")
-	}
-	result.SignTime = time.Since(start)
-
-	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
-	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
 	use(result)
 	buffers.Put(buffer)
 	return nil
 }
 
+// draft is what goes into drawing a job, and comes out of it, besides its Result.
+type draft struct {
+	sealBytes  int // left free for the seal
+	output     pdf.Output
+	provenance signing.Provenance
+}
+
+// makeWithinLimit draws and seals a job. A seal's size is known only afterwards, with its timestamps and revocation
+// lists, so a file that passes its document's limit by it is made again with that much room.
+func (l *Local) makeWithinLimit(ctx context.Context, dst []byte, job Job, status signing.Status) (Result, error) {
+	const variation = 512 // between two seals of one file
+	for d := (draft{sealBytes: int(l.sealBytes.Load())}); ; {
+		result, err := l.render(ctx, dst, job, status, &d)
+		if err != nil {
+			return Result{}, err
+		}
+		if job.Preview {
+			result.SHA256, result.Root = sha256.Sum256(result.PDF), status.Root
+			return result, nil
+		}
+		if result, err = l.seal(ctx, result, status, &d.provenance); err != nil {
+			return Result{}, err
+		}
+		added := len(result.PDF) - len(d.output.PDF)
+		if least := l.sealBytes.Load(); least == 0 || int64(added) < least {
+			l.sealBytes.Store(int64(added))
+		}
+		if err = d.output.CheckSize(len(result.PDF)); err == nil {
+			return result, nil
+		} else if added <= d.sealBytes {
+			return Result{}, fmt.Errorf("%w: %w", ErrUnfit, err)
+		}
+		d.sealBytes = added + variation
+	}
+}
+
+func (l *Local) seal(ctx context.Context, result Result, status signing.Status, provenance *signing.Provenance) (Result, error) {
+	start := time.Now()
+	sealed, err := l.sealer.SealEvidence(ctx, result.PDF, result.SignedAt, provenance)
+	if err != nil {
+		return Result{}, fmt.Errorf("sealing: %w", err)
+	}
+	if sealed.Level != status.Level {
+		return Result{}, fmt.Errorf("the page says %s, but the seal is %s", status.Level, sealed.Level)
+	}
+	if sealed.Certificate != status.Certificate {
+		return Result{}, errors.New("the signing certificate was replaced after the page had named it")
+	}
+	result.SignTime = time.Since(start)
+
+	result.PDF, result.SHA256 = sealed.PDF, sealed.SHA256
+	result.Level, result.Certificate, result.Root = string(sealed.Level), sealed.Certificate, sealed.Root
+	return result, nil
+}
+
 // render draws a job, and fills in what its seal will state.
-func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.Status, provenance *signing.Provenance) (Result, error) {
+func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.Status, d *draft) (Result, error) {
 	core, err := l.cores.Acquire(ctx, job.Client, job.Cost)
 	defer core.Release()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -142,17 +175,17 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
 	output, err := l.renderer.Render(dst, doc, pdf.Issue{
 		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline, Preview: job.Preview,
-		Level: string(status.Level), Sealer: status.Subject, Brand: job.Brand, VerifyURL: job.VerifyURL,
+		Level: string(status.Level), Sealer: status.Subject, Brand: job.Brand, VerifyURL: job.VerifyURL, SealBytes: d.sealBytes,
 	})
 	if err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrUnfit, err)
 	}
-	*provenance = signing.Provenance{
+	d.output, d.provenance = output, signing.Provenance{
 		EvidenceID: job.ID, SubmittedBy: job.Client, Title: doc.Title, Reference: doc.Reference,
 		PrefixName: output.PrefixName, PrefixSize: output.PrefixSize,
 	}
 	for _, pages := range output.Submitted {
-		provenance.SubmittedPages = append(provenance.SubmittedPages, signing.PageRange(pages))
+		d.provenance.SubmittedPages = append(d.provenance.SubmittedPages, signing.PageRange(pages))
 	}
 	return Result{
 		PDF: output.PDF, Pages: output.Pages, Warnings: output.Warnings, SignedAt: at, RenderTime: time.Since(start),

@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
-	"image/jpeg"
 	"io"
 )
 
@@ -27,13 +26,13 @@ func (e *encoded) check() error {
 }
 
 func (e *encoded) prepare() (picture Picture, err error) {
-	err = e.withPixels(func(frame image.Image) (err error) {
+	err = e.withPixels(func(frame image.Image) error {
 		if e.lossy && frame.Bounds().Size() == e.canvas {
-			picture, err = photograph(frame)
+			picture = photograph(frame)
 		} else {
 			picture = drawing(frame, e.canvas, e.offset)
 		}
-		return err
+		return nil
 	})
 	picture.Orientation = e.orientation
 	return picture, err
@@ -62,7 +61,7 @@ func (e *encoded) withPixels(use func(image.Image) error) error {
 }
 
 // photograph stores what was lossy to begin with as a JPEG; without loss it would take ten times the space.
-func photograph(frame image.Image) (picture Picture, err error) {
+func photograph(frame image.Image) (picture Picture) {
 	size := frame.Bounds().Size()
 	if translucent, ok := frame.(*image.NYCbCrA); ok {
 		frame = &translucent.YCbCr
@@ -79,10 +78,8 @@ func photograph(frame image.Image) (picture Picture, err error) {
 		}
 		picture.Mask, picture.Ground = mask.finish(), ink.ground()
 	}
-	var data bytes.Buffer
-	err = jpeg.Encode(&data, frame, &jpeg.Options{Quality: 92})
-	picture.Samples = jpegSamples(size, 3, data.Bytes())
-	return picture, err
+	picture.Samples = jpegSamples(size, 3, encodeJPEG(frame, 92))
+	return picture
 }
 
 // drawing stores a frame without loss, on a transparent canvas.

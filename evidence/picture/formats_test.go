@@ -87,9 +87,9 @@ func TestAnSVGWithAPartThatWouldBeLeftOutIsRefused(t *testing.T) {
 
 func TestAnSVGsCostIsKnownBeforeItIsDrawn(t *testing.T) {
 	const cover, canvas = `<rect width="400" height="140"/>`, 1200 * 420
-	pixels, err := picture.Measure(svg(strings.Repeat(cover, 20)))
+	header, err := picture.Measure(svg(strings.Repeat(cover, 20)))
 	require.NoError(t, err)
-	assert.InEpsilon(t, 21*canvas, pixels, 0.05)
+	assert.InEpsilon(t, 21*canvas, header.Pixels, 0.05)
 
 	for _, content := range [][]byte{
 		svg(strings.Repeat(cover, 200)),

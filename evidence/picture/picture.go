@@ -47,17 +47,35 @@ func (p Picture) Size() (width, height int) {
 	return p.Width, p.Height
 }
 
-// Measure returns how many pixels a file claims to have, without decoding any. For an SVG it is how many pixels
-// would take as long as its shapes.
-func Measure(content []byte) (pixels int, err error) {
+// Bytes returns the size of the picture's data.
+func (p Picture) Bytes() int {
+	if p.Mask != nil {
+		return len(p.Data) + len(p.Mask.Data)
+	}
+	return len(p.Data)
+}
+
+// IsLong reports whether a picture is taller than any screen or sheet, as a receipt or a capture of a whole web page is.
+// A strip too narrow for a line of text is not.
+func IsLong(width, height int) bool { return width >= 200 && 4*height > 9*width && height > 800 }
+
+// Header is what is known of a file before any pixel is decoded.
+type Header struct {
+	Pixels    int  // that it claims to have; for an SVG, how many would take as long as its shapes
+	MayBeLong bool // it is long, or would be if turned
+}
+
+// Measure reads a file's header.
+func Measure(content []byte) (Header, error) {
 	_, f, err := open(content)
 	if err != nil {
-		return 0, err
+		return Header{}, err
 	}
+	size, pixels := f.size(), f.size().X*f.size().Y
 	if drawing, ok := f.(*svgFile); ok {
-		return drawing.work, nil
+		size, pixels = drawing.shown, drawing.work
 	}
-	return f.size().X * f.size().Y, nil
+	return Header{Pixels: pixels, MayBeLong: IsLong(min(size.X, size.Y), max(size.X, size.Y))}, nil
 }
 
 // Check reports why a file cannot be drawn. Of an animation, only the first frame counts.

@@ -185,11 +185,11 @@ func FuzzPicture(f *testing.F) {
 		f.Add(fixture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		pixels, err := picture.Measure(content)
-		if err != nil || pixels > 1<<21 || picture.Check(content) != nil {
+		header, err := picture.Measure(content)
+		if err != nil || header.Pixels > 1<<21 || picture.Check(content) != nil {
 			return
 		}
 		prepared := prepare(t, content)
-		require.GreaterOrEqual(t, pixels, prepared.Width*prepared.Height)
+		require.GreaterOrEqual(t, header.Pixels, prepared.Width*prepared.Height)
 	})
 }

@@ -33,7 +33,7 @@ func readSVG(content []byte) (_ file, err error) {
 		return nil, err
 	}
 	defer recoverSVG(&err)
-	f := &svgFile{shown: image.Pt(int(math.Ceil(clean.width)), int(math.Ceil(clean.height)))}
+	f := &svgFile{}
 	if f.icon, err = oksvg.ReadIconStream(bytes.NewReader(clean.markup), oksvg.StrictErrorMode); err != nil {
 		return nil, err
 	}
@@ -43,6 +43,7 @@ func readSVG(content []byte) (_ file, err error) {
 	density := min(max(3*longest, 800), 2400) / longest
 	width, height := density*clean.width, density*clean.height
 	f.encoded = encoded{decode: f.rasterize, canvas: image.Pt(int(math.Ceil(width)), int(math.Ceil(height)))}
+	f.shown = image.Pt(min(int(math.Ceil(clean.width)), f.canvas.X), min(int(math.Ceil(clean.height)), f.canvas.Y))
 
 	// The library scales the width of strokes only under a transform that is uneven, however slightly.
 	const uneven = 1 + 1e-6

@@ -59,6 +59,8 @@ var arabic = Labels{
 	NotApplicable: "لا ينطبق",
 
 	SubmittedImage: "صورة مقدَّمة",
+	ReducedImage:   "صورة مقدَّمة، مصغَّرة عن الأصل",
+	ImagePart:      "الجزء {part} من {parts}",
 	Columns:        "الأعمدة من {first} إلى {last} من أصل {total}",
 	Data:           "قُدّمت بيانات أخرى لا تظهر هنا، لكنها مضمَّنة ومختومة في الملف evidence.json.",
 	Page:           "الصفحة {page} من {pages}",

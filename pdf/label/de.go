@@ -59,6 +59,8 @@ var german = Labels{
 	NotApplicable: "Nicht zutreffend",
 
 	SubmittedImage: "Eingereichtes Bild",
+	ReducedImage:   "Eingereichtes Bild, gegenüber dem Original verkleinert",
+	ImagePart:      "Teil {part} von {parts}",
 	Columns:        "Spalten {first} bis {last} von {total}",
 	Data: "Es wurden weitere Daten eingereicht. " +
 		"Sie werden hier nicht angezeigt, sind aber in evidence.json eingebettet und versiegelt.",

@@ -58,6 +58,8 @@ var english = Labels{
 	NotApplicable: "Not applicable",
 
 	SubmittedImage: "Submitted image",
+	ReducedImage:   "Submitted image, reduced from the original",
+	ImagePart:      "Part {part} of {parts}",
 	Columns:        "Columns {first} to {last} of {total}",
 	Data:           "Further data was submitted. It is not shown here, but is embedded and sealed in evidence.json.",
 	Page:           "Page {page} of {pages}",

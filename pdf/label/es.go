@@ -59,6 +59,8 @@ var spanish = Labels{
 	NotApplicable: "No aplicable",
 
 	SubmittedImage: "Imagen presentada",
+	ReducedImage:   "Imagen presentada, reducida respecto del original",
+	ImagePart:      "Parte {part} de {parts}",
 	Columns:        "Columnas {first} a {last} de {total}",
 	Data:           "Se presentaron más datos. No se muestran aquí, pero están incrustados y sellados en evidence.json.",
 	Page:           "Página {page} de {pages}",

@@ -59,6 +59,8 @@ var french = Labels{
 	NotApplicable: "Sans objet",
 
 	SubmittedImage: "Image soumise",
+	ReducedImage:   "Image soumise, réduite par rapport à l’original",
+	ImagePart:      "Partie {part} sur {parts}",
 	Columns:        "Colonnes {first} à {last} sur {total}",
 	Data: "D’autres données ont été soumises. " +
 		"Elles ne figurent pas ici, mais sont intégrées et scellées dans evidence.json.",

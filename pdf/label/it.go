@@ -59,6 +59,8 @@ var italian = Labels{
 	NotApplicable: "Non applicabile",
 
 	SubmittedImage: "Immagine presentata",
+	ReducedImage:   "Immagine presentata, ridotta rispetto all’originale",
+	ImagePart:      "Parte {part} di {parts}",
 	Columns:        "Colonne da {first} a {last} di {total}",
 	Data: "Sono stati presentati ulteriori dati. " +
 		"Non sono mostrati qui, ma sono incorporati e sigillati in evidence.json.",

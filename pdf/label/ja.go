@@ -59,6 +59,8 @@ var japanese = Labels{
 	NotApplicable: "該当なし",
 
 	SubmittedImage: "提出された画像",
+	ReducedImage:   "提出された画像（原本を縮小）",
+	ImagePart:      "分割 {part} / {parts}",
 	Columns:        "全 {total} 列中 {first}～{last} 列",
 	Data:           "このほかにもデータが提出されています。ここには表示されませんが、evidence.json に埋め込まれ、シールの対象になっています。",
 	Page:           "{page} / {pages} ページ",

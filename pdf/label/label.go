@@ -70,6 +70,8 @@ type Labels struct {
 
 	// Notes.
 	SubmittedImage string // under every picture that came with the document
+	ReducedImage   string // in its place, if the output's limits made the picture smaller
+	ImagePart      string // follows either, under each part of a picture that is continued over pages
 	Columns        string // over each part of a table too wide for the page
 	Data           string
 	Page           string

@@ -59,6 +59,8 @@ var dutch = Labels{
 	NotApplicable: "Niet van toepassing",
 
 	SubmittedImage: "Ingediende afbeelding",
+	ReducedImage:   "Ingediende afbeelding, verkleind ten opzichte van het origineel",
+	ImagePart:      "Deel {part} van {parts}",
 	Columns:        "Kolommen {first} tot en met {last} van {total}",
 	Data: "Er zijn meer gegevens ingediend. " +
 		"Ze worden hier niet getoond, maar zijn ingesloten en verzegeld in evidence.json.",

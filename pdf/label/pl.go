@@ -59,6 +59,8 @@ var polish = Labels{
 	NotApplicable: "Nie dotyczy",
 
 	SubmittedImage: "Przekazany obraz",
+	ReducedImage:   "Przekazany obraz, zmniejszony względem oryginału",
+	ImagePart:      "Część {part} z {parts}",
 	Columns:        "Kolumny {first}–{last} z {total}",
 	Data: "Przekazano także inne dane. " +
 		"Nie są tu pokazane, ale zostały osadzone i opatrzone pieczęcią w pliku evidence.json.",

@@ -59,6 +59,8 @@ var portuguese = Labels{
 	NotApplicable: "Não aplicável",
 
 	SubmittedImage: "Imagem apresentada",
+	ReducedImage:   "Imagem apresentada, reduzida em relação ao original",
+	ImagePart:      "Parte {part} de {parts}",
 	Columns:        "Colunas {first} a {last} de {total}",
 	Data: "Foram apresentados outros dados. " +
 		"Não são mostrados aqui, mas estão incorporados e selados em evidence.json.",

@@ -59,6 +59,8 @@ var russian = Labels{
 	NotApplicable: "Неприменимо",
 
 	SubmittedImage: "Представленное изображение",
+	ReducedImage:   "Представленное изображение, уменьшенное по сравнению с оригиналом",
+	ImagePart:      "Часть {part} из {parts}",
 	Columns:        "Столбцы {first}–{last} из {total}",
 	Data: "Представлены также дополнительные данные. " +
 		"Здесь они не показаны, но вложены и заверены в файле evidence.json.",

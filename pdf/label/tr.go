@@ -59,6 +59,8 @@ var turkish = Labels{
 	NotApplicable: "Uygulanamaz",
 
 	SubmittedImage: "Sunulan görsel",
+	ReducedImage:   "Sunulan görsel, aslından küçültülmüştür",
+	ImagePart:      "Bölüm {part} / {parts}",
 	Columns:        "Sütun {first}–{last} (toplam {total})",
 	Data: "Başka veriler de sunulmuştur. " +
 		"Bunlar burada gösterilmez, ancak evidence.json içinde gömülü ve mühürlüdür.",

@@ -56,6 +56,8 @@ var chinese = Labels{
 	NotApplicable: "不适用",
 
 	SubmittedImage: "提交的图像",
+	ReducedImage:   "提交的图像（已由原图压缩）",
+	ImagePart:      "第 {part} 部分，共 {parts} 部分",
 	Columns:        "第 {first} 至 {last} 列，共 {total} 列",
 	Data:           "另有其他数据一并提交。这些数据未在此显示，但已嵌入 evidence.json 并一同签章。",
 	Page:           "第 {page} 页，共 {pages} 页",

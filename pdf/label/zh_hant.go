@@ -56,6 +56,8 @@ var traditionalChinese = Labels{
 	NotApplicable: "不適用",
 
 	SubmittedImage: "提交的影像",
+	ReducedImage:   "提交的影像（已由原圖壓縮）",
+	ImagePart:      "第 {part} 部分，共 {parts} 部分",
 	Columns:        "第 {first} 至 {last} 欄，共 {total} 欄",
 	Data:           "另有其他資料一併提交。這些資料未在此顯示，但已嵌入 evidence.json 並一同簽章。",
 	Page:           "第 {page} 頁，共 {pages} 頁",
