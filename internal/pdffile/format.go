@@ -64,13 +64,18 @@ const maxTextLength = 8000
 
 // Text writes a text string.
 func (w *Writer) Text(text string) *Writer {
+	w.buf = AppendTextString(w.buf, text)
+	return w
+}
+
+// AppendTextString is [Writer.Text] for a content stream.
+func AppendTextString(dst []byte, text string) []byte {
 	text = Clip(text, maxTextLength)
 	if isASCII(text) && !strings.ContainsAny(text, `()\`) {
-		return w.Raw("(").Raw(text).Raw(")")
+		return append(append(append(dst, '('), text...), ')')
 	}
 	var encoded [128]byte
-	w.buf = hex.AppendEncode(append(w.buf, '<'), AppendText(encoded[:0], text))
-	return w.Raw(">")
+	return append(hex.AppendEncode(append(dst, '<'), AppendText(encoded[:0], text)), '>')
 }
 
 // AppendText appends the bytes of a text string, which are what a name tree is sorted by.

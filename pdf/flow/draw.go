@@ -65,6 +65,7 @@ func (f *Flow) drawCell(r *Row, c *cell, y, limit float64) float64 {
 			}
 			f.setInText(p.figure == nil)
 			f.page.Content = f.File.Tags.AppendBegin(f.page.Content, owner)
+			f.marker = marker{tags: &f.File.Tags, owner: owner}
 		}
 		if p.figure != nil {
 			f.drawFigure(c, p, top)
@@ -98,6 +99,7 @@ func (f *Flow) drawLines(c *cell, p *part, lines []typeset.Line, top float64) {
 		f.color, f.page.Content = p.color, appendColor(f.page.Content, p.color)
 	}
 	frame := f.frame(c.x, c.width, c.align, top, p.leading)
+	frame.Marker = &f.marker
 	if p.prose && c.align == Start {
 		frame.Align = typeset.Natural // a paragraph in the other direction reads from its own side
 	}

@@ -36,6 +36,7 @@ type Flow struct {
 	page      *archive.Page
 	color     canvas.Color // that the page's text is being drawn in
 	pen       typeset.Pen
+	marker    marker
 	inText    bool // the page has a text object open
 	y         float64
 	atTop     bool   // nothing is on the page but perhaps a repeated head

@@ -143,6 +143,20 @@ func (t *Tree) AppendBegin(content []byte, owner Element) []byte {
 	if owner == Artifact {
 		return append(content, "/Artifact BMC "...)
 	}
+	role, id := t.addContent(owner)
+	content = append(append(content, role...), "<</MCID "...)
+	return append(pdffile.AppendInt(content, id), ">>BDC "...)
+}
+
+// AppendBeginAs is AppendBegin for content that is read and copied as another text.
+func (t *Tree) AppendBeginAs(content []byte, owner Element, text string) []byte {
+	_, id := t.addContent(owner)
+	content = append(pdffile.AppendTextString(append(content, "/Span<</ActualText"...), text), "/MCID "...)
+	return append(pdffile.AppendInt(content, id), ">>BDC "...)
+}
+
+// addContent gives owner the page's next marked content.
+func (t *Tree) addContent(owner Element) (role string, id int) {
 	id, e := t.nextID, t.addKid(owner)
 	t.nextID++
 	t.owners = append(e.ref.Append(t.owners), ' ')
@@ -151,8 +165,7 @@ func (t *Tree) AppendBegin(content []byte, owner Element) []byte {
 	} else {
 		e.kids = fmt.Appendf(e.kids, "<</Type/MCR/MCID %d/Pg %d 0 R>>", id, t.page)
 	}
-	content = append(append(content, roleNames[e.role]...), "<</MCID "...)
-	return append(pdffile.AppendInt(content, id), ">>BDC "...)
+	return roleNames[e.role], id
 }
 
 // AppendEnd appends the operator that closes what AppendBegin opened.

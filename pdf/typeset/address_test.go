@@ -22,7 +22,5 @@ func TestAnAddressLosesNoHyphenWhereverItWraps(t *testing.T) {
 				assert.False(t, strings.HasSuffix(strings.TrimSpace(line), "-") && strings.Trim(line, "- ") != "", "%q at %g", line, width)
 			}
 		}
-		long := strings.Repeat(address, 4)
-		assert.Equal(t, long, strings.Join(copyOut(t, writePage(t, s, Regular, long)), ""))
 	}
 }

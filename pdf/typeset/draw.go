@@ -24,6 +24,7 @@ type Frame struct {
 	Width    float64
 	Leading  float64
 	Align    Align
+	Marker   Marker // optional, for the lines of one text
 }
 
 func (f *Frame) leftOf(line *Line) float64 {
@@ -50,12 +51,18 @@ func (s *Session) Draw(dst []byte, lines []Line, at Frame) []byte {
 // DrawWith is Draw inside a text object that the caller opens and closes, and in which nothing else sets the font or
 // the position. Operators that would change nothing are left out.
 func (s *Session) DrawWith(dst []byte, pen *Pen, lines []Line, at Frame) []byte {
+	wordEnd := 0
 	for i := range lines {
 		line := &lines[i]
 		glyphs, overhang := s.onPage(line)
-		if len(glyphs) > 0 {
-			dst = pen.moveTo(dst, at.leftOf(line)-line.points(overhang), at.Baseline-float64(i)*at.Leading)
+		if len(glyphs) == 0 {
+			continue
+		}
+		dst = pen.moveTo(dst, at.leftOf(line)-line.points(overhang), at.Baseline-float64(i)*at.Leading)
+		if at.Marker == nil {
 			dst = s.show(dst, pen, glyphs, hundredths(line.size))
+		} else {
+			dst, wordEnd = s.showLine(dst, pen, at.Marker, glyphs, lines[i:], wordEnd)
 		}
 	}
 	return dst

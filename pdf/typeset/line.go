@@ -7,6 +7,7 @@ type Line struct {
 	Width float64 // in points, without the white space at its end
 	RTL   bool    // whether its paragraph reads from the right
 
+	runsOn bool // whether it ends within a word
 	span
 }
 
@@ -24,6 +25,7 @@ func (s *Session) Break(dst []Line, text Text, width float64) []Line {
 	for {
 		count, units := fit(s.glyphs[line.start:text.end], room)
 		line.end, line.Width = line.start+count, line.points(units)
+		line.runsOn = !text.bidi && count > 0 && line.end < text.end && s.glyphs[line.end-1].inWord() && s.glyphs[line.end].inWord()
 		dst = append(dst, line)
 		if line.end == text.end {
 			return dst
