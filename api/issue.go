@@ -111,6 +111,10 @@ func (a *api) answerPDF(x *exchange, result *issuer.Result) error {
 	file := a.Store.OpenPDF(x.r.Context(), &result.Evidence)
 	_, _ = io.Copy(answer, file) // Close tells if it was the file that failed
 	err := answer.finish(file.Close())
+	if err != nil {
+		x.w.Header().Del(wire.HeaderReplayed)
+		x.w.Header().Del(wire.HeaderCached)
+	}
 	if err != nil && !errors.Is(err, store.ErrErased) {
 		// The evidence exists and is charged, which a 429 or a 503 would deny.
 		return &problemError{code: wire.CodeOutcomeUnknown, cause: fmt.Errorf("read the PDF: %w", err)}

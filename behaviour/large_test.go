@@ -7,6 +7,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/api/wire"
+	"vidimus/client"
 	"vidimus/pdf"
 	"vidimus/service"
 	"vidimus/store"
@@ -23,7 +26,7 @@ import (
 func TestLargeFiles(t *testing.T) {
 	everywhere(t, func(config *service.Config) { config.Runner = limitedRunner{config.Runner} },
 		aLargePDFIsAnsweredDownloadedAndErased, aDocumentThatDoesNotFitEndsAtOnce, aBatchThatDoesNotFitPointsToTheCause,
-		anAsynchronousDocumentThatDoesNotFitFails)
+		anAsynchronousDocumentThatDoesNotFitFails, theGoClientDoesNotResendWhatDoesNotFit)
 }
 
 // limitedRunner spares the tests from drawing 256 MiB.
@@ -106,4 +109,38 @@ func anAsynchronousDocumentThatDoesNotFitFails(t testing.TB, w *world) {
 	event := receiver.next()
 	assert.Equal(t, wire.EventFailed, event.Type)
 	assert.Equal(t, result, event.Data)
+}
+
+func theGoClientDoesNotResendWhatDoesNotFit(t testing.TB, w *world) {
+	c := w.patientClient(t)
+	goClient, err := client.New(client.Config{URL: w.url, ClientID: c.ID, ClientSecret: c.secret})
+	require.NoError(t, err)
+	_, err = goClient.Issue(t.Context(), client.JSON(referenced("oversize")))
+	require.ErrorIs(t, err, client.ErrInvalidDocument)
+	assert.NotContains(t, err.Error(), "attempt")
+	_, err = goClient.Wait(t.Context(), c.list("").Items[0].ID)
+	require.ErrorIs(t, err, client.ErrInvalidDocument)
+}
+
+func TestADownloadThatBreaksNeverLooksWhole(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	w := newWorld(t, embedded, func(config *service.Config) { config.Files = "file://" + dir })
+	c, document := w.client(t), withFile("Large", store.PieceBytes)
+	result := c.issue("k", document).created().Results[0]
+	files, err := filepath.Glob(filepath.Join(dir, "*", "*", "*.pdf"))
+	require.NoError(t, err)
+	require.Len(t, files, 1)
+
+	for _, damaged := range []int64{result.Size, result.Size / 2} {
+		require.NoError(t, os.WriteFile(files[0], make([]byte, damaged), 0o600))
+		response, err := w.http.Do(c.request(http.MethodGet, result.URL, nil))
+		require.NoError(t, err)
+		_, err = io.ReadAll(response.Body)
+		require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+		require.NoError(t, response.Body.Close())
+	}
+	require.NoError(t, os.Remove(files[0]))
+	assert.Empty(t, c.get(result.URL).is(503).header.Get("Etag"))
+	c.issue("k", document, asPDF...).refused(504, "outcome_unknown")
 }

@@ -33,7 +33,7 @@ func recordErasure(ctx context.Context, tx session, id string) error {
 
 // erasureOf weighs the removal of files of that size. Overwriting rows is as much work as storing them.
 func erasureOf(clientID string, bytes int64) clientWrite {
-	return clientWrite{flow{erasing, clientID}, min(bytes, maxInlineBytes)}
+	return clientWrite{flow: flow{erasing, clientID}, bytes: min(bytes, maxInlineBytes)}
 }
 
 // removeFacts empties all that holds a user's facts, or was computed from them, and dooms the objects of every attempt.

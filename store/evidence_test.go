@@ -166,7 +166,7 @@ func TestAnErasureCountsAsItsClientsWriteOfItsPDF(t *testing.T) {
 	recorder := &writeRecorder{database: f.db}
 	f.db = recorder
 	require.NoError(t, f.Erase(t.Context(), f.client.ID, id))
-	assert.Equal(t, clientWrite{flow{erasing, f.client.ID}, f.evidence(id).Size}, recorder.last)
+	assert.Equal(t, clientWrite{flow: flow{erasing, f.client.ID}, bytes: f.evidence(id).Size}, recorder.last)
 }
 
 func TestIDsRiseAndTellTheirTime(t *testing.T) {

@@ -88,7 +88,11 @@ func (s *Store) writePayload(ctx context.Context, p *payload, fence, change func
 }
 
 func (s *Store) mark(ctx context.Context, p *payload, state string, fence func(session) error) error {
-	return s.writeFor(ctx, clientWrite{flow: p.flow}, func(tx session) (err error) {
+	by := clientWrite{flow: p.flow}
+	for i := 0; i < len(p.uploads) && state == "announced" && !p.toBucket; i++ {
+		by.announced += p.uploads[i].size
+	}
+	return s.writeFor(ctx, by, func(tx session) (err error) {
 		if fence != nil {
 			err = fence(tx)
 		}

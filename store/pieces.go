@@ -27,7 +27,7 @@ func (p pieces) Write(ctx context.Context, _ string, _ int64, content io.Reader)
 		by.kind = accepting
 	}
 	return eachPiece(o, content, func(position int64, piece []byte) error {
-		return p.writeFor(ctx, clientWrite{by, int64(len(piece))}, func(tx session) error {
+		return p.writeFor(ctx, clientWrite{flow: by, bytes: int64(len(piece))}, func(tx session) error {
 			if err := o.advance(ctx, tx, "announced"); err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 
 func (q *writeQueue) addMany(clientID string, count int, bytes int64) {
 	for range count {
-		q.add(&change{clientWrite: clientWrite{flow{committing, clientID}, bytes}})
+		q.add(&change{clientWrite: clientWrite{flow: flow{committing, clientID}, bytes: bytes}})
 	}
 }
 

@@ -80,7 +80,7 @@ func (w *groupWriter) commitIfRoom(ctx context.Context, group []*change) error {
 	// What is written takes room twice, in the log and in the database. So does all that the log holds already.
 	need := logSize + minRoomBytes
 	for _, c := range group {
-		need += 2 * c.weight()
+		need += 2 * (c.weight() + c.announced)
 	}
 	w.reserve.fill()
 	if free, _ := diskSpace(w.reserve.dir); free >= need {
@@ -107,7 +107,7 @@ func (w *groupWriter) commitOnReserve(ctx context.Context, group []*change) {
 	var fitting []*change
 	for _, c := range group {
 		if c.grows() {
-			need := c.weight()
+			need := c.weight() + c.announced
 			if c.kind == accepting {
 				need *= 2 // a document is no use without room for its PDF
 			}
@@ -137,4 +137,4 @@ func (r *reserve) errFull() error {
 }
 
 // grows reports whether a change stores documents or PDFs.
-func (c *change) grows() bool { return c.bytes > 0 && c.kind != erasing }
+func (c *change) grows() bool { return c.bytes+c.announced > 0 && c.kind != erasing }

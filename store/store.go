@@ -36,7 +36,8 @@ type Store struct {
 // clientWrite says whose write it is, and how large. The zero value is the service's own.
 type clientWrite struct {
 	flow
-	bytes int64
+	bytes     int64
+	announced int64 // the bytes of the pieces that are to follow, for which there must be room
 }
 
 // A client has a flow for each kind of write, so that its new calls do not wait for its finished ones.

@@ -72,7 +72,7 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 
 func expireObjects(comparison string) string {
 	return `UPDATE objects SET state = 'doomed', expires_at = 0 WHERE state <> 'kept' AND (evidence_id, name) IN (
-		SELECT evidence_id, name FROM objects WHERE state <> 'kept' AND state <> 'doomed' AND expires_at ` + comparison + ` $1 LIMIT $2)`
+		SELECT evidence_id, name FROM objects WHERE state <> 'kept' AND expires_at <> 0 AND expires_at ` + comparison + ` $1 LIMIT $2)`
 }
 
 // sweepFailed need not doubt the clock: a failed call was never charged, and its caller has to send it again anyway.

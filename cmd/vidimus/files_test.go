@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/base64"
+	"math/rand/v2"
 	"net/http"
 	"os/exec"
 	"testing"
@@ -8,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"vidimus/api/wire"
+	"vidimus/internal/testenv"
 	"vidimus/store/bucket/buckettest"
 )
 
@@ -40,4 +44,16 @@ func TestAnInstallationMovesToABucketAndItsBackupNeedsNone(t *testing.T) {
 	caller.Kill()
 	refused("name it with --files", "serve", "--listen", "127.0.0.1:0")
 	refused("not name this installation's bucket", "serve", "--listen", "127.0.0.1:0", "--files", buckettest.S3(t).URL)
+}
+
+func TestALargeDocumentIsAcceptedOnlyWithRoomForItsPDFAndErasedOnTheReserve(t *testing.T) {
+	t.Parallel()
+	caller, _ := serveOn(t, testenv.NewDisk(t, 24)) // of which 6 MiB are the reserve
+	content := make([]byte, 5<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+	document := []byte(`{"title": "Scan", "files": [{"name": "a.bin", "content": "` + base64.StdEncoding.EncodeToString(content) + `"}]}`)
+	first := decode[wire.Answer](t, caller.issue("first", document), http.StatusCreated).Results[0]
+	assert.Equal(t, http.StatusServiceUnavailable, caller.issue("second", document).status)
+	caller.erase(first.ID)
+	assert.Len(t, decode[wire.Page](t, caller.get(wire.PathEvidence), http.StatusOK).Items, 1)
 }

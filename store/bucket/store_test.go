@@ -213,7 +213,11 @@ func TestFailedAndLateWritesLeaveNothingAfterTheSweep(t *testing.T) {
 		require.Empty(t, b.PDFs(t), "an erasure that was recorded is finished at once, for every attempt")
 	}
 
-	settlement, arrive := s.accept(front, 100), make(chan func(), 1)
+	settlement := s.accept(front, 100)
+	proxy.Fail(buckettest.FailWrites(true))
+	require.Error(t, front.Commit(ctx, settlement))
+	proxy.Heal()
+	arrive := make(chan func(), 1)
 	proxy.Fail(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method != http.MethodPut {
 			server.ServeHTTP(w, r)
