@@ -232,6 +232,8 @@ func (s *shownFiles) describe(out *Output) {
 		}
 		if len(lost) > 0 {
 			warn("The pages of files[%d] were copied, because it %s. The copy leaves out: %s. %s", f.index, reason, strings.Join(lost, "; "), original)
+		} else if f.exhibit == 0 {
+			warn("The pages of files[%d] were copied, because it %s. %s", f.index, reason, original)
 		}
 	}
 	if s.base != nil {

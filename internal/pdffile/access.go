@@ -45,8 +45,13 @@ func (v Value) Float() float64 {
 
 // Floats returns the numbers of an array.
 func (v Value) Floats() []float64 {
-	numbers := make([]float64, len(v.Items()))
-	for i, item := range v.Items() {
+	if v.Kind != Array {
+		return nil
+	}
+	const parsingCost = 32
+	v.file.spend(parsingCost * len(v.items))
+	numbers := make([]float64, len(v.items))
+	for i, item := range v.items {
 		numbers[i] = item.Resolve().Float()
 	}
 	return numbers

@@ -37,8 +37,8 @@ func (f *File) Unused() int { return max(len(f.lenient.table), min(f.Size(), Max
 // first half of the identifier.
 func (w *Writer) FinishContinued(f *File, id [16]byte) []byte {
 	trailer := fmt.Appendf(nil, "/Root %d 0 R", f.Catalog().Number)
-	if info := f.Trailer.Get("Info"); info.Kind == Dict && info.Number != 0 {
-		trailer = fmt.Appendf(trailer, "/Info %d 0 R", info.Number)
+	if f.Trailer.Get("Info").Kind == Dict {
+		trailer = Entry{"Info", f.Trailer.Entry("Info").Raw}.append(trailer)
 	}
 	first := id[:]
 	if ids := f.Trailer.Get("ID").Items(); len(ids) > 0 && len(ids[0].Resolve().Bytes()) > 0 {

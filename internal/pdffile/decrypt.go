@@ -3,12 +3,13 @@ package pdffile
 import (
 	"bytes"
 	"cmp"
+	"crypto"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/md5"
 	"crypto/rc4"
 	"crypto/sha256"
-	"crypto/sha512"
+	_ "crypto/sha512" // for crypto.Hash
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
@@ -114,12 +115,7 @@ func hashSalt(salt []byte, revision int) []byte {
 		for _, b := range data[:16] {
 			sum += int(b)
 		}
-		hash := sha256.New()
-		if sum%3 == 1 {
-			hash = sha512.New384()
-		} else if sum%3 == 2 {
-			hash = sha512.New()
-		}
+		hash := [...]crypto.Hash{crypto.SHA256, crypto.SHA384, crypto.SHA512}[sum%3].New()
 		hash.Write(data)
 		if key = hash.Sum(nil); round >= 64 && int(data[len(data)-1]) <= round-32 {
 			break

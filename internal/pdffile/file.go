@@ -21,6 +21,8 @@ const maxDependencies = 8
 var (
 	ErrNotPDF = errors.New("it is not a PDF")
 	ErrBadEnd = errors.New("it does not end as a PDF does")
+
+	errOverBudget = errors.New("it takes far more work to read than a file of its size should")
 )
 
 // File is a PDF as its last update leaves it. After the first fault every value is null and Err reports it.
@@ -154,7 +156,7 @@ func (f *File) failReused(number int) {
 // spend counts work, and reports whether reading may go on.
 func (f *File) spend(work int) bool {
 	if f.shared.budget -= work; f.shared.budget < 0 {
-		f.fail("it takes far more work to read than a file of its size should")
+		f.fail("%w", errOverBudget)
 	}
 	return f.err == nil
 }

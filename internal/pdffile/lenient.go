@@ -12,7 +12,7 @@ import (
 const (
 	MaxObjects       = 1_000_000
 	MaxInflatedBytes = 128 << 20
-	maxObjectValues  = 500_000 // in one object, which is held whole
+	maxObjectValues  = 250_000 // in one object, which is held whole
 )
 
 var (
@@ -85,7 +85,7 @@ func (f *File) tolerate() bool {
 		return false
 	}
 	if f.shared.budget < 0 {
-		f.err = fmt.Errorf("%w: %w", ErrLimit, f.err)
+		f.err = fmt.Errorf("%w: %w", ErrLimit, errOverBudget)
 		return false
 	}
 	f.err, f.lenient.Damaged = nil, true

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"vidimus/internal/pdffile"
+	"vidimus/pdf/submitted"
 )
 
 const (
@@ -20,24 +21,12 @@ const packetStart = `<?xpacket begin="` + "\ufeff" + `" id="W5M0MpCehiHzreSzNTcz
 	` xmlns:xmp="http://ns.adobe.com/xap/1.0/"` +
 	` xmlns:pdf="http://ns.adobe.com/pdf/1.3/"`
 
-// claims ends the tag that packetStart opens. PDF/A knows no schema for PDF/UA's identifier, so the packet has to
-// describe it (ISO 19005-3, 6.6.2.3).
+// claims ends the tag that packetStart opens.
 const claims = ` xmlns:pdfaid="http://www.aiim.org/pdfa/ns/id/"` +
 	` xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/"` +
-	` xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"` +
-	` xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"` +
-	` xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+	` xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/">
 <pdfaid:part>3</pdfaid:part><pdfaid:conformance>A</pdfaid:conformance><pdfuaid:part>1</pdfuaid:part>
-<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">` +
-	`<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>` +
-	`<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>` +
-	`<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>` +
-	`<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">` +
-	`<pdfaProperty:name>part</pdfaProperty:name>` +
-	`<pdfaProperty:valueType>Integer</pdfaProperty:valueType>` +
-	`<pdfaProperty:category>internal</pdfaProperty:category>` +
-	`<pdfaProperty:description>Part of ISO 14289</pdfaProperty:description>` +
-	`</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas>
+<pdfaExtension:schemas><rdf:Bag>` + submitted.UASchema + `</rdf:Bag></pdfaExtension:schemas>
 `
 
 const packetEnd = `</rdf:Description></rdf:RDF></x:xmpmeta>

@@ -53,11 +53,11 @@ func (f *File) writeOutline() pdffile.Ref {
 		f.bookmarks[0].previous, root.first = pdffile.Ref(last.Number), pdffile.Ref(existing.Get("First").Number)
 		root.children += max(0, existing.Get("Count").Int())
 	}
-	w.BeginPacked(outline).Raw("<</Type/Outlines")
+	var entries []pdffile.Entry
 	if root.children > 0 {
-		w.Raw("/First ").Ref(root.first).Raw("/Last ").Ref(root.last).Raw("/Count ").Int(root.children)
+		entries = []pdffile.Entry{{Key: "First", Value: root.first.Append(nil)}, {Key: "Last", Value: root.last.Append(nil)}, {Key: "Count", Value: pdffile.AppendInt(nil, root.children)}}
 	}
-	w.Raw(">>").End()
+	w.BeginPacked(outline).Bytes(existing.With(entries...)).End()
 	for i := range f.bookmarks {
 		b := &f.bookmarks[i]
 		w.BeginPacked(first + pdffile.Ref(i)).Raw("<</Title").Text(b.title).Raw("/Parent ").Ref(b.parent)

@@ -11,7 +11,6 @@ const (
 	flagHidden   = 1 << 1
 	flagNoRotate = 1 << 4
 	flagNoView   = 1 << 5
-	flagReadOnly = 1 << 6
 	flagLocked   = 1<<7 | 1<<9 // and its contents too
 )
 
@@ -26,6 +25,7 @@ type annotation struct {
 	dict    pdffile.Value
 	subtype string
 	rect    Box
+	extent  Box // where viewers draw it if it has no appearance
 	flags   int
 	passive bool
 
@@ -39,7 +39,7 @@ func (d *Document) addAnnotation(page *Page, dict pdffile.Value) error {
 	if dict.Kind != pdffile.Dict || a.subtype == "Popup" { // which only says where its parent's text opens
 		return nil
 	}
-	a.passive = slices.Contains(passiveSubtypes, a.subtype)
+	a.passive, a.extent = slices.Contains(passiveSubtypes, a.subtype), a.findExtent()
 	d.found.active = d.found.active || slices.Contains([]string{"Screen", "Movie", "Sound", "RichMedia", "3D"}, a.subtype)
 	hidden := a.flags&(flagHidden|flagNoView) != 0
 	a.appearance = appearanceOf(dict, dict.Get("AS").Name())
@@ -78,8 +78,8 @@ func (a *annotation) isDrawn(exhibit bool) bool {
 
 func (a *annotation) isOpened() bool { return a.subtype == "Text" || a.subtype == "FileAttachment" }
 
-// extent is where viewers draw an annotation that has no appearance: marked text goes by its corners, not its rectangle.
-func (a *annotation) extent() Box {
+// findExtent goes by the corners of marked text, as viewers do even where its rectangle is wrong.
+func (a *annotation) findExtent() Box {
 	corners := a.dict.Get("QuadPoints").Floats()
 	if len(corners) < 8 || a.subtype == "Link" {
 		return a.rect
@@ -122,15 +122,15 @@ var (
 // Annotations writes the links and comments of a page. In an exhibit they move with it, and stay within its frame.
 func (c *Copier) Annotations(index int, place Matrix) (refs []pdffile.Ref) {
 	page := &c.doc.Pages[index]
-	for i := range page.annotations {
+	for i := 0; i < len(page.annotations) && !c.Overflowed(); i++ {
 		a := &page.annotations[i]
 		isLink := a.subtype == "Link"
-		if !a.passive || a.isDrawn(c.exhibit) && !isLink || c.exhibit && a.extent().intersect(page.crop).isEmpty() {
+		if !a.passive || a.isDrawn(c.exhibit) && !isLink || c.exhibit && a.extent.intersect(page.crop).isEmpty() {
 			continue
 		}
 		dict := c.objects.AppendChosen([]byte("<</Type/Annot"), a.dict, lookKeys...)
 		if c.exhibit {
-			dict = place.bound(a.extent().intersect(page.crop)).append(append(dict, "/Rect"...))
+			dict = place.bound(a.extent.intersect(page.crop)).append(append(dict, "/Rect"...))
 			for _, key := range pointKeys {
 				if points := a.dict.Get(key); points.Kind == pdffile.Array {
 					dict = c.appendPoints(append(append(dict, '/'), key...), points, page.crop, place, 0)
@@ -139,15 +139,16 @@ func (c *Copier) Annotations(index int, place Matrix) (refs []pdffile.Ref) {
 		} else {
 			dict = c.objects.AppendChosen(dict, a.dict, fullSizeKeys...)
 		}
-		flags := a.flags | flagLocked
 		if isLink {
-			dict, flags = c.appendTarget(dict, a.dict), flags&^flagReadOnly
+			target := c.appendTarget(nil, a.dict)
+			if target == nil { // it keeps its look and leads nowhere; some readers fail on a link with no target at all
+				target = append(c.PageRef(index).Append([]byte("/Dest[")), "/XYZ null null null]"...)
+			}
+			dict = append(dict, target...)
 		}
 		refs = append(refs, c.w.NewPacked())
-		c.w.Bytes(dict).Raw("/F ").Int(flags).Raw("/P ").Ref(c.firstPage + pdffile.Ref(index)).Raw(">>").End()
-		if c.overflows(len(dict)) {
-			break
-		}
+		c.w.Bytes(dict).Raw("/F ").Int(a.flags | flagLocked).Raw("/P ").Ref(c.PageRef(index)).Raw(">>").End()
+		c.overflows(len(dict))
 	}
 	c.objects.Flush()
 	return refs

@@ -25,6 +25,19 @@ var (
 	}
 )
 
+// UASchema describes PDF/UA's identifier, which PDF/A does not know, as an item of the extension schemas (ISO 19005-3, 6.6.2.3).
+const UASchema = `<rdf:li rdf:parseType="Resource"` +
+	` xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#" xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">` +
+	`<pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>` +
+	`<pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>` +
+	`<pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>` +
+	`<pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">` +
+	`<pdfaProperty:name>part</pdfaProperty:name>` +
+	`<pdfaProperty:valueType>Integer</pdfaProperty:valueType>` +
+	`<pdfaProperty:category>internal</pdfaProperty:category>` +
+	`<pdfaProperty:description>Part of ISO 14289</pdfaProperty:description>` +
+	`</rdf:li></rdf:Seq></pdfaSchema:property></rdf:li>`
+
 // Claims is what an appended file says of the standards that it meets.
 type Claims struct {
 	Metadata          []byte // the XMP packet to put in place of the file's, or nil to keep that
@@ -93,11 +106,27 @@ func (d *Document) Claims(withExhibits bool) (claims Claims) {
 	}
 	if !claims.Archival {
 		drop(pdfA)
+	} else if claims.Tagged && pdfA.value(packet, "part") == "3" {
+		packet = withUASchema(packet)
 	}
 	if !bytes.Equal(packet, original) || stream.Entry("Filter").Kind != pdffile.Null {
 		claims.Metadata = packet
 	}
 	return claims
+}
+
+// withUASchema adds the description that some producers forget when they claim both standards.
+func withUASchema(packet []byte) []byte {
+	const namespace = "http://www.aiim.org/pdfa/ns/extension/"
+	if regexp.MustCompile(`namespaceURI\s*(?:>|=\s*["'])\s*` + regexp.QuoteMeta(pdfUA.namespace)).Match(packet) {
+		return packet
+	}
+	if list := regexp.MustCompile(`<pdfaExtension:schemas[^>]*>\s*<rdf:Bag>`).FindIndex(packet); list != nil {
+		return slices.Concat(packet[:list[1]], []byte(UASchema), packet[list[1]:])
+	}
+	const description = `<rdf:Description rdf:about="" xmlns:pdfaExtension="` + namespace + `"><pdfaExtension:schemas><rdf:Bag>` +
+		UASchema + "</rdf:Bag></pdfaExtension:schemas></rdf:Description>"
+	return bytes.Replace(packet, []byte("</rdf:RDF>"), []byte(description+"</rdf:RDF>"), 1)
 }
 
 // properties returns a pattern for the standard's properties of a name, as attributes or as elements, with the value

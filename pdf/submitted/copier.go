@@ -1,7 +1,6 @@
 package submitted
 
 import (
-	"cmp"
 	"fmt"
 
 	"vidimus/internal/pdffile"
@@ -22,6 +21,7 @@ type Copier struct {
 	firstPage  pdffile.Ref
 	exhibit    bool
 
+	formFonts   pdffile.Value
 	named       map[string]pdffile.Value // destinations
 	pageIndexes map[int]int              // by object number
 	shared      map[*byte][]byte         // references to what pages inherit
@@ -34,6 +34,7 @@ func (d *Document) Copy(w *pdffile.Writer, typesetter Typesetter, exhibit bool) 
 	c := &Copier{
 		doc: d, w: w, objects: pdffile.NewCopier(w, d.File, belongsToDocument), typesetter: typesetter,
 		firstPage: w.Reserve(len(d.Pages)), exhibit: exhibit, shared: map[*byte][]byte{},
+		formFonts: d.File.Catalog().Get("AcroForm").Get("DR").Get("Font"),
 	}
 	c.indexDestinations()
 	return c
@@ -118,7 +119,7 @@ func (c *Copier) Drawing(index int) (pdffile.Ref, error) {
 		if a.generated != nil {
 			forms = c.writeField(a).Append(forms)
 		} else if forms = c.objects.Append(forms, a.appearance); a.appearance.Entry("Resources").Kind == pdffile.Null {
-			fonts = c.share(c.doc.File.Catalog().Get("AcroForm").Get("DR").Get("Font")) // which viewers lend it
+			fonts = c.share(c.formFonts) // which viewers lend it
 		}
 		draw := fmt.Appendf(a.placement(page).Append([]byte("q ")), "/A%d Do Q\n", i)
 		if layer := a.dict.Get("OC"); layer.Kind == pdffile.Dict {
@@ -199,9 +200,10 @@ func (c *Copier) writeField(a *annotation) pdffile.Ref {
 		operators, fonts = append(operators, text...), ref.Append(nil)
 	case g.font != nil && g.font.dict.Kind == pdffile.Dict:
 		fonts = fmt.Appendf(nil, "<</F %s>>", c.share(g.font.dict))
+	case g.font != nil && g.font.standard == dingbats:
+		fonts = []byte("<</F<</Type/Font/Subtype/Type1/BaseFont/ZapfDingbats>>>>")
 	case g.font != nil:
-		encoding := map[string]string{dingbats: " "}[g.font.standard]
-		fonts = fmt.Appendf(nil, "<</F<</Type/Font/Subtype/Type1/BaseFont/%s%s>>>>", g.font.standard, cmp.Or(encoding, "/Encoding/WinAnsiEncoding"))
+		fonts = []byte("<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>")
 	}
 	ref := c.beginForm(Box{0, 0, a.rect.width(), a.rect.height()})
 	c.w.Raw("/Resources<</Font ").Bytes(fonts).Raw(">>").EndCompressed(operators)

@@ -36,10 +36,10 @@ type fieldDrawing struct {
 }
 
 type fieldFont struct {
-	dict     pdffile.Value // the form's own, or null
-	standard string
-	widths   *canvas.Widths
-	isLatin1 bool // it spells more than ASCII
+	dict      pdffile.Value // the form's own, or null
+	standard  string
+	widths    *canvas.Widths
+	isWinAnsi bool // it spells more than ASCII
 }
 
 func (f *fieldFont) width(text []byte) (ems float64) {
@@ -128,7 +128,7 @@ func (d *Document) fontOf(f field, name string) *fieldFont {
 		return font
 	}
 	base, encoding := dict.Get("BaseFont").Name(), dict.Get("Encoding")
-	font := &fieldFont{dict: dict, widths: canvas.StandardWidths(base), isLatin1: encoding.Is("WinAnsiEncoding")}
+	font := &fieldFont{dict: dict, widths: canvas.StandardWidths(base), isWinAnsi: encoding.Is("WinAnsiEncoding")}
 	isSimple, isEmbedded := dict.Get("Subtype").Is("Type1") || dict.Get("Subtype").Is("TrueType"), dict.Entry("FontDescriptor").Kind != pdffile.Null
 	if !isSimple || strings.Contains(base, "+") || base == dingbats || base == "Symbol" || isEmbedded && encoding.Kind != pdffile.Name {
 		font = standardFont("Helvetica")
@@ -146,13 +146,13 @@ func (d *Document) fontOf(f field, name string) *fieldFont {
 }
 
 func standardFont(name string) *fieldFont {
-	return &fieldFont{standard: name, widths: canvas.StandardWidths(name), isLatin1: true}
+	return &fieldFont{standard: name, widths: canvas.StandardWidths(name), isWinAnsi: true}
 }
 
 // spells reports whether the font has every character of a text in WinAnsiEncoding.
 func (f *fieldFont) spells(text []byte) bool {
 	for _, code := range text {
-		if code != '\n' && (f.widths[code] <= 0 || code > '~' && !f.isLatin1) {
+		if code != '\n' && (f.widths[code] <= 0 || code > '~' && !f.isWinAnsi) {
 			return false
 		}
 	}
@@ -187,7 +187,8 @@ func (d *Document) drawText(a *annotation, f field, text string) (*fieldDrawing,
 	if strings.TrimSpace(text) == "" {
 		return g, nil
 	}
-	if err := d.File.Charge(len(text)); err != nil {
+	const layoutCost = 64 // a text is laid out at many sizes
+	if err := d.File.Charge(layoutCost * len(text)); err != nil {
 		return nil, err
 	}
 	if f.get("FT").Is("Tx") && f.has(flagPassword) {

@@ -63,9 +63,10 @@ func (f field) text() string {
 	for _, value := range f.get("V").List() {
 		value = value.Resolve()
 		line := value.Text() + value.Name()
-		if value.Kind == pdffile.Keyword {
+		switch value.Kind {
+		case pdffile.Keyword:
 			line = string(value.Raw)
-		} else if value.Kind == pdffile.Stream {
+		case pdffile.Stream:
 			line = pdffile.DecodeText(value.Data())
 		}
 		for _, option := range f.get("Opt").Items() {

@@ -37,17 +37,6 @@ func (d *Document) readNavigation() {
 	}
 }
 
-func (d *Document) hasLostLinks() bool {
-	leaves := func(dict pdffile.Value) bool {
-		kind := dict.Get("A").Get("S")
-		return kind.Is("GoToR") || kind.Is("GoToE")
-	}
-	return slices.ContainsFunc(d.bookmarks, func(b bookmark) bool { return leaves(b.dict) }) ||
-		slices.ContainsFunc(d.Pages, func(p Page) bool {
-			return slices.ContainsFunc(p.annotations, func(a annotation) bool { return leaves(a.dict) })
-		})
-}
-
 // Bookmarks returns the file's outline, leading to the copied pages.
 func (c *Copier) Bookmarks() []Bookmark {
 	const maxTitleLength = 1000
@@ -66,15 +55,18 @@ func (c *Copier) Bookmarks() []Bookmark {
 func (c *Copier) appendTarget(dst []byte, dict pdffile.Value) []byte {
 	action, destination := dict.Get("A"), dict.Get("Dest")
 	switch kind, address := action.Get("S"), action.Get("URI"); {
+	case c.overflows(len(action.Raw) + len(address.Raw)):
+		return dst
 	case kind.Is("URI") && address.Kind == pdffile.String && isSafeAddress(address.Text()):
 		return append(append(append(dst, "/A<</S/URI/URI"...), address.Raw...), ">>"...)
 	case kind.Is("GoTo"):
 		destination = action.Get("D")
 	}
+	c.overflows(len(destination.Raw))
 	if destination.Kind == pdffile.Name || destination.Kind == pdffile.String {
 		destination = c.named[destination.Name()+string(destination.Bytes())].Resolve()
 	}
-	if destination.Kind == pdffile.Dict {
+	if destination.Kind == pdffile.Dict && !c.overflows(len(destination.Raw)) {
 		destination = destination.Get("D")
 	}
 	items := destination.Items()
@@ -89,7 +81,7 @@ func (c *Copier) appendTarget(dst []byte, dict pdffile.Value) []byte {
 	if !found {
 		return dst
 	}
-	dst = (c.firstPage + pdffile.Ref(index)).Append(append(dst, "/Dest["...))
+	dst = c.PageRef(index).Append(append(dst, "/Dest["...))
 	const longestView = 5
 	if view := items[1:]; !c.exhibit && len(view) > 0 && len(view) <= longestView && view[0].Kind == pdffile.Name {
 		for _, item := range view {

@@ -15,6 +15,7 @@ type findings struct {
 	fields       bool
 	hiddenValues bool // of fields that no viewer shows
 	active       bool // something can run, play or be fetched
+	remoteLinks  bool
 	attachments  bool
 	factsName    bool // an attachment has the name of the evidence's own
 	plainHeading bool // a heading has no level
@@ -54,6 +55,7 @@ func (d *Document) noteEntry(dict, key, value pdffile.Value) {
 	case "S":
 		f.active = f.active || isActiveAction(dict, value.Resolve())
 		f.plainHeading = f.plainHeading || value.Is("H")
+		f.remoteLinks = f.remoteLinks || value.Is("GoToR") || value.Is("GoToE")
 	case "AA": // actions on events, unless it is the name of a resource
 		for _, action := range value.Resolve().Pairs() {
 			f.active = f.active || action.Resolve().Entry("S").Kind != pdffile.Null
@@ -86,10 +88,10 @@ func isActiveAction(action, kind pdffile.Value) bool {
 	return false
 }
 
-// isSafeAddress accepts an address of the web, of mail or of a telephone, and one that names no scheme.
+// isSafeAddress accepts an address that opens nothing on the reader's own machine, and one that names no scheme.
 func isSafeAddress(address string) bool {
 	scheme, _, found := strings.Cut(strings.ToLower(strings.TrimSpace(address)), ":")
-	return !found || strings.ContainsAny(scheme, "/?#") || slices.Contains([]string{"http", "https", "ftp", "mailto", "tel"}, scheme)
+	return !found || strings.ContainsAny(scheme, "/?#") || slices.Contains([]string{"http", "https", "ftp", "mailto", "tel", "sms", "doi", "urn"}, scheme)
 }
 
 func (f *findings) noteAttachmentNames(spec pdffile.Value) {
@@ -106,7 +108,6 @@ func (f *findings) noteAttachment(name pdffile.Value) {
 func (d *Document) obstacle() string {
 	catalog := d.File.Catalog()
 	structure, form := catalog.Get("StructTreeRoot"), catalog.Get("AcroForm")
-	isDirect := func(v pdffile.Value) bool { return v.Kind != pdffile.Null && (v.Kind != pdffile.Dict || v.Number == 0) }
 	editable := d.canEditMetadata()
 	switch f, flaws := d.found, d.File.Flaws(); {
 	case f.signature:
@@ -126,11 +127,23 @@ func (d *Document) obstacle() string {
 	case tag.RemapsRoles(structure.Get("RoleMap")):
 		return "gives standard tags another meaning"
 	case flaws.Unusual, f.unsound, f.beyondEnd, !editable, d.NextStructParent > math.MaxInt32/2,
-		isDirect(catalog), isDirect(structure), isDirect(catalog.Get("Outlines")), isDirect(d.LastBookmark),
+		!d.canReplace(catalog, catalog.Get("Pages"), structure, catalog.Get("Outlines"), d.LastBookmark),
 		catalog.Entry("Perms").Kind != pdffile.Null, catalog.Entry("DSS").Kind != pdffile.Null, !catalog.Get("Type").Is("Catalog"):
 		return "is built in a way that strict readers refuse"
 	}
 	return ""
+}
+
+// canReplace reports whether an update can write each of these dictionaries anew without touching another, or a page.
+func (d *Document) canReplace(dicts ...pdffile.Value) bool {
+	seen := map[int]bool{0: true, d.File.Trailer.Entry("Info").Number: true}
+	for _, dict := range dicts {
+		if dict.Kind != pdffile.Null && (dict.Kind != pdffile.Dict || seen[dict.Number] || dict.Get("Type").Is("Page")) {
+			return false
+		}
+		seen[dict.Number] = true
+	}
+	return true
 }
 
 // LostByCopying lists what the file has and its copied pages have not.
@@ -147,7 +160,7 @@ func (d *Document) LostByCopying() (lost []string) {
 		{d.found.hiddenValues, "the values of its hidden fields"},
 		{catalog.Get("AcroForm").Entry("XFA").Kind != pdffile.Null, "its XFA data"},
 		{d.found.active, "its scripts, actions and media"},
-		{d.hasLostLinks(), "its links to other files"},
+		{d.found.remoteLinks, "its links to other files"},
 		{len(d.Attachments) > 0, "its attachments"},
 		{catalog.Entry("OCProperties").Kind != pdffile.Null, "the choice of its layers"},
 		{catalog.Entry("StructTreeRoot").Kind != pdffile.Null, "its tags"},
