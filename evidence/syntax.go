@@ -22,7 +22,7 @@ func (t *tokens) malformed(err error) {
 	case bytes.HasPrefix(t.body, []byte("\x1f\x8b")):
 		detail = "the body is compressed with gzip; send the JSON as it is"
 	case bytes.HasPrefix(t.body, []byte("%PDF-")):
-		detail = `the body is a PDF; send it as a part beside the JSON, which names it under "files"`
+		detail = `the body is a PDF; send it as a part beside the JSON, which names it under "files", or give it to vidimus seal`
 	case bytes.IndexByte(t.body[:min(len(t.body), 4)], 0) >= 0:
 		detail = "the body is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8"
 	default:
