@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -147,14 +148,14 @@ func TestEachWriteOfALargeCallMayFail(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx, content, db := t.Context(), noise(PieceBytes+1), f.db
 		for _, fault := range []string{"crash", "lost", "stored"} {
-			for failing, writes := 1, 0; writes >= failing-1; failing++ {
-				writes = 0
+			var writes atomic.Int64
+			for failing := int64(1); writes.Swap(0) >= failing-1; failing++ {
 				f.db = steeredWrites{db, func(_ clientWrite, write func() error) error {
-					if writes++; writes < failing || writes > failing && fault != "crash" {
+					if n := writes.Add(1); n < failing || n > failing && fault != "crash" {
 						return write()
 					}
 					if fault == "stored" {
-						require.NoError(t, write())
+						assert.NoError(t, write())
 					}
 					return ErrInDoubt
 				}}
