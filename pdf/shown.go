@@ -182,7 +182,8 @@ func (c *composer) exhibits() error {
 func (c *composer) exhibitPage(s *shownFile, copied archive.Copy, head string, index int) error {
 	const padding, numberWidth = 6, 130
 	defer c.Text.Release(c.Text.Mark())
-	c.NewPage()
+	width, height := s.Pages[index].Size()
+	c.NewPage(width > height)
 	frameTop, _ := c.Rest()
 	sheet, r := c.tags.Add(tag.Root, tag.Division), c.NewRow()
 	r.Top, r.Bottom = 4, 4
@@ -195,7 +196,6 @@ func (c *composer) exhibitPage(s *shownFile, copied archive.Copy, head string, i
 	c.Place(r.Cell(c.Width-numberWidth-padding, numberWidth, flow.End).Text(number, &cellStyle, c.tags.Add(sheet, tag.Paragraph)))
 
 	top, room := c.Rest()
-	width, height := s.Pages[index].Size()
 	scale := min(1, c.Width/width, room/height)
 	width, height = width*scale, height*scale
 	left := flow.Margin + (c.Width-width)/2

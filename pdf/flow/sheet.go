@@ -26,9 +26,9 @@ func (f *Flow) FillSlot(slot Slot, text string) {
 	*content = tag.AppendEnd(f.Text.Draw(*content, f.Text.Break(nil, f.Shape(text, slot.style), slot.frame.Width), slot.frame))
 }
 
-// NewPage goes on at the top of another page, an upright one.
-func (f *Flow) NewPage() {
-	f.setTurned(false)
+// NewPage goes on at the top of another page, which is in landscape if turned.
+func (f *Flow) NewPage(turned bool) {
+	f.setTurned(turned)
 	f.newPage()
 }
 

@@ -197,3 +197,10 @@ func TestContentInSeveralStreamsAndFilters(t *testing.T) {
 	objects[3] = "<</Type/Page/Parent 2 0 R/Contents[6 0 R 7 0 R 8 0 R]>>"
 	assert.Contains(t, pageText(t, s.seal(after(assemble(objects...))).path, 2), "AAABBB")
 }
+
+func TestAWideExhibitGetsAPageInLandscape(t *testing.T) {
+	r := newService(t).seal(after(draft{page: "/Rotate 90"}.pdf()), after(draft{}.pdf()))
+	assert.Regexp(t, `(?s)2 size: +842 x 595.*3 size: +595 x 842`, run(t, "pdfinfo", "-l", "3", r.path))
+	assert.Contains(t, pageText(t, r.path, 2), "The tenant pays monthly")
+	assert.Contains(t, pageText(t, r.path, 2), "Page 2 of 3")
+}
