@@ -134,6 +134,13 @@ func TestImagesAreReducedNoMoreThanNeeded(t *testing.T) {
 	}
 }
 
+func TestAPhotographThatIsFarTooLargeUsesTheRoom(t *testing.T) {
+	for _, limit := range []int{1_000_000, 500_000} {
+		out := render(t, document(t, members{"title": "T", "output": members{"max_bytes": limit}, "sections": list{members{"image": twelveMegapixels()}}}), plainIssue)
+		assert.InDelta(t, 0.92, float64(len(out.PDF))/float64(limit), 0.08)
+	}
+}
+
 func TestNoImageIsReducedBelowLegibility(t *testing.T) {
 	content := members{"title": "T", "output": members{"max_bytes": 50_000}, "sections": list{
 		members{"image": photograph(2000, 1500)}, members{"image": screenshot(t, "monitor")},
@@ -241,7 +248,7 @@ func BenchmarkDispute(b *testing.B) {
 		timed(&reading, func() { doc = parse(b, body) })
 		timed(&drawing, func() { render(b, doc, plainIssue) })
 	}
-	b.ReportMetric(float64((reading+drawing).Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(float64(reading+drawing)/float64(b.N), "ns/op")
 	b.ReportMetric(float64(drawing)/float64(decoding), "decodes/drawing")
 	b.ReportMetric(float64(reading+drawing)/float64(decoding), "decodes/op")
 }

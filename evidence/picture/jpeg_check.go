@@ -16,9 +16,10 @@ type jpegChecker struct {
 	components  []*component
 	sampling    image.Point    // the largest of any component
 	tables      [2][4]*huffman // for DC and for AC coefficients
-	quantizers  [4]bool
-	interval    int // of restart markers, in coding units; 0 for none
-	unread      int // bytes after the last block of the latest scan
+	quantizers  [4][]byte
+	halve       bool // it also decodes the picture at half its size
+	interval    int  // of restart markers, in coding units; 0 for none
+	unread      int  // bytes after the last block of the latest scan
 }
 
 type component struct {
@@ -26,6 +27,7 @@ type component struct {
 	sampling      image.Point
 	dc, ac        *huffman // in the current scan
 	scanned       bool     // its DC coefficients have come
+	half          *halfPlane
 	nonzero       []uint64 // for each block of a progressive file, the coefficients that have come
 }
 
@@ -33,7 +35,10 @@ var errScanHeader = errors.New("a scan's header is invalid")
 
 // checkJPEG also drops what follows the last block of a file without an end marker.
 func checkJPEG(f *jpegFile) error {
-	c := &jpegChecker{size: f.size(), progressive: f.progressive}
+	return (&jpegChecker{size: f.size(), progressive: f.progressive}).check(f)
+}
+
+func (c *jpegChecker) check(f *jpegFile) error {
 	for _, segment := range f.segments {
 		var err error
 		end := 2 + int(binary.BigEndian.Uint16(segment[2:]))
@@ -109,7 +114,7 @@ func (c *jpegChecker) readQuantizers(data []byte) error {
 		if wide > 1 || number > 3 || len(data) < size {
 			return errors.New("a quantization table is invalid")
 		}
-		c.quantizers[number], data = true, data[size:]
+		c.quantizers[number], data = data[1:size], data[size:]
 	}
 	return nil
 }
@@ -128,7 +133,7 @@ func (c *jpegChecker) checkScan(header, data []byte) error {
 	}
 	for entry := range slices.Chunk(entries, 2) {
 		k := c.component(entry[0])
-		if k == nil || !c.quantizers[k.quantizer] || entry[1]&^0x33 != 0 || slices.Contains(s.unit, k) {
+		if k == nil || c.quantizers[k.quantizer] == nil || entry[1]&^0x33 != 0 || slices.Contains(s.unit, k) {
 			return errScanHeader
 		}
 		k.dc, k.ac = c.tables[0][entry[1]>>4], c.tables[1][entry[1]&15]
@@ -148,7 +153,14 @@ func (c *jpegChecker) checkScan(header, data []byte) error {
 		return errScanHeader
 	}
 	across := func(pixels, blocks, sampling int) int { return (pixels*blocks + 8*sampling - 1) / (8 * sampling) }
-	err := s.walk(across(c.size.X, perUnit.X, c.sampling.X)*across(c.size.Y, perUnit.Y, c.sampling.Y), c.interval)
+	units := image.Pt(across(c.size.X, perUnit.X, c.sampling.X), across(c.size.Y, perUnit.Y, c.sampling.Y))
+	for _, k := range s.unit {
+		if c.halve && k.half == nil {
+			size := image.Pt(across(4*c.size.X, k.sampling.X, c.sampling.X), across(4*c.size.Y, k.sampling.Y, c.sampling.Y))
+			k.half = newHalfPlane(size, units, image.Pt(k.sampling.X/perUnit.X, k.sampling.Y/perUnit.Y), c.quantizers[k.quantizer])
+		}
+	}
+	err := s.walk(units.X*units.Y, c.interval)
 	c.unread = len(s.data)
 	return err
 }

@@ -24,9 +24,16 @@ func (s *scan) walk(units, interval int) error {
 		if interval > 0 && unit > 0 && unit%interval == 0 {
 			s.restart(unit/interval - 1)
 			s.emptyBlocks = 0
+			for _, k := range s.unit {
+				if k.half != nil {
+					k.half.dc = 0
+				}
+			}
 		}
 		for _, k := range s.unit {
 			switch {
+			case k.half != nil:
+				s.halveBlock(k)
 			case s.startsBlocks():
 				s.startBlock(k)
 			case s.first == 0:

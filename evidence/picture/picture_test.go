@@ -190,6 +190,9 @@ func FuzzPicture(f *testing.F) {
 			return
 		}
 		prepared := prepare(t, content)
+		if reducer, err := picture.NewReducer(content, prepared, 0.5); err == nil {
+			reducer.JPEG(0.4, 75)
+		}
 		require.GreaterOrEqual(t, header.Pixels, prepared.Width*prepared.Height)
 	})
 }

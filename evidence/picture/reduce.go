@@ -16,8 +16,15 @@ type Reducer struct {
 	grids    []grid // one of grey or RGBA, or three of Y, Cb and Cr
 }
 
-// NewReducer decodes the file from which Prepare made original.
-func NewReducer(content []byte, original Picture) (*Reducer, error) {
+// NewReducer decodes the file from which Prepare made original, for copies at a scale of at most maxScale.
+func NewReducer(content []byte, original Picture, maxScale float64) (*Reducer, error) {
+	if _, f, err := open(content); err == nil && maxScale <= 0.5 {
+		if photo, ok := f.(*jpegFile); ok {
+			if grids := photo.halfGrids(); grids != nil {
+				return &Reducer{original: original, grids: grids}, nil
+			}
+		}
+	}
 	pixels, err := Decode(content)
 	if err != nil {
 		return nil, err
@@ -77,7 +84,7 @@ func (r *Reducer) JPEG(scale float64, quality int) Picture {
 
 // EstimateJPEG returns about the size of JPEG's data, from tiles that are spread evenly over the picture.
 func (r *Reducer) EstimateJPEG(scale float64, quality int) int {
-	const block, tileWidth, count, tablesSize = 16, 32, 200, 600
+	const block, tileWidth, count, tablesSize = 16, 32, 144, 600
 	size := r.scaled(scale)
 	if size.X*size.Y <= block*tileWidth*count || size.X < tileWidth || size.Y < block {
 		return len(r.JPEG(scale, quality).Data)

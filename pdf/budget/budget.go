@@ -19,7 +19,7 @@ type Plan struct {
 
 // Add takes in a file, and the picture that [picture.Prepare] made of it.
 func (p *Plan) Add(content []byte, original picture.Picture) *Image {
-	image := &Image{Original: original, Version: Version{Picture: original}, largest: Version{Picture: original}, content: content}
+	image := &Image{Original: original, Version: Version{Picture: original}, largest: Version{Picture: original}, content: content, maxScale: 1}
 	p.images = append(p.images, image)
 	return image
 }
@@ -39,11 +39,12 @@ func (p *Plan) LimitResolution(dpi int) (changed bool) {
 		if scale >= 1 {
 			continue
 		}
+		image.maxScale = scale
 		reducer := p.decode(image)
 		switch {
 		case reducer == nil:
 			continue
-		case image.Original.Filter == "DCTDecode":
+		case image.isJPEG():
 			image.largest = Version{Picture: reducer.JPEG(scale, bestQuality), Reduced: true, Quality: bestQuality}
 		default:
 			image.largest = Version{Picture: reducer.Lossless(scale), Reduced: true}
@@ -56,6 +57,7 @@ func (p *Plan) LimitResolution(dpi int) (changed bool) {
 // Shrink reduces the images until their estimated size is within bytes, or none can be reduced further. It reports
 // whether any was. Since it goes by estimates, it may have to be called again.
 func (p *Plan) Shrink(bytes int) (changed bool) {
+	p.halveIfFarOver(bytes)
 	// Photographs go first. Then as few screenshots as will do lose what no printer shows, and only then all lose more.
 	excess := p.lower(p.images, p.Bytes()-bytes, true, drawingDPI)
 	heaviest := slices.SortedStableFunc(slices.Values(p.images), func(a, b *Image) int { return b.Picture.Bytes() - a.Picture.Bytes() })
@@ -75,6 +77,25 @@ func (p *Plan) Shrink(bytes int) (changed bool) {
 		p.useSpare(spare)
 	}
 	return changed
+}
+
+// halveIfFarOver rules out copies of more than half the size, which are slow to make, when the JPEGs have so little room
+// that even a quarter of their pixels is too much.
+func (p *Plan) halveIfFarOver(bytes int) {
+	jpegs := 0
+	for _, image := range p.images {
+		if image.isJPEG() {
+			jpegs += image.Picture.Bytes()
+		}
+	}
+	if room := bytes - (p.Bytes() - jpegs); 5*room > jpegs {
+		return
+	}
+	for _, image := range p.images {
+		if image.isJPEG() && image.steps == nil && side(image.Original)/2 >= max(drawingDPI*image.inches, longerSide) {
+			image.maxScale = min(image.maxScale, 0.5)
+		}
+	}
 }
 
 // useSpare makes up for estimates that were far too high, unless the larger images then do not fit.
@@ -165,7 +186,7 @@ func (p *Plan) decode(image *Image) *picture.Reducer {
 	if image.reducer != nil || image.Err != nil {
 		return image.reducer
 	}
-	reducer, err := picture.NewReducer(image.content, image.Original)
+	reducer, err := picture.NewReducer(image.content, image.Original, image.maxScale)
 	if pixels := image.Original.Width * image.Original.Height; p.keptPixels+pixels <= maxKeptPixels {
 		image.reducer, p.keptPixels = reducer, p.keptPixels+pixels
 	}

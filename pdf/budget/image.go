@@ -33,14 +33,15 @@ type Image struct {
 	Version        // what to draw
 	Err      error // why it could not be reduced
 
-	content []byte
-	inches  float64          // its longer side, where it is drawn largest
-	reducer *picture.Reducer // nil unless the Plan has room to keep it
-	largest Version          // the original, or as much of it as the limit on resolution leaves
-	photo   bool
-	steps   []step // from largest, each smaller than the last; nil until they are needed
-	chosen  int    // among steps
-	made    int    // the step that Picture is
+	content  []byte
+	inches   float64          // its longer side, where it is drawn largest
+	reducer  *picture.Reducer // nil unless the Plan has room to keep it
+	largest  Version          // the original, or as much of it as the limit on resolution leaves
+	maxScale float64          // of any smaller copy
+	photo    bool
+	steps    []step // from largest, each smaller than the last; nil until they are needed
+	chosen   int    // among steps
+	made     int    // the step that Picture is
 }
 
 type step struct {
@@ -75,23 +76,25 @@ func (i *Image) sampleAt(step int) int {
 	return i.bytesAt(step)
 }
 
+func (i *Image) isJPEG() bool { return i.Original.Filter == "DCTDecode" }
+
 // mayBePhoto spares decoding a screenshot when the photographs can make the room.
 func (i *Image) mayBePhoto() bool {
-	return i.Original.Filter == "DCTDecode" || 2*i.Original.Bytes() > i.Original.Width*i.Original.Height
+	return i.isJPEG() || 2*i.Original.Bytes() > i.Original.Width*i.Original.Height
 }
 
 // listSteps estimates a few sizes from samples, and finds those between them by interpolation.
 func (i *Image) listSteps(reducer *picture.Reducer) {
-	const knotRatio, between, leastSaving = 1.5, 10, 0.98
+	const knotRatio, between, leastSaving = 2, 12, 0.98
 	i.photo = i.mayBePhoto() && !reducer.IsFlat()
 	pixels := side(i.Original)
-	top, floor := side(i.largest.Picture)/pixels, max(photoDPI*i.inches, longerSide)/pixels
+	top, floor := i.maxScale, max(photoDPI*i.inches, longerSide)/pixels
 	if !i.photo {
 		floor = max(floor, drawingDPI*i.inches/pixels, drawingScale)
 	}
 	floor = min(floor, top)
 
-	knots := []step{{scale: top, quality: bestQuality}, {scale: top, quality: (bestQuality + usualQuality) / 2}, {scale: top, quality: usualQuality}}
+	knots := []step{{scale: top, quality: bestQuality}, {scale: top, quality: usualQuality}}
 	for count, n := math.Ceil(math.Log(top/floor)/math.Log(knotRatio)), 1.0; n <= count; n++ {
 		knots = append(knots, step{scale: top * math.Pow(floor/top, n/count), quality: usualQuality})
 	}
@@ -100,7 +103,7 @@ func (i *Image) listSteps(reducer *picture.Reducer) {
 		knots[k].bytes = reducer.EstimateJPEG(knots[k].scale, knots[k].quality)
 	}
 
-	i.steps = []step{{scale: top, bytes: i.largest.Picture.Bytes()}}
+	i.steps = []step{{scale: side(i.largest.Picture) / pixels, bytes: i.largest.Picture.Bytes()}}
 	add := func(s step) {
 		if float64(s.bytes) < leastSaving*float64(i.steps[len(i.steps)-1].bytes) {
 			i.steps = append(i.steps, s)
