@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"vidimus/internal/durable"
+
 	"github.com/gofrs/flock"
-	"golang.org/x/sys/unix"
 )
 
 // FileName is the embedded database's name in the data folder.
@@ -44,7 +45,10 @@ func (d dataDir) has(name string) bool {
 func (d dataDir) check(access Access) error {
 	entries, _ := os.ReadDir(string(d)) // there may be no folder yet
 	rescued := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), rescuedPrefix) })
+	_, notALink := os.Readlink(d.path(FileName))
 	switch {
+	case notALink == nil: // SQLite keeps the log beside the target, where nothing here would find it
+		return fmt.Errorf("%s is a symbolic link: stop the service, put the database itself there, and link the whole folder instead", d.path(FileName))
 	case d.has(movedName):
 		return fmt.Errorf("%s has been moved to PostgreSQL, and is out of date: give --database. "+
 			"To go back to it as it was then, remove %s", d, d.path(movedName))
@@ -86,15 +90,8 @@ func (d dataDir) checkLog() (header, error) {
 	return found, nil
 }
 
-// giveToOwner keeps a command that is run as root from leaving files that the folder's owner cannot open.
 func (d dataDir) giveToOwner() {
-	var folder unix.Stat_t
-	if os.Geteuid() != 0 || unix.Stat(string(d), &folder) != nil || folder.Uid == 0 {
-		return
-	}
-	for _, name := range []string{FileName, logName, indexName, serveLock, migrateLock} {
-		_ = os.Lchown(d.path(name), int(folder.Uid), int(folder.Gid)) // not all exist, and root may lack the right
-	}
+	durable.GiveToFolderOwner(string(d), FileName, logName, indexName, serveLock, migrateLock)
 }
 
 // lockDataDir keeps every other front out of the folder, until the lock is closed or the process dies.
