@@ -23,7 +23,7 @@ var tables = []string{
 }
 
 // repairs run after the migration of their number, in its transaction.
-var repairs = map[int]func(context.Context, session) error{3: forgetKeylessFailures}
+var repairs = map[int]func(context.Context, session) error{2: forgetKeylessFailures}
 
 var errNeedsUpgrade = errors.New("it has an older format, which this vidimus must upgrade")
 

@@ -1,3 +1,14 @@
+-- A forgotten root keeps its row, so that a front which still has its key does not bring it back.
+ALTER TABLE roots ADD COLUMN status TEXT NOT NULL DEFAULT 'accepted';
+
+-- One row, written when it is first needed.
+CREATE TABLE installation (
+    singleton BIGINT PRIMARY KEY,
+    id        TEXT NOT NULL,
+    -- What the bucket's marker says, once the installation has a bucket.
+    bucket_id TEXT NOT NULL DEFAULT ''
+);
+
 -- An object is a PDF or a document that is not in its own row: it is in pieces, or in the bucket. See objects.go.
 CREATE TABLE objects (
     evidence_id TEXT NOT NULL,
@@ -32,6 +43,3 @@ INSERT INTO whole_pdfs SELECT id FROM evidence WHERE status = 'completed' AND si
 -- All evidence of a call that does not fit has the flag. The document that was too large also has the cause.
 ALTER TABLE evidence ADD COLUMN does_not_fit BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE evidence ADD COLUMN cause TEXT NOT NULL DEFAULT '';
-
--- What the bucket's marker says, once the installation has a bucket.
-ALTER TABLE installation ADD COLUMN bucket_id TEXT NOT NULL DEFAULT '';
