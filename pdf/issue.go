@@ -3,6 +3,7 @@ package pdf
 import (
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"strings"
 	"time"
 
@@ -61,6 +62,7 @@ type Output struct {
 	// The submitted PDF whose bytes begin the file, if one does.
 	PrefixName string
 	PrefixSize int
+	PrefixHash hash.Cloner // a SHA-256 that has taken it in, or nil
 
 	maxBytes int    // the document's limit, or 0
 	largest  string // what took the most bytes

@@ -216,7 +216,7 @@ func (s *shownFiles) describe(out *Output) {
 	for _, f := range s.all() {
 		out.Submitted = append(out.Submitted, PageRange{First: f.firstPage, Last: f.firstPage + len(f.Pages) - 1})
 		if f == s.base {
-			out.PrefixName, out.PrefixSize = f.file.Name, len(f.file.Content)
+			out.PrefixName, out.PrefixSize, out.PrefixHash = f.file.Name, len(f.file.Content), f.file.Hashed
 			continue
 		}
 		lost := f.LostByCopying()

@@ -63,7 +63,9 @@ func (s *Sealer) seal(ctx context.Context, by *signer, pdf []byte, digests *cms.
 	}
 	var token *cms.Token
 	certify := func() ([]byte, error) {
-		*digests = cms.Digests{}
+		if *digests = (cms.Digests{}); provenance != nil && provenance.PrefixHash != nil {
+			*digests = cms.Resume(provenance.PrefixHash, provenance.PrefixSize)
+		}
 		signed, err := retryIfNoRoom(func() (signed []byte, err error) {
 			signed, token, err = s.certify(ctx, by, pdf, digests, at, provenance)
 			return signed, err

@@ -182,7 +182,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	}
 	d.output, d.provenance = output, signing.Provenance{
 		EvidenceID: job.ID, SubmittedBy: job.Client, Title: doc.Title, Reference: doc.Reference,
-		PrefixName: output.PrefixName, PrefixSize: output.PrefixSize,
+		PrefixName: output.PrefixName, PrefixSize: output.PrefixSize, PrefixHash: output.PrefixHash,
 	}
 	for _, pages := range output.Submitted {
 		d.provenance.SubmittedPages = append(d.provenance.SubmittedPages, signing.PageRange(pages))

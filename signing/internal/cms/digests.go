@@ -26,6 +26,12 @@ type head struct {
 	length    int
 }
 
+// Resume returns the Digests of a file whose first length bytes a SHA-256 has taken in already.
+func Resume(sha256 hash.Cloner, length int) Digests {
+	clone, _ := sha256.Clone() // the standard library's hashes always can
+	return Digests{heads: []*head{{algorithm: crypto.SHA256, hash: clone, length: length}}}
+}
+
 // Sum returns the digest of start and then rest. Start must be the beginning of the file, and never change.
 func (d *Digests) Sum(algorithm crypto.Hash, start []byte, rest ...[]byte) []byte {
 	h := d.headFor(algorithm)

@@ -1,6 +1,10 @@
 package sealed
 
-import "vidimus/internal/pdffile"
+import (
+	"hash"
+
+	"vidimus/internal/pdffile"
+)
 
 // provenanceKey is the entry of a signature dictionary that holds a Provenance. A submitted PDF can bring any pages,
 // attachments and metadata, but nothing of it gets into that dictionary.
@@ -20,6 +24,7 @@ type Provenance struct {
 	// The submitted PDF whose bytes begin the file, if one does.
 	PrefixName string
 	PrefixSize int
+	PrefixHash hash.Cloner // a SHA-256 that has taken it in, or nil; it spares the seal that work, and is not written
 }
 
 // PageRange is pages in a row, counted from 1.
