@@ -78,7 +78,10 @@ func (c renderFlags) run(ctx context.Context, plan renderPlan, load func(renderT
 	if err != nil {
 		return err
 	}
-	r := rendering{load: load, runner: runner, sealer: sealer, brand: brand, bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes)}
+	r := rendering{
+		load: load, runner: runner, sealer: sealer, brand: brand,
+		bytes: semaphore.NewWeighted(2 * evidence.MaxRequestBytes), loading: semaphore.NewWeighted(int64(c.cores())),
+	}
 	if plan.toFolder {
 		if r.folder, err = durable.OpenFolder(c.Output); err != nil {
 			return err
@@ -95,13 +98,14 @@ func (c renderFlags) run(ctx context.Context, plan renderPlan, load func(renderT
 
 // rendering is what the tasks of one command share.
 type rendering struct {
-	load   func(renderTask) (*evidence.Document, error)
-	runner *worker.Local
-	sealer *signing.Sealer
-	brand  pdf.Brand
-	bytes  *semaphore.Weighted // of the documents in flight
-	folder *durable.Folder     // nil when -o names a file
-	report *renderReport
+	load    func(renderTask) (*evidence.Document, error)
+	runner  *worker.Local
+	sealer  *signing.Sealer
+	brand   pdf.Brand
+	bytes   *semaphore.Weighted // of the documents in flight
+	loading *semaphore.Weighted // one document to a core, since a small one may decode to hundreds of megabytes
+	folder  *durable.Folder     // nil when -o names a file
+	report  *renderReport
 }
 
 // renderAll keeps its goroutines from task to task, since a new one would have to grow its stack again.
@@ -131,7 +135,11 @@ func (r rendering) render(ctx context.Context, task renderTask) error {
 	}
 	defer r.bytes.Release(size)
 
+	if err := r.loading.Acquire(ctx, 1); err != nil {
+		return err
+	}
 	doc, err := r.load(task)
+	r.loading.Release(1)
 	if err != nil {
 		return err
 	}
