@@ -59,6 +59,15 @@ func TestAnSVGsStrokesHaveTheirWidth(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfAnSVGGiveOnePicture(t *testing.T) {
+	for written, plain := range map[string]string{
+		`<rect y="50%" width="100%" height="25%" fill="rgb(9,9,9)"/>`: `<rect y="70" width="400" height="35" fill="#090909"/>`,
+		`<path d="M99 20a50 50 0 100 1E+2 50 50 0 00.5-100z"/>`:       `<path d="M 99 20 a 50 50 0 1 0 0 100 a 50 50 0 0 0 0.5 -100 z"/>`,
+	} {
+		assert.Equal(t, prepare(t, svg(plain)), prepare(t, svg(written)), written)
+	}
+}
+
 func TestAnSVGWithAPartThatWouldBeLeftOutIsRefused(t *testing.T) {
 	for shapes, cause := range map[string]string{
 		`<text>Sam</text>`:                                     "a <text> element",
@@ -69,7 +78,7 @@ func TestAnSVGWithAPartThatWouldBeLeftOutIsRefused(t *testing.T) {
 		`<path d="M0 0H9"><animate/></path>`:                   "a <animate> element",
 		`<g onload="draw()"/>`:                                 "onload=",
 		`<rect width="9" height="9" fill="url(#a)"/>`:          "a reference in fill",
-		`<rect width="50%" height="9"/>`:                       `width="50%"`,
+		`<rect width="5em" height="9"/>`:                       `width="5em"`,
 		`<path d="M0 0H9" style="stroke-dasharray: 2"/>`:       "stroke-dasharray",
 		`<path d="M0 0H9V9z" fill-rule="evenodd"/>`:            "evenodd",
 		`<style>@import "more.css";</style>`:                   "styles other than",

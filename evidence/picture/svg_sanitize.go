@@ -42,6 +42,11 @@ var (
 		`visibility:visible|(paint-order|mix-blend-mode):normal|preserveAspectRatio:xMidYMid( meet)?)$`)
 	svgClassRule = regexp.MustCompile(`^\s*(\.[\w-]+(?:\s*,\s*\.[\w-]+)*)\s*\{([^{}]*)\}`)
 	svgNumber    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(px)?$`)
+
+	svgExponents = strings.NewReplacer("E+", "e", "e+", "e", "E", "e")
+	// An arc's two flags need no space after them, and minifiers leave none.
+	svgArcs = regexp.MustCompile(`[Aa][-+.,\de\s]+`)
+	svgArc  = regexp.MustCompile(strings.NewReplacer("N", `([-+]?(?:\d*\.\d+|\d+\.?)(?:e-?\d+)?)[,\s]*`, "F", `([01])[,\s]*`).Replace("NNNFFNN"))
 )
 
 type properties map[string]string
@@ -169,8 +174,11 @@ func (s *cleanSVG) writeElement(name string, own, inherited properties) (propert
 			}
 		case key == "transform", key == "opacity":
 			group[key] = value
-		case slices.Contains(svgShapes[name], key) && (key == "d" || key == "points" || svgNumber.MatchString(value)):
-			shape[key] = strings.ReplaceAll(strings.ReplaceAll(value, "E", "e"), "e+", "e")
+		case slices.Contains(svgShapes[name], key):
+			var ok bool
+			if shape[key], ok = s.geometry(key, value); !ok {
+				return nil, leftOut(fmt.Sprintf("%s=%q", key, value))
+			}
 		case !svgInert.MatchString(key) && !svgNeutral.MatchString(key+":"+value):
 			return nil, leftOut(fmt.Sprintf("%s=%q", key, value))
 		}
@@ -203,6 +211,27 @@ func (s *cleanSVG) writeElement(name string, own, inherited properties) (propert
 	return style, nil
 }
 
+// geometry spells a path or a length as the library reads it.
+func (s *cleanSVG) geometry(key, value string) (_ string, ok bool) {
+	if key == "d" || key == "points" {
+		return svgArcs.ReplaceAllStringFunc(svgExponents.Replace(value), func(arcs string) string {
+			return svgArc.ReplaceAllString(arcs, "$1 $2 $3 $4 $5 $6 $7 ")
+		}), true
+	}
+	number, relative := strings.CutSuffix(value, "%")
+	if !relative || key == "r" {
+		return value, svgNumber.MatchString(value)
+	}
+	whole := s.viewBox[2]
+	if strings.Contains(key, "y") || key == "height" {
+		whole = s.viewBox[3]
+	}
+	percent, err := strconv.ParseFloat(number, 64)
+	return formatNumber(percent * whole / 100), err == nil && svgNumber.MatchString(number)
+}
+
+func formatNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
 func (s *cleanSVG) writeTag(name string, attributes properties, end string) {
 	tag := bytes.NewBuffer(s.markup)
 	tag.WriteString("<" + name)
@@ -230,11 +259,11 @@ func (s *cleanSVG) readRoot(root properties) error {
 		return errors.New("it has no size; give it a viewBox")
 	}
 	if ground := cmp.Or(root["background-color"], root["background"], "none"); ground != "transparent" {
-		number := func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 		scale := min(s.width/box[2], s.height/box[3])
 		width, height := s.width/scale, s.height/scale
 		s.writeTag("rect", properties{
-			"x": number(box[0] + (box[2]-width)/2), "y": number(box[1] + (box[3]-height)/2), "width": number(width), "height": number(height), "fill": ground,
+			"x": formatNumber(box[0] + (box[2]-width)/2), "y": formatNumber(box[1] + (box[3]-height)/2),
+			"width": formatNumber(width), "height": formatNumber(height), "fill": ground,
 		}, "/>")
 	}
 	for _, key := range []string{"x", "y", "width", "height", "viewBox", "background", "background-color"} {
