@@ -12,6 +12,7 @@ const (
 	inspectCostPerFile = 200 * time.Microsecond
 	inspectCostPerByte = 10 * time.Nanosecond
 	costPerShownPage   = 50 * time.Microsecond
+	costPerShownWork   = 3 * time.Nanosecond // which is large for a tagged PDF, whose every object is parsed
 	costPerPixel       = 10 * time.Nanosecond
 
 	costPerReducedPixel = 40 * time.Nanosecond

@@ -25,6 +25,7 @@ const (
 	MaxRequestPixels     = 500_000_000 // an image that a document repeats counts once
 	MaxRequestShownFiles = 1_000
 	MaxRequestShownPages = 50_000
+	MaxRequestShownWork  = 1 << 30   // bytes that reading them inflates, parses or allocates
 	maxMembers           = 4_000_000 // of one object; within MaxRequestBytes, so many cannot all have their own name
 )
 
@@ -35,6 +36,7 @@ const (
 	tooManyNames      = "an object passes the limit of 4,000,000 members, and must repeat some"
 	tooManyShownFiles = "the request passes the limit of 1,000 PDFs that are shown; split it, or only embed some"
 	tooManyShownPages = "takes the request past its limit of 50,000 pages that are shown; split it, or only embed some PDFs"
+	tooMuchShownWork  = "takes the request past its limit of 1 GiB for the PDFs that are shown, once unpacked; split it, or only embed some"
 	tooManyPixels     = "the images together pass the limit of 500 megapixels a request; send fewer or smaller ones"
 )
 

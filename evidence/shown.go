@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -52,8 +53,8 @@ func (p *parser) inspectLater(file *sentFile, members givenMembers) {
 
 // shownPDFs are those of one request. Each is inspected once, however often it is shown.
 type shownPDFs struct {
-	files, pages int
-	inspected    map[Digest]inspection
+	files, pages, work int
+	inspected          map[Digest]inspection
 }
 
 type inspection struct {
@@ -61,9 +62,9 @@ type inspection struct {
 	err error
 }
 
-// add counts a PDF's pages toward the request's limit and the document's cost.
+// add counts a PDF toward the request's limits and the document's cost. Drawing reads it again for each use.
 func (s *shownPDFs) add(doc *Document, pdf content) error {
-	if s.pages > MaxRequestShownPages {
+	if s.pages > MaxRequestShownPages || s.work > MaxRequestShownWork {
 		return nil // an earlier file has been refused for it
 	}
 	found, known := s.inspected[pdf.digest]
@@ -74,6 +75,9 @@ func (s *shownPDFs) add(doc *Document, pdf content) error {
 	if s.pages += found.Pages; s.pages > MaxRequestShownPages {
 		return errors.New(tooManyShownPages)
 	}
-	doc.Cost += time.Duration(found.Pages) * costPerShownPage
+	if s.work += found.Work; s.work > MaxRequestShownWork {
+		return cmp.Or(found.err, errors.New(tooMuchShownWork))
+	}
+	doc.Cost += time.Duration(found.Pages)*costPerShownPage + time.Duration(found.Work)*costPerShownWork
 	return found.err
 }

@@ -102,7 +102,7 @@ func (c *Copier) Flush() {
 func (w *Writer) EndCopied(stream Value) {
 	data := stream.Encoded()
 	if l := stream.file.lenient; l.Damaged && stream.Get("Filter").only().Is("FlateDecode") {
-		data = l.mendDeflated(data)
+		data = l.mendDeflated(data, min(mendingRatio*len(stream.file.Data), MaxInflatedBytes))
 	}
 	w.Grow(len(data))
 	if stream.Entry("Filter").Kind == Null && stream.Entry("DecodeParms").Kind == Null {
@@ -112,19 +112,22 @@ func (w *Writer) EndCopied(stream Value) {
 	}
 }
 
+// mendingRatio keeps the search for damage in proportion to a file's size.
+const mendingRatio = 32
+
 // mendDeflated replaces a damaged stream by a sound one of what comes before the damage, which is what viewers show.
-// It gives up once it has inflated MaxInflatedBytes of a file.
-func (l *lenientState) mendDeflated(data []byte) []byte {
+// It gives up once it has inflated limit bytes of a file.
+func (l *lenientState) mendDeflated(data []byte, limit int) []byte {
 	inflateTo := func(to io.Writer) error {
 		inflater, err := zlib.NewReader(bytes.NewReader(data))
 		if err == nil {
 			var size int64
-			size, err = io.Copy(to, io.LimitReader(inflater, int64(2*MaxInflatedBytes-l.mended)))
+			size, err = io.Copy(to, io.LimitReader(inflater, int64(2*limit-l.mended)))
 			l.mended += int(size)
 		}
 		return err
 	}
-	if l.mended > MaxInflatedBytes || inflateTo(io.Discard) == nil || l.mended > MaxInflatedBytes {
+	if l.mended > limit || inflateTo(io.Discard) == nil || l.mended > limit {
 		return data
 	}
 	var sound bytes.Buffer

@@ -47,10 +47,12 @@ type shared struct {
 	xrefStreams map[int][]byte // inflated, by their offsets
 }
 
-// Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
-func Open(data []byte) (*File, error) {
-	return open(data, &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}})
+func newShared(data []byte) *shared {
+	return &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}}
 }
+
+// Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
+func Open(data []byte) (*File, error) { return open(data, newShared(data)) }
 
 // Earlier returns the file as it stood when it was so many bytes long.
 func (f *File) Earlier(length int) (*File, error) { return open(f.Data[:length], f.shared) }

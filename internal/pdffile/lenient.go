@@ -37,6 +37,7 @@ type lenientState struct {
 	table      []entry // by object number
 	containers map[int]*container
 	crypt      *decrypter
+	allowed    int // the budget at the start, and the work that is no longer counted against it
 	inflated   int // bytes so far
 	mended     int // likewise, in search of damage
 	values     int // parsed so far of the current object
@@ -50,34 +51,37 @@ type container struct {
 
 // OpenLenient reads a stranger's file as viewers do: it takes hybrid cross-references, decrypts what needs no
 // password, and rebuilds cross-references that are wrong. An object that cannot be read is null, and among the Flaws.
-// Only a limit makes Err report a fault. No verdict on a seal may rest on it.
+// Only a limit makes Err report a fault. No verdict on a seal may rest on it. With an error, the file is good only for Work.
 func OpenLenient(data []byte) (*File, error) {
 	const maxPreamble = 1024 // that viewers search for the header
 	start := bytes.Index(data[:min(len(data), maxPreamble+len("%PDF-"))], []byte("%PDF-"))
-	if start < 0 {
-		return nil, ErrNotPDF
-	}
 	f := &File{
-		Data: data[start:], objects: map[int]Value{}, stack: make([]Value, 0, 48),
-		shared:  &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}},
+		Data: data[max(0, start):], objects: map[int]Value{}, stack: make([]Value, 0, 48),
+		shared:  newShared(data),
 		lenient: &lenientState{Flaws: Flaws{Unusual: start > 0}, containers: map[int]*container{}},
+	}
+	if f.lenient.allowed = f.shared.budget; start < 0 {
+		return f, ErrNotPDF
 	}
 	if f.readTable(); !f.tolerate() && f.err == nil && f.tableHolds() {
 		if err := f.startDecrypting(); err != nil {
-			return nil, err
+			return f, err
 		}
 		if f.Catalog().Get("Pages").Kind == Dict {
 			return f, f.err
 		}
 	}
 	if f.err != nil {
-		return nil, f.err
+		return f, f.err
 	}
 	return f, f.rebuild()
 }
 
 // Flaws returns those of the objects that were read so far.
 func (f *File) Flaws() Flaws { return f.lenient.Flaws }
+
+// Work measures what a leniently read file has taken so far of time and of memory, in bytes read, inflated or allocated.
+func (f *File) Work() int { return f.lenient.allowed - f.shared.budget + f.lenient.inflated }
 
 // tolerate turns a fault into a flaw, unless it is a limit, and reports whether it did.
 func (f *File) tolerate() bool {
@@ -96,9 +100,11 @@ func (f *File) tolerate() bool {
 func (f *File) readTable() {
 	s := f.scan(max(0, bytes.LastIndex(f.Data, []byte("startxref"))))
 	offset := s.footer()
-	if s.skipSpace(); offset < 0 || s.at != len(f.Data) {
+	// Downloads leave rubbish after the end. Objects there belong to an update that has lost its own end.
+	if s.skipSpace(); offset < 0 || bytes.Contains(f.Data[s.at:], []byte(" obj")) {
 		f.fail("%w", ErrBadEnd)
 	}
+	f.lenient.Unusual = f.lenient.Unusual || s.at != len(f.Data)
 	var sections []section // newest first
 	for seen := map[int]bool{}; offset >= 0 && f.err == nil; {
 		if seen[offset] {
@@ -137,6 +143,8 @@ func (f *File) list(number int, at entry) {
 	case number > MaxObjects:
 		f.fail("%w: it has more than %d objects", ErrLimit, MaxObjects)
 	default:
+		const entrySize = 24
+		f.spend(entrySize * (number + 1 - len(l.table)))
 		l.table = append(append(l.table, make([]entry, number-len(l.table))...), at)
 	}
 }
@@ -183,9 +191,13 @@ func (f *File) Peek(number int) Value {
 	return v
 }
 
-// Unbound ends the count of work, and begins that of inflated bytes anew. It is for a caller that has read every
+// Unbound lifts the limit on work, and begins the count of inflated bytes anew. It is for a caller that has read every
 // object within the limits, and from now on reads each at most once more.
-func (f *File) Unbound() { f.shared.budget, f.lenient.inflated = math.MaxInt/2, 0 }
+func (f *File) Unbound() {
+	const endless = math.MaxInt / 2
+	f.lenient.allowed = endless + f.Work()
+	f.shared.budget, f.lenient.inflated = endless, 0
+}
 
 func (f *File) lenientObject(number int) (v Value) {
 	l := f.lenient

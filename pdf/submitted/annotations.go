@@ -157,7 +157,7 @@ func (c *Copier) Annotations(index int, place Matrix) (refs []pdffile.Ref) {
 // appendPoints transforms an array of coordinates, or an array of such arrays.
 func (c *Copier) appendPoints(dst []byte, points pdffile.Value, within Box, place Matrix, depth int) []byte {
 	dst = append(dst, '[')
-	for items := points.Items(); len(items) > 0 && len(dst) < pdffile.MaxInflatedBytes; items = items[1:] {
+	for items := points.Items(); len(items) > 0 && len(dst) <= c.room; items = items[1:] {
 		if item := items[0].Resolve(); item.Kind == pdffile.Array && depth == 0 {
 			dst = c.appendPoints(dst, item, within, place, 1)
 		} else if len(items) > 1 {

@@ -25,16 +25,18 @@ type Copier struct {
 	named       map[string]pdffile.Value // destinations
 	pageIndexes map[int]int              // by object number
 	shared      map[*byte][]byte         // references to what pages inherit
-	repeated    int                      // bytes
+	room        int                      // in bytes, for what is spelled anew for each use
 }
 
 // Copy begins to copy the pages, and reserves an object for each, in a row. Exhibits are drawn on pages of the new
 // file's own; other pages keep their size and coordinates. A document can be copied once.
 func (d *Document) Copy(w *pdffile.Writer, typesetter Typesetter, exhibit bool) *Copier {
+	const leastRoom, roomPerWork = 1 << 20, 8
 	c := &Copier{
 		doc: d, w: w, objects: pdffile.NewCopier(w, d.File, belongsToDocument), typesetter: typesetter,
 		firstPage: w.Reserve(len(d.Pages)), exhibit: exhibit, shared: map[*byte][]byte{},
 		formFonts: d.File.Catalog().Get("AcroForm").Get("DR").Get("Font"),
+		room:      min(leastRoom+roomPerWork*d.File.Work(), pdffile.MaxInflatedBytes),
 	}
 	c.indexDestinations()
 	return c
@@ -51,12 +53,12 @@ func belongsToDocument(v pdffile.Value) bool {
 
 // overflows counts what is spelled anew for each of its uses, which a file can multiply without end.
 func (c *Copier) overflows(size int) bool {
-	c.repeated += size
+	c.room -= size
 	return c.Overflowed()
 }
 
-// Overflowed reports whether links, comments or bookmarks were left out because their copies passed pdffile.MaxInflatedBytes.
-func (c *Copier) Overflowed() bool { return c.repeated > pdffile.MaxInflatedBytes }
+// Overflowed reports whether links, comments or bookmarks were left out because their copies were far larger than the file explains.
+func (c *Copier) Overflowed() bool { return c.room < 0 }
 
 // PageRef returns the object that was reserved for a page.
 func (c *Copier) PageRef(index int) pdffile.Ref { return c.firstPage + pdffile.Ref(index) }

@@ -25,6 +25,7 @@ const (
 type Info struct {
 	Pages  int
 	Signed bool
+	Work   int // as in [pdffile.File.Work]; it is known of a refused file too
 }
 
 // Document is a file that was read. It is not safe for concurrent use.
@@ -50,31 +51,33 @@ type Document struct {
 // Inspect accepts a file whose pages can be shown, before or after the evidence. Its error continues a sentence about
 // the file, as in "needs a password; …".
 func Inspect(content []byte) (Info, error) {
-	d, err := Open(content)
+	d, err := open(content)
+	for i := 0; i < len(d.Pages) && err == nil; i++ {
+		_, err = d.contentToCopy(&d.Pages[i])
+	}
 	if err != nil {
-		return Info{}, err
+		return Info{Work: d.File.Work()}, explain(err)
 	}
-	for i := range d.Pages {
-		if _, err := d.contentToCopy(&d.Pages[i]); err != nil {
-			return Info{}, explain(err)
-		}
-	}
-	return Info{Pages: len(d.Pages), Signed: d.Signed}, nil
+	return Info{Pages: len(d.Pages), Signed: d.Signed, Work: d.File.Work()}, nil
 }
 
 // Open reads all of a file but the content of its pages. Its error is like that of Inspect.
 func Open(content []byte) (*Document, error) {
-	file, err := pdffile.OpenLenient(content)
+	d, err := open(content)
 	if err != nil {
 		return nil, explain(err)
 	}
-	d := &Document{File: file}
-	err = d.read()
-	if err = cmp.Or(file.Err(), err); err != nil {
-		return nil, explain(err)
-	}
-	file.Unbound()
 	return d, nil
+}
+
+func open(content []byte) (d *Document, err error) {
+	d = new(Document)
+	if d.File, err = pdffile.OpenLenient(content); err != nil {
+		return d, err
+	}
+	err = d.read()
+	d.File.Unbound()
+	return d, cmp.Or(d.File.Err(), err)
 }
 
 func (d *Document) read() error {

@@ -100,7 +100,7 @@ func (s *service) sealsIfAccepted(t testing.TB, content []byte) {
 		require.Equal(t, doc.JSON, facts)
 		again, err := submitted.Inspect(sealed.PDF)
 		require.NoError(t, err)
-		require.Equal(t, submitted.Info{Pages: sealed.Pages, Signed: true}, again)
+		require.Equal(t, submitted.Info{Pages: sealed.Pages, Signed: true, Work: again.Work}, again)
 	}
 }
 
