@@ -241,7 +241,7 @@ func (s *shownFiles) describe(out *Output) {
 			warn("files[%d] claims %s. The sealed file does not, because the pages and attachments that were added to it cannot promise that.", s.base.index, standard)
 		}
 		if s.claims.RelabelledAsPart3 {
-			warn("files[%d] claims PDF/A-1 or PDF/A-2, which allow no evidence.json. The sealed file claims PDF/A-3, at the same level.", s.base.index)
+			warn("files[%d] claims PDF/A-1 or PDF/A-2, which allow no evidence.json. The sealed file claims PDF/A-3, at the same level. The service has checked neither claim.", s.base.index)
 		}
 	}
 	var unclaimed []string

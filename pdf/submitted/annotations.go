@@ -1,6 +1,7 @@
 package submitted
 
 import (
+	"math"
 	"slices"
 
 	"vidimus/internal/pdffile"
@@ -45,14 +46,14 @@ func (d *Document) addAnnotation(page *Page, dict pdffile.Value) error {
 	a.appearance = appearanceOf(dict, dict.Get("AS").Name())
 	if a.subtype == "Widget" {
 		d.found.fields = true
-		field := d.fieldOf(dict)
-		if hidden = hidden || a.rect.isEmpty() || a.rect.intersect(page.media).isEmpty(); hidden {
-			d.found.hiddenValues = d.found.hiddenValues || field.isFilled()
-		} else if err := d.showField(&a, field); err != nil {
+		if hidden || a.rect.intersect(page.media).isEmpty() {
+			return nil
+		}
+		if err := d.showField(&a, d.fieldOf(dict)); err != nil {
 			return err
 		}
 	}
-	if !hidden {
+	if d.found.hiddenComments = d.found.hiddenComments || hidden; !hidden {
 		page.annotations = append(page.annotations, a)
 	}
 	return nil
@@ -77,6 +78,14 @@ func (a *annotation) isDrawn(exhibit bool) bool {
 }
 
 func (a *annotation) isOpened() bool { return a.subtype == "Text" || a.subtype == "FileAttachment" }
+
+func (a *annotation) penWidth() float64 {
+	width := math.Abs(a.dict.Get("BS").Get("W").Float())
+	if border := a.dict.Get("Border").Items(); len(border) >= 3 {
+		width = max(width, math.Abs(border[2].Resolve().Float()))
+	}
+	return width
+}
 
 // findExtent goes by the corners of marked text, as viewers do even where its rectangle is wrong.
 func (a *annotation) findExtent() Box {
@@ -112,7 +121,7 @@ func (a *annotation) placement(page *Page) Matrix {
 // The entries of a copied annotation. Any other could act, or lead back into the file that it came from.
 var (
 	lookKeys = []string{
-		"Subtype", "Contents", "T", "Subj", "M", "CreationDate", "RC", "Name", "C", "IC", "CA", "ca", "BM", "Border", "BS", "BE",
+		"Subtype", "Contents", "T", "Subj", "M", "CreationDate", "RC", "Name", "C", "IC", "CA", "ca", "BM",
 		"DA", "DS", "Q", "LE", "IT", "H", "Sy", "Cap", "CP", "Rotate", "OverlayText", "OC", "FS",
 	}
 	pointKeys    = []string{"QuadPoints", "Vertices", "L", "CL", "InkList"}
@@ -129,6 +138,12 @@ func (c *Copier) Annotations(index int, place Matrix) (refs []pdffile.Ref) {
 			continue
 		}
 		dict := c.objects.AppendChosen([]byte("<</Type/Annot"), a.dict, lookKeys...)
+		const widestPen = 6 // viewers let a pen paint beyond its annotation, and so over an exhibit's frame
+		if c.exhibit && a.penWidth() > widestPen {
+			dict = append(pdffile.AppendInt(append(dict, "/BS<</W "...), widestPen), ">>"...)
+		} else {
+			dict = c.objects.AppendChosen(dict, a.dict, "Border", "BS", "BE")
+		}
 		if c.exhibit {
 			dict = place.bound(a.extent.intersect(page.crop)).append(append(dict, "/Rect"...))
 			for _, key := range pointKeys {

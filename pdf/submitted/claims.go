@@ -83,7 +83,8 @@ func (d *Document) Claims(withExhibits bool) (claims Claims) {
 		}
 	}
 	// PDF/UA-1 wants headings with levels or without, and not both. PDF/UA-2 wants another set of tags.
-	if claims.Tagged = !withExhibits && !d.found.plainHeading && pdfUA.value(packet, "part") == "1"; !claims.Tagged {
+	hasTags := d.File.Catalog().Get("StructTreeRoot").Kind == pdffile.Dict
+	if claims.Tagged = !withExhibits && hasTags && !d.found.plainHeading && pdfUA.value(packet, "part") == "1"; !claims.Tagged {
 		drop(pdfUA)
 	}
 	// Parts 1 and 2 forbid evidence.json as an attachment. Part 3 is part 2 without that rule, but asks more of

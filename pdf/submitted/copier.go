@@ -42,13 +42,14 @@ func (d *Document) Copy(w *pdffile.Writer, typesetter Typesetter, exhibit bool) 
 	return c
 }
 
-// belongsToDocument finds what no page needs for its look, and through which the whole file would be copied.
+// belongsToDocument finds what no page needs for its look, and through which the whole file would be copied. A
+// comment's attachment is among them if tools would save it in the place of the evidence's own.
 func belongsToDocument(v pdffile.Value) bool {
 	switch string(v.Get("Type").Key()) {
 	case "Catalog", "Pages", "Page", "Annot", "Action", "StructElem", "StructTreeRoot", "Sig", "ObjStm", "XRef":
 		return true
 	}
-	return isActiveAction(v, v.Get("S"))
+	return isActiveAction(v, v.Get("S")) || v.Entry("EF").Kind != pdffile.Null && (isFactsName(v.Get("F")) || isFactsName(v.Get("UF")))
 }
 
 // overflows counts what is spelled anew for each of its uses, which a file can multiply without end.

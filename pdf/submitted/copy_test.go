@@ -79,7 +79,6 @@ func TestOtherFilesAreCopiedAsTheyLook(t *testing.T) {
 			plain[:bytes.Index(plain, []byte("xref\n"))],
 			replaced(t, plain, "/Length 8", "/Length 1"),
 			replaced(t, plain, "xref\n0 6", "xref\n1 6"),
-			append(bytes.Clone(plain), "<html>the server's footer</html>"...),
 			draft{page: "/Rotate 90/Rotate 0/Junk 1.2.3"}.pdf(),
 		},
 		"has scripts, actions or media": {
@@ -94,6 +93,7 @@ func TestOtherFilesAreCopiedAsTheyLook(t *testing.T) {
 		"gives standard tags another meaning": {draft{catalog: "/StructTreeRoot 6 0 R", others: []string{"<</RoleMap<</H1/Note>>>>"}}.pdf()},
 		"is built in a way that strict readers refuse": {
 			append([]byte("a mail's header\n"), plain...),
+			append(bytes.Clone(plain), "<html>the server's footer</html>"...),
 			replaced(t, plain, "/Count 1", "/Count 9"),
 			draft{page: "/Annots 9 0 R"}.pdf(), // which would become one of our objects
 			draft{catalog: "/Outlines 6 0 R", others: []string{"<</First 7 0 R>>", "<</Title(A)/Next 7 0 R/First 7 0 R>>"}}.pdf(),

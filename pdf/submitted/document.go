@@ -46,6 +46,7 @@ type Document struct {
 	destinations []pdffile.Value
 	pageParts    int
 	fonts        map[*byte]*fieldFont
+	shownFields  map[*byte]bool // the widgets that viewers show, and the fields above them
 }
 
 // Inspect accepts a file whose pages can be shown, before or after the evidence. Its error continues a sentence about
@@ -71,7 +72,7 @@ func Open(content []byte) (*Document, error) {
 }
 
 func open(content []byte) (d *Document, err error) {
-	d = new(Document)
+	d = &Document{fonts: map[*byte]*fieldFont{}, shownFields: map[*byte]bool{}}
 	if d.File, err = pdffile.OpenLenient(content); err != nil {
 		return d, err
 	}
@@ -92,8 +93,7 @@ func (d *Document) read() error {
 	d.readNavigation()
 	d.readTrees()
 	d.survey()
-	const tail = 1024 // in which viewers look for the end
-	if data := d.File.Data; d.found.dangling && !bytes.Contains(data[max(0, len(data)-tail):], []byte("%%EOF")) {
+	if data := d.File.Data; d.found.dangling && bytes.LastIndex(data, []byte("%%EOF")) < bytes.LastIndex(data, []byte("endobj")) {
 		return pdffile.ErrCutShort
 	}
 	d.Signed, d.Obstacle = d.found.signature, d.obstacle()
@@ -115,8 +115,8 @@ func (d *Document) readTrees() {
 		d.NextStructParent = max(d.NextStructParent, d.StructParents[i].Resolve().Int()+1)
 	}
 	for i := 0; i < len(d.Attachments); i += 2 {
-		d.found.noteAttachment(d.Attachments[i].Resolve())
-		d.found.noteAttachmentNames(d.Attachments[i+1].Resolve())
+		spec := d.Attachments[i+1].Resolve()
+		d.found.noteAttachment(d.Attachments[i].Resolve(), spec.Get("F"), spec.Get("UF"))
 	}
 }
 

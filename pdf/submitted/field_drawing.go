@@ -138,9 +138,6 @@ func (d *Document) fontOf(f field, name string) *fieldFont {
 			font.widths[first+i] = width / 1000
 		}
 	}
-	if d.fonts == nil {
-		d.fonts = map[*byte]*fieldFont{}
-	}
 	d.fonts[dict.Identity()] = font
 	return font
 }

@@ -83,6 +83,9 @@ func (f field) text() string {
 // showField sees to it that a widget shows its field's value. Programs that fill in a form often leave the drawing to
 // the viewer: they say so, or they write no appearance, or they leave the empty one.
 func (d *Document) showField(a *annotation, f field) (err error) {
+	for _, node := range f {
+		d.shownFields[node.Identity()] = true
+	}
 	stale := f[len(f)-1].Get("NeedAppearances").IsTrue()
 	switch kind := f.get("FT"); {
 	case kind.Is("Btn"):

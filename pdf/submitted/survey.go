@@ -11,17 +11,18 @@ import (
 
 // findings are the traits of a file that decide whether it can be appended to, and what copying gives up.
 type findings struct {
-	signature    bool
-	fields       bool
-	hiddenValues bool // of fields that no viewer shows
-	active       bool // something can run, play or be fetched
-	remoteLinks  bool
-	attachments  bool
-	factsName    bool // an attachment has the name of the evidence's own
-	plainHeading bool // a heading has no level
-	unsound      bool // a tree is malformed
-	dangling     bool // a reference leads to no object
-	beyondEnd    bool // … but would lead to one that an update adds
+	signature      bool
+	fields         bool
+	hiddenValues   bool // of fields that no viewer shows
+	hiddenComments bool
+	active         bool // something can run, play or be fetched
+	remoteLinks    bool
+	attachments    bool
+	factsName      bool // an attachment has the name of the evidence's own
+	plainHeading   bool // a heading has no level
+	unsound        bool // a tree is malformed
+	dangling       bool // a reference leads to no object
+	beyondEnd      bool // … but would lead to one that an update adds
 }
 
 // survey looks at every object, used or not. That needs no walk of the graph, so nothing can hide behind a cycle.
@@ -67,10 +68,11 @@ func (d *Document) noteEntry(dict, key, value pdffile.Value) {
 		f.active = f.active || dict.Kind == pdffile.Stream && slices.Contains([]pdffile.Kind{pdffile.String, pdffile.Dict}, value.Resolve().Kind)
 	case "V":
 		f.signature = f.signature || value.Resolve().Entry("ByteRange").Kind != pdffile.Null
+		f.hiddenValues = f.hiddenValues || dict.Entry("T").Kind == pdffile.String && !d.shownFields[dict.Identity()] && d.fieldOf(dict).isFilled()
 	case "DocMDP":
 		f.signature = true
 	case "EF":
-		f.noteAttachmentNames(dict)
+		f.noteAttachment(dict.Get("F"), dict.Get("UF"))
 	case "StructParent", "StructParents":
 		d.NextStructParent = max(d.NextStructParent, value.Resolve().Int()+1)
 	}
@@ -94,15 +96,13 @@ func isSafeAddress(address string) bool {
 	return !found || strings.ContainsAny(scheme, "/?#") || slices.Contains([]string{"http", "https", "ftp", "mailto", "tel", "sms", "doi", "urn"}, scheme)
 }
 
-func (f *findings) noteAttachmentNames(spec pdffile.Value) {
-	f.noteAttachment(spec.Get("F"))
-	f.noteAttachment(spec.Get("UF"))
+func (f *findings) noteAttachment(names ...pdffile.Value) {
+	f.attachments, f.factsName = true, f.factsName || slices.ContainsFunc(names, isFactsName)
 }
 
-func (f *findings) noteAttachment(name pdffile.Value) {
+func isFactsName(name pdffile.Value) bool {
 	text := name.Text()
-	f.attachments = true
-	f.factsName = f.factsName || strings.EqualFold(text[strings.LastIndexAny(text, `/\`)+1:], "evidence.json")
+	return strings.EqualFold(text[strings.LastIndexAny(text, `/\`)+1:], "evidence.json")
 }
 
 func (d *Document) obstacle() string {
@@ -158,10 +158,11 @@ func (d *Document) LostByCopying() (lost []string) {
 		{flaws.Damaged, "whatever its damage made unreadable"},
 		{d.found.fields, "its form fields (their values are drawn)"},
 		{d.found.hiddenValues, "the values of its hidden fields"},
+		{d.found.hiddenComments, "its hidden comments"},
 		{catalog.Get("AcroForm").Entry("XFA").Kind != pdffile.Null, "its XFA data"},
 		{d.found.active, "its scripts, actions and media"},
 		{d.found.remoteLinks, "its links to other files"},
-		{len(d.Attachments) > 0, "its attachments"},
+		{len(d.Attachments) > 0 || d.found.factsName, "its attachments"},
 		{catalog.Entry("OCProperties").Kind != pdffile.Null, "the choice of its layers"},
 		{catalog.Entry("StructTreeRoot").Kind != pdffile.Null, "its tags"},
 		{catalog.Entry("Metadata").Kind != pdffile.Null, "its metadata"},
