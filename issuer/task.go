@@ -115,7 +115,7 @@ func (i *Issuer) settle(t *task, write func(context.Context, store.Settlement) e
 func (i *Issuer) fail(t *task, cause error) {
 	level := slog.LevelError
 	if t.tooLarge, _ = errors.AsType[*store.TooLarge](cause); t.tooLarge != nil {
-		level = slog.LevelInfo // it is for the caller to mend
+		level = slog.LevelInfo // it is for the caller to fix
 	}
 	i.config.Log.Log(i.life, level, "evidence failed", "request_id", t.call.RequestID, "client", t.client.Name, "error", cause)
 	t.sealed, t.firstError = nil, time.Time{}

@@ -60,7 +60,7 @@ func TestATokenRecoversAfterItDrops(t *testing.T) {
 	require.NoError(t, hsm.CloseAllSessions(slots[0]))
 	sealMany()
 
-	// Now it is away for a while.
+	// Now it is unavailable for a while.
 	config := os.Getenv("SOFTHSM2_CONF")
 	empty := w.save("empty.conf", []byte("directories.tokendir = "+t.TempDir()))
 	t.Setenv("SOFTHSM2_CONF", empty)

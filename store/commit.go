@@ -25,7 +25,7 @@ type Settlement struct {
 	Notify bool        // the client has a webhook
 	At     time.Time
 
-	TooLarge *TooLarge // for a failure that no further attempt could mend
+	TooLarge *TooLarge // for a failure that no further attempt could fix
 }
 
 // TooLarge says which item of a call does not fit in a PDF. The cause holds none of its facts.

@@ -122,12 +122,12 @@ func (l *lenientState) mendDeflated(data []byte, limit int) []byte {
 		inflater, err := zlib.NewReader(bytes.NewReader(data))
 		if err == nil {
 			var size int64
-			size, err = io.Copy(to, io.LimitReader(inflater, int64(2*limit-l.mended)))
-			l.mended += int(size)
+			size, err = io.Copy(to, io.LimitReader(inflater, int64(2*limit-l.repaired)))
+			l.repaired += int(size)
 		}
 		return err
 	}
-	if l.mended > limit || inflateTo(io.Discard) == nil || l.mended > limit {
+	if l.repaired > limit || inflateTo(io.Discard) == nil || l.repaired > limit {
 		return data
 	}
 	var sound bytes.Buffer
