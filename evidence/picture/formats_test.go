@@ -2,6 +2,7 @@ package picture_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/color"
 	"strings"
@@ -28,6 +29,19 @@ func TestAJPEGNeedsEveryPixelButNoEndMarker(t *testing.T) {
 
 func TestATIFFLosesNoPage(t *testing.T) {
 	assert.ErrorContains(t, picture.Check(fixture(t, "two-pages.refused")), "is a TIFF with several pages")
+}
+
+func TestATIFFsStripsCannotAllBeTheSameData(t *testing.T) {
+	const rows, short, long, lists = 100, 3, 4, 8 + 2 + 7*12 + 4
+	content := []byte("II*\x00\x08\x00\x00\x00\x07\x00")
+	put := func(values ...uint32) { content, _ = binary.Append(content, binary.LittleEndian, values) }
+	put(256|short<<16, 1, 200, 257|short<<16, 1, rows, 258|short<<16, 1, 8, 262|short<<16, 1, 1)
+	put(273|long<<16, rows, lists, 278|short<<16, 1, 1, 279|long<<16, rows, lists+4*rows, 0)
+	put(make([]uint32, rows)...)
+	for range rows {
+		put(200)
+	}
+	assert.ErrorContains(t, picture.Check(content), "strips claim more data")
 }
 
 func TestABMPWithPaddingForAlphaIsOpaque(t *testing.T) {
@@ -61,15 +75,31 @@ func TestAnSVGsStrokesHaveTheirWidth(t *testing.T) {
 
 func TestSpellingsOfAnSVGGiveOnePicture(t *testing.T) {
 	for written, plain := range map[string]string{
-		`<rect y="50%" width="100%" height="25%" fill="rgb(9,9,9)"/>`: `<rect y="70" width="400" height="35" fill="#090909"/>`,
-		`<path d="M99 20a50 50 0 100 1E+2 50 50 0 00.5-100z"/>`:       `<path d="M 99 20 a 50 50 0 1 0 0 100 a 50 50 0 0 0 0.5 -100 z"/>`,
+		`<rect y="50%" width="100%" height="25%" fill="rgb(9,9,9)"/>`:                                                       `<rect y="70" width="400" height="35" fill="#090909"/>`,
+		`<path d="M99 20a50 50 0 100 1E+2 50 50 0 00.5-100z"/>`:                                                             `<path d="M 99 20 a 50 50 0 1 0 0 100 a 50 50 0 0 0 0.5 -100 z"/>`,
+		`<rect width="100%" height="100%" fill="rgba(0,0,0,0)"/><circle r="50"/>`:                                           `<circle r="50"/>`,
+		`<circle r="50" fill="rgba(0, 0, 128, 0.4)" fill-opacity="50%"/>`:                                                   `<circle r="50" fill="navy" fill-opacity="0.2"/>`,
+		`<circle r="50" color="rgba(255,0,0,0.4)" stroke="currentcolor"/>`:                                                  `<circle r="50" stroke="red" stroke-opacity="0.4"/>`,
+		`<circle r="50" opacity="1.5"/>`:                                                                                    `<circle r="50"/>`,
+		`<circle r="50" stroke="red" style="paint-order:markers fill stroke;stop-color:#000;-inkscape-stroke:none"/>`:       `<circle r="50" stroke="red"/>`,
+		`<circle r="50" style="line-height:1.25;-inkscape-font-specification:Sans;letter-spacing:0px;paint-order:stroke"/>`: `<circle r="50"/>`,
 	} {
 		assert.Equal(t, prepare(t, svg(plain)), prepare(t, svg(written)), written)
 	}
 }
 
+func TestAnSVGsClearBackgroundHidesNothing(t *testing.T) {
+	drawing := svg(`<circle r="50"/>`)
+	for _, ground := range []string{"rgba(0, 0, 0, 0)", "transparent", "none"} {
+		styled := bytes.Replace(drawing, []byte("viewBox"), []byte(`style="background: `+ground+`" viewBox`), 1)
+		assert.Equal(t, prepare(t, drawing), prepare(t, styled), ground)
+	}
+}
+
 func TestAnSVGWithAPartThatWouldBeLeftOutIsRefused(t *testing.T) {
 	for shapes, cause := range map[string]string{
+		`<circle r="9" stroke="red" paint-order="stroke"/>`:  "paint-order",
+		`<path d="M0 0H1" stroke="red" stroke-width=".01"/>`: "stroke-width",
 		`<text>Sam</text>`:                                     "a <text> element",
 		`<image xlink:href="signature.png"/>`:                  "a <image> element",
 		`<script>draw()</script>`:                              "a <script> element",
@@ -102,6 +132,7 @@ func TestAnSVGsCostIsKnownBeforeItIsDrawn(t *testing.T) {
 
 	for _, content := range [][]byte{
 		svg(strings.Repeat(cover, 200)),
+		svg(`<style>.a{font-family:` + strings.Repeat("x", 200) + `;display:none}</style>` + strings.Repeat(`<g class="a a a a a a a a"/>`, 3000)),
 		svg(`<path d="M0 0V9999999" stroke="black"/>`),
 		svg(`<path stroke="black" d="M0 0` + strings.Repeat("t0 900 0-900", 500) + `"/>`),
 	} {

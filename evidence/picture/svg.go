@@ -28,11 +28,11 @@ func readSVG(content []byte) (_ file, err error) {
 	if len(content) > maxSVGBytes {
 		return nil, unsupportedError("that passes the limit of 2 MiB; convert it to PNG")
 	}
+	defer recoverSVG(&err)
 	clean, err := sanitizeSVG(content)
 	if err != nil {
 		return nil, err
 	}
-	defer recoverSVG(&err)
 	f := &svgFile{}
 	if f.icon, err = oksvg.ReadIconStream(bytes.NewReader(clean.markup), oksvg.StrictErrorMode); err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func readSVG(content []byte) (_ file, err error) {
 	f.icon.Transform = rasterx.Identity.Translate(width/2, height/2).Scale(scale, scale*uneven).Translate(-box[0]-box[2]/2, -box[1]-box[3]/2)
 
 	const perByte = 10 // of parsing
-	meter := &workMeter{canvas: image.Rectangle{Max: f.canvas}, work: f.canvas.X*f.canvas.Y + perByte*len(clean.markup), linesLeft: 10_000 + 50*len(content)}
+	meter := &workMeter{canvas: image.Rectangle{Max: f.canvas}, work: f.canvas.X*f.canvas.Y + perByte*(len(clean.markup)+clean.applied), linesLeft: 10_000 + 50*len(content)}
 	f.icon.Draw(rasterx.NewDasher(f.canvas.X, f.canvas.Y, meter), 1)
 	f.work = meter.work
 	return f, nil

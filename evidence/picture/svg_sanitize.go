@@ -21,6 +21,9 @@ import (
 
 const svgNamespace = "http://www.w3.org/2000/svg"
 
+// maxValueBytes bounds an inherited value, which is read again for each shape.
+const maxValueBytes = 256
+
 // svgShapes lists the attributes that give each element's geometry.
 var svgShapes = map[string][]string{
 	"g": {}, "path": {"d"}, "polyline": {"points"}, "polygon": {"points"}, "line": {"x1", "y1", "x2", "y2"},
@@ -30,16 +33,17 @@ var svgShapes = map[string][]string{
 // svgInherited has the initial value of each property that an element hands down.
 var svgInherited = properties{
 	"fill": "black", "fill-opacity": "1", "fill-rule": "nonzero", "color": "black", "stroke": "none", "stroke-opacity": "1",
-	"stroke-width": "1", "stroke-linecap": "butt", "stroke-linejoin": "miter", "stroke-miterlimit": "4",
+	"stroke-width": "1", "stroke-linecap": "butt", "stroke-linejoin": "miter", "stroke-miterlimit": "4", "paint-order": "normal",
 }
 
 var (
 	// svgInert matches the attributes that change nothing in a drawing without text, clipping or dashes.
 	svgInert = regexp.MustCompile(`^(id|class|style|version|baseProfile|role|focusable|lang|overflow|enable-background|clip-rule|` +
-		`stroke-dashoffset|isolation|cursor|pointer-events|touch-action|user-select|(data|aria|font|text)-.*|.*-rendering)$`)
+		`stroke-dashoffset|isolation|cursor|pointer-events|touch-action|user-select|direction|writing-mode|white-space|inline-size|` +
+		`(data|aria|font|text|line|stop|solid|shape|baseline|color-interpolation|-inkscape)-.*|color-interpolation|.*-(rendering|spacing|baseline))$`)
 	// svgNeutral matches a property whose value asks for nothing.
 	svgNeutral = regexp.MustCompile(`^((stroke-dasharray|clip-path|mask|filter|vector-effect|marker.*):none|display:(inline|block)|` +
-		`visibility:visible|(paint-order|mix-blend-mode):normal|preserveAspectRatio:xMidYMid( meet)?)$`)
+		`visibility:visible|mix-blend-mode:normal|preserveAspectRatio:xMidYMid( meet)?)$`)
 	svgClassRule = regexp.MustCompile(`^\s*(\.[\w-]+(?:\s*,\s*\.[\w-]+)*)\s*\{([^{}]*)\}`)
 	svgNumber    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?(px)?$`)
 
@@ -60,6 +64,7 @@ type cleanSVG struct {
 	decoder       *xml.Decoder
 	classes       map[string][]classRule
 	rules, shapes int // read so far
+	applied       int // bytes of rules, each counted whenever it is applied
 }
 
 func leftOut(part string) error {
@@ -169,11 +174,20 @@ func (s *cleanSVG) writeElement(name string, own, inherited properties) (propert
 		case strings.Contains(value, "url("):
 			return nil, leftOut("a reference in " + key)
 		case style[key] != "":
+			if len(value) > maxValueBytes {
+				return nil, errTooComplex
+			}
 			if value != "inherit" && value != "" {
 				style[key] = strings.Replace(value, "transparent", "none", 1)
 			}
-		case key == "transform", key == "opacity":
+		case key == "transform":
 			group[key] = value
+		case key == "opacity":
+			opacity, err := parseOpacity(value)
+			if err != nil {
+				return nil, err
+			}
+			group[key] = formatNumber(opacity)
 		case slices.Contains(svgShapes[name], key):
 			var ok bool
 			if shape[key], ok = s.geometry(key, value); !ok {
@@ -187,9 +201,6 @@ func (s *cleanSVG) writeElement(name string, own, inherited properties) (propert
 	if name == "g" {
 		return style, nil
 	}
-	if !svgNumber.MatchString(style["stroke-width"]) {
-		return nil, leftOut(fmt.Sprintf("stroke-width=%q", style["stroke-width"]))
-	}
 	switch name {
 	case "polyline", "polygon": // the library drops one of two points
 		if points := shape["points"]; points != "" {
@@ -201,8 +212,8 @@ func (s *cleanSVG) writeElement(name string, own, inherited properties) (propert
 	if name == "path" && style["fill-rule"] == "evenodd" && style["fill"] != "none" {
 		return nil, leftOut(`the holes of fill-rule="evenodd"`)
 	}
-	for key, value := range style {
-		shape[key] = strings.Replace(value, "currentColor", style["color"], 1)
+	if err := paint(shape, style); err != nil {
+		return nil, err
 	}
 	s.writeTag(name, shape, "/>")
 	if len(s.markup) > 2*maxSVGBytes { // what is inherited is written again for each shape
@@ -258,13 +269,17 @@ func (s *cleanSVG) readRoot(root properties) error {
 	if sized := min(s.width, s.height, box[2], box[3]) > 0 && max(s.width, s.height, box[2], box[3], box[0], box[1], -box[0], -box[1]) <= 1e6; !sized {
 		return errors.New("it has no size; give it a viewBox")
 	}
-	if ground := cmp.Or(root["background-color"], root["background"], "none"); ground != "transparent" {
+	if ground := cmp.Or(root["background-color"], root["background"]); ground != "" {
 		scale := min(s.width/box[2], s.height/box[3])
 		width, height := s.width/scale, s.height/scale
-		s.writeTag("rect", properties{
+		rect := properties{
 			"x": formatNumber(box[0] + (box[2]-width)/2), "y": formatNumber(box[1] + (box[3]-height)/2),
 			"width": formatNumber(width), "height": formatNumber(height), "fill": ground,
-		}, "/>")
+		}
+		if _, err := s.writeElement("rect", rect, svgInherited); err != nil {
+			return err
+		}
+		s.markup = append(s.markup, "</g>"...)
 	}
 	for _, key := range []string{"x", "y", "width", "height", "viewBox", "background", "background-color"} {
 		delete(root, key)

@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// What a style may hold, so that applying it to each element stays cheap.
-const maxDeclarations, maxValueBytes = 32, 256
-
 // propertiesOf applies the cascade: attributes, then classes, then the style attribute.
 func (s *cleanSVG) propertiesOf(element xml.StartElement) (properties, error) {
 	own := properties{}
@@ -21,21 +18,23 @@ func (s *cleanSVG) propertiesOf(element xml.StartElement) (properties, error) {
 	}
 	var rules []classRule
 	for class := range strings.FieldsSeq(own["class"]) {
-		if rules = append(rules, s.classes[class]...); len(rules) > maxDeclarations {
-			return nil, errTooComplex
+		for _, rule := range s.classes[class] {
+			if s.applied += rule.size; s.applied > 2*maxSVGBytes {
+				return nil, errTooComplex
+			}
+			rules = append(rules, rule)
 		}
 	}
 	slices.SortFunc(rules, func(a, b classRule) int { return cmp.Compare(a.order, b.order) })
-	inline, err := parseDeclarations(own["style"])
-	for _, rule := range append(rules, classRule{declarations: inline}) {
+	for _, rule := range append(rules, classRule{declarations: parseDeclarations(own["style"])}) {
 		maps.Copy(own, rule.declarations)
 	}
-	return own, err
+	return own, nil
 }
 
 // classRule is a rule of a style sheet. A later one wins.
 type classRule struct {
-	order        int
+	order, size  int
 	declarations properties
 }
 
@@ -50,29 +49,23 @@ func (s *cleanSVG) readStyleSheet(element xml.StartElement) error {
 		if rule == nil || s.shapes > 1 {
 			return leftOut("styles other than for classes, ahead of the shapes")
 		}
-		declarations, err := parseDeclarations(rule[2])
-		if err != nil {
-			return err
-		}
+		declarations := parseDeclarations(rule[2])
 		s.rules++
 		for selector := range strings.SplitSeq(rule[1], ",") {
 			class := strings.TrimSpace(selector)[1:]
-			s.classes[class] = append(s.classes[class], classRule{s.rules, declarations})
+			s.classes[class] = append(s.classes[class], classRule{s.rules, len(".a{}") + len(rule[2]), declarations})
 		}
 		sheet = sheet[len(rule[0]):]
 	}
 	return nil
 }
 
-func parseDeclarations(text string) (properties, error) {
+func parseDeclarations(text string) properties {
 	declarations := properties{}
 	for declaration := range strings.SplitSeq(text, ";") {
 		if key, value, ok := strings.Cut(declaration, ":"); ok {
 			declarations[strings.TrimSpace(key)] = strings.TrimSpace(value)
 		}
-		if len(declarations) > maxDeclarations || len(declaration) > maxValueBytes {
-			return nil, errTooComplex
-		}
 	}
-	return declarations, nil
+	return declarations
 }

@@ -17,9 +17,11 @@ const (
 	tagSubfileType = 254
 	tagOrientation = 274
 	tagSamples     = 277
+	tagStripBytes  = 279
 	tagXResolution = 282
 	tagYResolution = 283
 	tagPlanar      = 284
+	tagTileBytes   = 325
 )
 
 func readTIFF(content []byte) (file, error) {
@@ -33,6 +35,10 @@ func readTIFF(content []byte) (file, error) {
 	}
 	if page.number(tagPlanar) > 1 && page.number(tagSamples) > 1 { // the decoder would take the planes for pixels
 		return nil, errors.New("its colours are stored in separate planes")
+	}
+	// Strips that share their data would have it read again for each. Some programs overstate the last one.
+	if page.sum(tagStripBytes)+page.sum(tagTileBytes) > 2*int64(len(content)) {
+		return nil, errors.New("its strips claim more data than it holds, and it may have been cut off")
 	}
 	f := &encoded{content: content, decode: tiff.Decode, canvas: image.Pt(config.Width, config.Height), orientation: exifOrientation(content)}
 
@@ -62,6 +68,8 @@ type directory struct {
 
 const entrySize = 12
 
+const typeByte, typeShort, typeLong, typeRational = 1, 3, 4, 5
+
 func firstDirectory(file []byte) directory {
 	d := directory{file: file, order: binary.BigEndian}
 	if len(file) < 8 {
@@ -87,7 +95,6 @@ func (d directory) at(offset uint32) directory {
 
 // number returns a tag's first value, or 0.
 func (d directory) number(tag uint16) float64 {
-	const typeLong, typeRational = 4, 5
 	for entry := d.entries; len(entry) >= entrySize; entry = entry[entrySize:] {
 		if d.order.Uint16(entry) != tag {
 			continue
@@ -102,6 +109,32 @@ func (d directory) number(tag uint16) float64 {
 		}
 	}
 	return 0
+}
+
+// sum adds up those of a tag's values that lie within the file.
+func (d directory) sum(tag uint16) (total int64) {
+	for entry := d.entries; len(entry) >= entrySize; entry = entry[entrySize:] {
+		if d.order.Uint16(entry) != tag {
+			continue
+		}
+		width := map[uint16]int64{typeByte: 1, typeShort: 2, typeLong: 4}[d.order.Uint16(entry[2:])]
+		size, values := width*int64(d.order.Uint32(entry[4:])), entry[8:entrySize]
+		if size > 4 {
+			values = d.file[min(int64(d.order.Uint32(values)), int64(len(d.file))):]
+		}
+		for values = values[:min(size, int64(len(values)))]; len(values) > 0 && int64(len(values)) >= width; values = values[width:] {
+			switch width {
+			case 1:
+				total += int64(values[0])
+			case 2:
+				total += int64(d.order.Uint16(values))
+			default:
+				total += int64(d.order.Uint32(values))
+			}
+		}
+		break
+	}
+	return total
 }
 
 // isOnlyPage reports whether this is a page, and only thumbnails follow it.
