@@ -59,6 +59,8 @@ func parseTime(text string) (Time, error) {
 	case s.rest == "":
 		return Time{}, errNoOffset
 	}
+	// By RFC 9557, section 2, Z and -00:00 leave the local offset open.
+	open := strings.ContainsAny(s.rest[:1], "Zz") || strings.HasPrefix(s.rest, "-00:00")
 	offset := s.offset()
 	if s.failed {
 		return Time{}, errZoneName
@@ -70,7 +72,7 @@ func parseTime(text string) (Time, error) {
 		parsed.Leap && !endsMonth(parsed.Second) {
 		return Time{}, errNoSuchTime
 	}
-	return parsed, checkZoneSuffix(s.rest, parsed.Second, offset)
+	return parsed, checkZoneSuffix(s.rest, parsed.Second, offset, open)
 }
 
 // endsMonth reports whether a leap second may follow this one.

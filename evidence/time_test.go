@@ -45,6 +45,8 @@ func TestAZoneMayFollowTheOffset(t *testing.T) {
 		"2026-10-25T02:30:00+02:00[Europe/Paris]",
 		"2026-10-25T02:30+02[!Europe/Paris][u-ca=hebrew]",
 		"2026-10-25T00:30Z[UTC]",
+		"2026-10-25T00:30Z[Europe/Paris]",
+		"2026-10-25T00:30-00:00[!Europe/Paris]",
 		"2026-10-25T00:30Z[Africa/Abidjan]",
 		"2026-10-25T06:00+05:30[+05:30]",
 		"2026-10-25T01:30+01:00[GMT+01:00]",
@@ -80,7 +82,8 @@ func TestAmbiguousTimesAreRefused(t *testing.T) {
 		`"2026-03-04T09:30+01:00[Europe/Rome"`:   "more after its offset",
 		`"2026-07-04T09:30+01:00[Europe/Rome]"`:  "disagrees with its zone, which is at +02:00",
 		`"2026-03-29T02:30+01:00[Europe/Rome]"`:  "disagrees with its zone", // the hour that is skipped
-		`"2026-03-04T09:30Z[Europe/Rome]"`:       "disagrees with its zone",
+		`"2026-03-04T09:30Z[Europe/Roma]"`:       "not the IANA name",
+		`"2026-03-04T09:30+00:00[Europe/Rome]"`:  "disagrees with its zone",
 		`"2026-03-04T09:30+01:00[+02:00]"`:       "disagrees with its zone",
 		`"2026-03-04 09:30:00 +0100 -03"`:        "disagrees with its zone",
 		`"2026-03-04 09:30:00 +0100 Asia/Tokyo"`: "disagrees with its zone",

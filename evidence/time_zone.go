@@ -18,9 +18,9 @@ var zoneSuffix = regexp.MustCompile(`^(?:` +
 	` (?:[A-Z][A-Za-z]{1,3}[A-Z]|([\w/:+-]+))(?: m=[+-]\d+\.\d+)?` +
 	`)$`)
 
-// checkZoneSuffix checks that a zone named after an offset has that offset at the instant. An abbreviation can mean
-// several zones, so it is passed over.
-func checkZoneSuffix(suffix string, instant time.Time, offset time.Duration) error {
+// checkZoneSuffix checks that a zone named after an offset has that offset at the instant, unless the offset is
+// open. An abbreviation can mean several zones, so it is passed over.
+func checkZoneSuffix(suffix string, instant time.Time, offset time.Duration, open bool) error {
 	if suffix == "" {
 		return nil
 	}
@@ -37,7 +37,7 @@ func checkZoneSuffix(suffix string, instant time.Time, offset time.Duration) err
 		return fmt.Errorf("ends in %s, which is not the IANA name of a time zone", quoted(name))
 	}
 	local := instant.In(zone)
-	if _, seconds := local.Zone(); time.Duration(seconds)*time.Second != offset {
+	if _, seconds := local.Zone(); !open && time.Duration(seconds)*time.Second != offset {
 		return fmt.Errorf("has an offset that disagrees with its zone, which is at %s at that instant", local.Format("-07:00"))
 	}
 	return nil
