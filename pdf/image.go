@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"math"
 
 	"vidimus/evidence"
 	"vidimus/evidence/picture"
@@ -17,6 +18,7 @@ import (
 const (
 	pointsPerPixel = 0.75 // as a browser would show it
 	imageSpace     = 4    // above a section's image
+	captionGap     = 3
 )
 
 // imageHeight is the most that a section's image takes, unless it is continued over pages.
@@ -34,10 +36,41 @@ func (c *composer) sectionImage(image *evidence.Image, subject string) error {
 	}
 	r := c.NewRow()
 	r.Top, r.Whole = imageSpace, true
-	if err := c.image(r.Cell(0, c.Width, flow.Start), image, subject, c.Width, c.imageHeight(), tag.Root); err != nil {
+	if err := c.image(r.Cell(0, c.Width, flow.Start), image, subject, c.Width, c.heightHere(image, embedded), tag.Root); err != nil {
 		return err
 	}
 	c.Place(r)
+	return nil
+}
+
+// heightHere is imageHeight, or up to a quarter less than the image would take if that saves leaving much of the page
+// empty. A fax has no resolution to spare.
+func (c *composer) heightHere(image *evidence.Image, embedded embeddedImage) float64 {
+	const leastScale = 0.75
+	here, _ := c.RoomLeft()
+	here -= imageSpace + captionGap + labelStyle.Leading
+	if image.Alt != "" {
+		here -= cellStyle.Leading * float64(len(c.Text.Break(nil, c.Shape(image.Alt, &cellStyle), c.Width)))
+	}
+	if c.Fax() || c.NearEnd() || here < leastScale*c.figure(embedded, c.Width, c.imageHeight(), pointsPerPixel, "").Height {
+		return c.imageHeight()
+	}
+	return min(math.Floor(here), c.imageHeight())
+}
+
+// turnBackFor goes back to upright pages before a section, also if its image would not fit the rest of a page in landscape.
+func (c *composer) turnBackFor(s *evidence.Section) error {
+	if c.TurnBack(); !c.Turned() || s.Image == nil || s.Table != nil {
+		return nil
+	}
+	embedded, err := c.embedSubmitted(s.Image)
+	if err != nil {
+		return err
+	}
+	const headingAndCaption = 60
+	if here, _ := c.RoomLeft(); here < headingAndCaption+c.figure(embedded, c.Width, math.Inf(1), pointsPerPixel, "").Height {
+		c.TurnUpright()
+	}
 	return nil
 }
 
@@ -48,7 +81,7 @@ func (c *composer) image(r *flow.Row, image *evidence.Image, subject string, max
 		return err
 	}
 	figure := c.submittedFigure(image, embedded, subject, maxWidth, maxHeight)
-	r.Figure(figure, parent).Gap(3).Text(c.imageCaption(embedded), &labelStyle, c.tags.Add(parent, tag.Paragraph))
+	r.Figure(figure, parent).Gap(captionGap).Text(c.imageCaption(embedded), &labelStyle, c.tags.Add(parent, tag.Paragraph))
 	if image.Alt != "" {
 		r.Text(image.Alt, &cellStyle, c.tags.Add(parent, tag.Paragraph))
 	}
@@ -102,11 +135,15 @@ func (c *composer) prepareImage(image *evidence.Image) (picture.Picture, *budget
 	if f != nil && f.images[image.SHA256] != nil {
 		return f.images[image.SHA256].Picture, f.images[image.SHA256], nil
 	}
-	prepared, err := picture.Prepare(image.Content)
+	content := image.Content
+	prepared, err := picture.Prepare(content)
+	if err == nil && c.Fax() {
+		content, prepared, err = picture.InBlack(content, prepared)
+	}
 	if f == nil || err != nil {
 		return prepared, nil, err
 	}
-	f.images[image.SHA256] = f.plan.Add(image.Content, prepared)
+	f.images[image.SHA256] = f.plan.Add(content, prepared)
 	return prepared, f.images[image.SHA256], nil
 }
 

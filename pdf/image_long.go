@@ -37,7 +37,7 @@ func (c *composer) longImage(image *evidence.Image, embedded embeddedImage, subj
 		}
 		r := c.NewRow()
 		r.Top = imageSpace
-		r.Cell(0, c.Width, flow.Start).Figure(figure, tag.Root).Gap(3).Text(caption, &labelStyle, c.tags.Add(tag.Root, tag.Paragraph))
+		r.Cell(0, c.Width, flow.Start).Figure(figure, tag.Root).Gap(captionGap).Text(caption, &labelStyle, c.tags.Add(tag.Root, tag.Paragraph))
 		if part == parts && image.Alt != "" {
 			r.Text(image.Alt, &cellStyle, c.tags.Add(tag.Root, tag.Paragraph))
 		}

@@ -13,6 +13,9 @@ import (
 // sections draws the free blocks. Those in a run that hold only a small image each share a row.
 func (c *composer) sections() error {
 	for rest := c.doc.Sections; len(rest) > 0; {
+		if err := c.turnBackFor(&rest[0]); err != nil {
+			return err
+		}
 		count, err := c.imagesAbreast(rest)
 		switch {
 		case err != nil:

@@ -10,7 +10,6 @@ func (c *composer) section(s *evidence.Section) error {
 	mark := c.Text.Mark()
 	defer c.Text.Release(mark)
 
-	c.TurnBack()
 	space := float64(blockSpace)
 	if s.Heading != "" {
 		heading := c.heading(s.Heading)

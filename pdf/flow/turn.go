@@ -21,9 +21,12 @@ func (f *Flow) TurnFirstPage() {
 // TurnBack is called between blocks. It goes back to upright pages, unless that would waste much of this one.
 func (f *Flow) TurnBack() {
 	if f.NearEnd() {
-		f.setTurned(false)
+		f.TurnUpright()
 	}
 }
+
+// TurnUpright goes back to upright pages.
+func (f *Flow) TurnUpright() { f.setTurned(false) }
 
 // NearEnd reports whether so little of the page is left that it may stay empty.
 func (f *Flow) NearEnd() bool { return f.free() < f.Room()/3 }
@@ -42,6 +45,12 @@ func (f *Flow) keptHeight() (height float64) {
 		height += kept.Before + kept.height()
 	}
 	return height
+}
+
+// RoomLeft returns the height that the next row may take under the rows kept for it: on this page, and on a new one.
+func (f *Flow) RoomLeft() (here, next float64) {
+	lead := f.keptHeight()
+	return f.free() - lead, f.Room() - lead
 }
 
 // makeRoom begins a page if this one lacks that height, or lies the other way.
