@@ -14,10 +14,11 @@ import (
 	"vidimus/internal/testenv"
 )
 
-func TestTheContractGuideWorks(t *testing.T) {
+// runGuide runs a page's sh blocks against a new service, and returns the folder that they ran in.
+func runGuide(t *testing.T, page string) (dir string) {
 	bash, dir := testenv.Program(t, "bash"), t.TempDir()
 	testenv.Program(t, "curl")
-	guide, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "contracts.md"))
+	guide, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", page))
 	require.NoError(t, err)
 	var script string
 	for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```$").FindAllSubmatch(guide, -1) {
@@ -31,7 +32,16 @@ func TestTheContractGuideWorks(t *testing.T) {
 	output, err := program.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	assert.EqualValues(t, 1, front.totals().Charged)
+	return dir
+}
 
+func TestTheLogGuideWorks(t *testing.T) {
+	testenv.Program(t, "jq")
+	assert.FileExists(t, filepath.Join(runGuide(t, "log.md"), "facts", "audit-log.jsonl"))
+}
+
+func TestTheContractGuideWorks(t *testing.T) {
+	dir := runGuide(t, "contracts.md")
 	sealed, caFile := filepath.Join(dir, "lease-signed.pdf"), filepath.Join(dir, "ca.pem")
 	require.NoError(t, testenv.CheckSignatures(t, caFile, sealed))
 }
