@@ -6,14 +6,19 @@ import (
 	"time"
 )
 
-// AddThread gives long work a thread of its own, until done is called. Go lets a busy goroutine keep its thread for
-// 10 ms, and a short call would wait that long at each of its steps. The system interrupts a busy thread at once.
-func AddThread(cost time.Duration) (done func()) {
-	if !isLong(cost) {
-		return func() {}
-	}
+// AddThread lets Go run one more thread, until done is called. Go lets a busy goroutine keep its thread for 10 ms, and
+// while all are busy a short call waits that long at each of its steps. The system interrupts a busy thread at once.
+func AddThread() (done func()) {
 	changeThreads(+1)
 	return func() { changeThreads(-1) }
+}
+
+// AddThreadIfLong gives work of that cost a thread of its own, if it is long enough to keep others waiting.
+func AddThreadIfLong(cost time.Duration) (done func()) {
+	if isLong(cost) {
+		return AddThread()
+	}
+	return func() {}
 }
 
 var threads sync.Mutex

@@ -157,7 +157,7 @@ func (t *Ticket) Compute(ctx context.Context, cost time.Duration, work func() er
 			defer core.Release()
 		}
 	}
-	defer AddThread(cost)()
+	defer AddThreadIfLong(cost)()
 	return work()
 }
 

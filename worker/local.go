@@ -161,7 +161,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Result{}, err
 	}
-	defer admission.AddThread(job.Cost)()
+	defer admission.AddThreadIfLong(job.Cost)()
 	start := time.Now()
 	doc := job.Document
 	if doc == nil {

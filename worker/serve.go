@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vidimus/admission"
+
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
 )
@@ -49,6 +51,8 @@ func (s *Server) Serve(ctx context.Context) error {
 	// Jobs and heartbeats go on while the worker drains, since the fronts must hear that its jobs are still held.
 	alive, exit := context.WithCancel(context.WithoutCancel(ctx))
 	defer exit()
+	// With every core drawing, jobs would wait in asynq, where clients take no turns.
+	defer admission.AddThread()()
 	queue := s.newQueueServer()
 	err := queue.Start(asynq.HandlerFunc(func(ctx context.Context, task *asynq.Task) error {
 		id, _ := asynq.GetTaskID(ctx)
