@@ -35,7 +35,7 @@ func TestAKeyUnderAPasswordSealsFromTheCommandLine(t *testing.T) {
 			dir := t.TempDir()
 			password, sealed := filepath.Join(dir, "password"), filepath.Join(dir, "sealed.pdf")
 			document := filepath.Join(testenv.Root(t), "testdata", "samples", "minimal.json")
-			render := append([]string{"render", document, "-o", sealed, "--key-password-file", password}, store(t, dir)...)
+			render := append([]string{"render", document, "-o", sealed, "--data", t.TempDir(), "--key-password-file", password}, store(t, dir)...)
 
 			require.NoError(t, os.WriteFile(password, []byte("wrong horse\n"), 0o600))
 			output, err := exec.Command("vidimus", render...).CombinedOutput()
