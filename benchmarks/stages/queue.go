@@ -36,6 +36,7 @@ func measureQueue(ctx context.Context, r *rig.Rig, source []byte, result worker.
 		stopped <- worker.NewServer(client, readyRunner{result}, slog.New(slog.DiscardHandler)).Serve(serving)
 	}()
 	remote := worker.NewRemote(client, worker.Installation{}, slog.New(slog.DiscardHandler))
+	remote.SetRoots(worker.Roots{Accepted: [][]byte{result.Root}})
 	defer remote.Close()
 	for tries := 0; remote.Fleet().Capacity == 0 && tries < 1000; tries++ {
 		time.Sleep(10 * time.Millisecond)
