@@ -39,7 +39,7 @@ type lenientState struct {
 	crypt      *decrypter
 	allowed    int // the budget at the start, and the work that is no longer counted against it
 	inflated   int // bytes so far
-	repaired     int // likewise, in search of damage
+	repaired   int // likewise, in search of damage
 	values     int // parsed so far of the current object
 }
 
