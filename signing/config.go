@@ -19,8 +19,9 @@ type Config struct {
 	Cert            string
 	KeyPasswordFile string
 
-	TSAs  []string // URLs of timestamp servers, in order of preference
-	Level Level    // by default B-B, or B-T when there is a TSA
+	TSAs      []string // URLs of timestamp servers, in order of preference
+	TSAPolicy string   // the OID of the policy that timestamps must have; by default each server chooses
+	Level     Level    // by default B-B, or B-T when there is a TSA
 }
 
 // Validate returns an error if the settings contradict each other. It reads no file.
@@ -31,12 +32,14 @@ func (c Config) Validate() error {
 		return fmt.Errorf("--level is %q, but must be B-B, B-T, B-LT or B-LTA", level)
 	case level.includes(LevelT) && len(c.TSAs) == 0:
 		return fmt.Errorf("--level %s needs a timestamp server: give --tsa URL", level)
+	case c.TSAPolicy != "" && len(c.TSAs) == 0:
+		return errors.New("--tsa-policy needs a timestamp server: give --tsa URL")
 	case c.Key == "" && c.Cert != "":
 		return errors.New("--cert needs its --key")
 	case c.Key == "" && c.DataDir == "":
 		return errors.New("sealing needs an identity: give --data or --key")
 	}
-	_, err := tsa.New(c.TSAs)
+	_, err := tsa.New(c.TSAs, c.TSAPolicy)
 	return err
 }
 

@@ -27,12 +27,13 @@ type Extended struct {
 	Warnings []string
 }
 
-// NewExtender takes timestamp servers in order of preference, and any issuers' certificates that the files may lack.
-func NewExtender(tsas []string, known []*x509.Certificate) (*Extender, error) {
+// NewExtender takes timestamp servers in order of preference, the policy to ask them for if any, and any issuers'
+// certificates that the files may lack.
+func NewExtender(tsas []string, policy string, known []*x509.Certificate) (*Extender, error) {
 	if len(tsas) == 0 {
 		return nil, errors.New("extending needs a timestamp server: give --tsa URL")
 	}
-	updater, err := newLongTermUpdater(tsas)
+	updater, err := newLongTermUpdater(tsas, policy)
 	return &Extender{longTermUpdater: updater, known: known}, err
 }
 

@@ -184,7 +184,7 @@ func TestExtendingNeedsOnlyTheAuthoritiesThatTheFileStillDependsOn(t *testing.T)
 	w.Close()
 	require.Contains(t, extend(t, url, archived).Warnings[0], "no revocation data")
 
-	extender, err := signing.NewExtender([]string{url}, nil)
+	extender, err := signing.NewExtender([]string{url}, "", nil)
 	require.NoError(t, err)
 	_, err = extender.Extend(t.Context(), stamped)
 	require.ErrorContains(t, err, "no revocation data")

@@ -20,8 +20,8 @@ type longTermUpdater struct {
 	authorities *revocation.Authorities
 }
 
-func newLongTermUpdater(tsas []string) (longTermUpdater, error) {
-	client, err := tsa.New(tsas)
+func newLongTermUpdater(tsas []string, policy string) (longTermUpdater, error) {
+	client, err := tsa.New(tsas, policy)
 	return longTermUpdater{tsa: client, authorities: revocation.NewAuthorities()}, err
 }
 

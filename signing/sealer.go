@@ -53,7 +53,7 @@ func Open(ctx context.Context, config Config) (*Sealer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	updater, err := newLongTermUpdater(config.TSAs)
+	updater, err := newLongTermUpdater(config.TSAs, config.TSAPolicy)
 	if err != nil {
 		return nil, err
 	}

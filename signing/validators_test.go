@@ -78,7 +78,7 @@ func TestOutsideValidatorsRefuseABrokenSignature(t *testing.T) {
 
 func extend(t testing.TB, tsa string, sealed []byte) signing.Extended {
 	t.Helper()
-	extender, err := signing.NewExtender([]string{tsa}, nil)
+	extender, err := signing.NewExtender([]string{tsa}, "", nil)
 	require.NoError(t, err)
 	extended, err := extender.Extend(t.Context(), bytes.Clone(sealed))
 	require.NoError(t, err)

@@ -38,6 +38,9 @@ func (a *Authority) NewTSA(options TSAOptions) *TSA {
 			HashAlgorithm: request.HashAlgorithm, HashedMessage: request.HashedMessage, Nonce: request.Nonce,
 			Time: time.Now().UTC(), Policy: asn1.ObjectIdentifier{2, 999, 1}, AddTSACertificate: request.Certificates,
 		}
+		if request.TSAPolicyOID != nil {
+			token.Policy = request.TSAPolicyOID
+		}
 		if options.Alter != nil {
 			options.Alter(&token)
 		}

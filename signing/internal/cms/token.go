@@ -32,6 +32,7 @@ type tstInfo struct {
 type Token struct {
 	*Container
 	Time        time.Time
+	Policy      x509.OID
 	ImprintHash crypto.Hash
 	Imprint     []byte
 	Nonce       *big.Int // nil if it has none
@@ -54,8 +55,10 @@ func ParseToken(padded []byte) (*Token, error) {
 	if err := errors.Join(c.Check(), checkAuthority(c.Signer, info.Time)); err != nil {
 		return nil, err
 	}
-	hash, err := hashOf(info.Imprint.Algorithm.OID)
-	return &Token{Container: c, Time: info.Time.UTC(), ImprintHash: hash, Imprint: info.Imprint.Digest, Nonce: info.Nonce}, err
+	token := &Token{Container: c, Time: info.Time.UTC(), Imprint: info.Imprint.Digest, Nonce: info.Nonce}
+	_ = token.Policy.UnmarshalBinary(info.Policy.Bytes) // a malformed one stays empty, and is no policy that was asked for
+	token.ImprintHash, err = hashOf(info.Imprint.Algorithm.OID)
+	return token, err
 }
 
 // checkAuthority follows RFC 3161, 2.3. Without it, whoever holds a sealing key could date their own seals.

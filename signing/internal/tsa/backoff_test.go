@@ -17,7 +17,7 @@ import (
 )
 
 func clientOf(t *testing.T, answer func(address string) error, addresses ...string) *Client {
-	c, err := New(addresses)
+	c, err := New(addresses, "")
 	require.NoError(t, err)
 	c.send = func(_ context.Context, address, _ string, _ []byte) ([]byte, error) { return nil, answer(address) }
 	return c

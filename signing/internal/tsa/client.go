@@ -4,6 +4,8 @@ package tsa
 import (
 	"context"
 	"crypto"
+	"crypto/x509"
+	"encoding/asn1"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/digitorus/timestamp"
 
 	"vidimus/internal/backoff"
 	"vidimus/signing/internal/cms"
@@ -30,14 +34,21 @@ const (
 type Client struct {
 	send     post
 	servers  []*server
+	policy   asn1.ObjectIdentifier
 	mu       sync.Mutex // guards the servers' state
 	failures atomic.Uint64
 	largest  atomic.Int64
 }
 
-// New returns a client for these URLs, in order of preference.
-func New(addresses []string) (*Client, error) {
+// New returns a client for these URLs, in order of preference. With a policy, an OID as text, it takes no other tokens.
+func New(addresses []string, policy string) (*Client, error) {
 	c := &Client{send: fetch.New(requestTimeout, maxAnswer).Post}
+	if policy != "" {
+		var ok bool
+		if c.policy, ok = parseOID(policy); !ok {
+			return nil, fmt.Errorf("--tsa-policy is %q, but must be an OID like 0.4.0.2023.1.1", policy)
+		}
+	}
 	for i, address := range addresses {
 		parsed, err := url.Parse(address)
 		// An @ after the host is a password cut short by / ? or #. Its first part would be called and logged as the host.
@@ -49,6 +60,17 @@ func New(addresses []string) (*Client, error) {
 		c.servers = append(c.servers, &server{address: address, host: parsed.Host})
 	}
 	return c, nil
+}
+
+func parseOID(text string) (oid asn1.ObjectIdentifier, ok bool) {
+	parsed, err := x509.ParseOID(strings.TrimSpace(text))
+	if err != nil {
+		return nil, false
+	}
+	content, _ := parsed.MarshalBinary() // it never fails
+	der, _ := asn1.Marshal(asn1.RawValue{Tag: asn1.TagOID, Bytes: content})
+	_, err = asn1.Unmarshal(der, &oid)
+	return oid, err == nil
 }
 
 // Failures counts the requests that gave no good token.
@@ -110,7 +132,7 @@ func (c *Client) Probe(ctx context.Context) (*cms.Token, error) {
 
 func (c *Client) ask(ctx context.Context, s *server, hash crypto.Hash, digest []byte, vet Vet) (*cms.Token, error) {
 	asked := time.Now()
-	token, err := c.send.exchange(ctx, s.address, hash, digest)
+	token, err := c.send.exchange(ctx, s.address, timestamp.Request{HashAlgorithm: hash, HashedMessage: digest, TSAPolicyOID: c.policy})
 	if err == nil && vet != nil {
 		if err = vet(token); err != nil {
 			err = permanentError{err}

@@ -3,7 +3,6 @@ package tsa
 import (
 	"bytes"
 	"context"
-	"crypto"
 	"crypto/rand"
 	"encoding/asn1"
 	"errors"
@@ -28,10 +27,10 @@ type permanentError struct{ error }
 type post func(ctx context.Context, address, contentType string, body []byte) ([]byte, error)
 
 // exchange asks one server for one token (RFC 3161, 2.4 and 3.4).
-func (send post) exchange(ctx context.Context, address string, hash crypto.Hash, digest []byte) (*cms.Token, error) {
+func (send post) exchange(ctx context.Context, address string, request timestamp.Request) (*cms.Token, error) {
 	var random [8]byte // some servers take no longer a nonce
 	rand.Read(random[:])
-	request := timestamp.Request{HashAlgorithm: hash, HashedMessage: digest, Certificates: true, Nonce: new(big.Int).SetBytes(random[:])}
+	request.Certificates, request.Nonce = true, new(big.Int).SetBytes(random[:])
 	query, err := request.Marshal()
 	if err != nil {
 		return nil, err
@@ -45,17 +44,14 @@ func (send post) exchange(ctx context.Context, address string, hash crypto.Hash,
 		return nil, err
 	}
 	var response struct {
-		Status struct {
-			Code timestamp.Status
-			Text []string `asn1:"optional"`
-		}
-		Token asn1.RawValue `asn1:"optional"`
+		Status status
+		Token  asn1.RawValue `asn1:"optional"`
 	}
 	if _, err := asn1.Unmarshal(answer, &response); err != nil {
 		return nil, permanentError{errors.New("its answer is not a timestamp response")}
 	}
-	if code := response.Status.Code; code != timestamp.Granted && code != timestamp.GrantedWithMods {
-		return nil, fmt.Errorf("%s %.200q", code, response.Status.Text)
+	if err := response.Status.err(); err != nil {
+		return nil, err
 	}
 	token, err := cms.ParseToken(response.Token.FullBytes)
 	if err == nil {
@@ -67,13 +63,15 @@ func (send post) exchange(ctx context.Context, address string, hash crypto.Hash,
 	return token, nil
 }
 
-// checkAnswers follows RFC 3161, 2.2.
+// checkAnswers follows RFC 3161, 2.2 and 2.4.2.
 func checkAnswers(token *cms.Token, request timestamp.Request) error {
 	switch skew := time.Since(token.Time).Abs(); {
 	case token.ImprintHash != request.HashAlgorithm || !bytes.Equal(token.Imprint, request.HashedMessage):
 		return errors.New("it is a timestamp of other data")
 	case token.Nonce == nil || token.Nonce.Cmp(request.Nonce) != 0:
 		return errors.New("it lacks the nonce that was sent")
+	case request.TSAPolicyOID != nil && !token.Policy.EqualASN1OID(request.TSAPolicyOID):
+		return fmt.Errorf("its policy is %s, not %s", token.Policy, request.TSAPolicyOID)
 	case skew > maxSkew:
 		return fmt.Errorf("its time is %s away from this machine's", skew.Round(time.Second))
 	}
