@@ -3,10 +3,12 @@ package api
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"vidimus/admission"
 	"vidimus/api/wire"
 	"vidimus/quota"
+	"vidimus/scope"
 	"vidimus/store"
 )
 
@@ -16,9 +18,9 @@ func (a *api) authenticate(x *exchange) (*store.Client, error) {
 	challenge := `Bearer realm="vidimus"`
 	detail := "Send a token as Authorization: Bearer. Get one from " + wire.PathToken + "."
 	if token := bearerToken(x.r.Header); token != "" {
-		client, err := a.Store.ClientByToken(x.r.Context(), token, a.Now())
+		client, grant, err := a.Store.ClientByToken(x.r.Context(), token, a.Now())
 		if !errors.Is(err, store.ErrNotFound) {
-			x.outcome.Client = client.Name
+			x.outcome.Client, x.grant = client.Name, grant
 			return &client, stored(err)
 		}
 		challenge, detail = challenge+`, error="invalid_token"`, ""
@@ -29,15 +31,39 @@ func (a *api) authenticate(x *exchange) (*store.Client, error) {
 	})(x)
 }
 
-// byClient makes handle need a token and cost one unit of the standard counter. It takes those parameters, and no body.
-func (a *api) byClient(handle func(*exchange, *store.Client) error, parameters ...string) handler {
+// requireScope is for a request that has been authenticated.
+func (x *exchange) requireScope(needed scope.Set) error {
+	if x.grant.Scopes.Has(needed) {
+		return nil
+	}
+	x.w.Header().Set("WWW-Authenticate", `Bearer realm="vidimus", error="insufficient_scope", scope="`+needed.String()+`"`)
+	return reject(wire.CodeInsufficientScope, fmt.Sprintf(
+		"This route needs the scope %q, and the token has only %q. Get a token with a credential that has it.", needed, x.grant.Scopes))
+}
+
+// A clientHandler is a handler that is told whose request it is.
+type clientHandler func(*exchange, *store.Client) error
+
+// byClient makes handle need a token with that scope, and cost one unit of the standard counter. It takes those
+// parameters, and no body.
+func (a *api) byClient(needed scope.Set, handle clientHandler, parameters ...string) handler {
+	return a.withBody(needed, func(x *exchange, client *store.Client) error {
+		if err := x.rejectBody(); err != nil {
+			return err
+		}
+		return handle(x, client)
+	}, parameters...)
+}
+
+// withBody is byClient for a handle that reads the body.
+func (a *api) withBody(needed scope.Set, handle clientHandler, parameters ...string) handler {
 	return func(x *exchange) error {
 		client, err := a.authenticate(x)
 		if err != nil {
 			return err
 		}
 		return a.countStandard(x, client, func(x *exchange) error {
-			if err := cmp.Or(x.readQuery(parameters...), x.rejectBody()); err != nil {
+			if err := cmp.Or(x.requireScope(needed), x.readQuery(parameters...)); err != nil {
 				return err
 			}
 			return handle(x, client)

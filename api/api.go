@@ -17,6 +17,7 @@ import (
 	"vidimus/api/wire"
 	"vidimus/issuer"
 	"vidimus/quota"
+	"vidimus/scope"
 	"vidimus/store"
 )
 
@@ -73,17 +74,29 @@ func New(config Config) http.Handler {
 }
 
 func (a *api) routes() map[string]methods {
-	const get, post = http.MethodGet, http.MethodPost
+	const get, post, put, remove = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return map[string]methods{
 		wire.PathToken:    {post: a.byAddress(quota.Token, a.token)},
 		wire.PathMetadata: {get: a.serverMetadata},
 
-		wire.PathEvidence:               {post: a.issueOne, get: a.byClient(a.list, "limit", "cursor", "reference", "since", "until")},
-		wire.PathBatch:                  {post: a.issueBatch},
-		wire.PathPreview:                {post: a.preview},
-		wire.PathEvidence + "/{id}":     {get: a.byClient(a.result), http.MethodDelete: a.byClient(a.erase)},
-		wire.PathEvidence + "/{id}/pdf": {get: a.byClient(a.download)},
-		wire.PathUsage:                  {get: a.byClient(a.usage, "since", "until")},
+		wire.PathEvidence: {
+			post: a.issueOne, get: a.byClient(scope.Read, a.list, "limit", "cursor", "reference", "tag", "status", "since", "until"),
+		},
+		wire.PathBatch:                    {post: a.issueBatch},
+		wire.PathPreview:                  {post: a.preview},
+		wire.PathEvidence + "/{id}":       {get: a.byClient(scope.Read, a.result), remove: a.byClient(scope.Erase, a.erase)},
+		wire.PathEvidence + "/{id}/pdf":   {get: a.byClient(scope.Read, a.download)},
+		wire.PathEvidence + "/{id}/links": {post: a.withBody(scope.Read, a.addLink)},
+		wire.PathEvidence + "/{id}/hold":  {put: a.withBody(scope.Manage, a.hold), remove: a.byClient(scope.Manage, a.release)},
+		wire.PathUsage:                    {get: a.byClient(scope.Read, a.usage, "since", "until")},
+		wire.PathBrands:                   {get: a.byClient(scope.Manage, a.listBrands, "limit", "cursor")},
+		wire.PathBrands + "/{name}": {
+			put:    a.withBody(scope.Manage, a.putBrand),
+			get:    a.byClient(scope.Manage, byBrandName(a.brand)),
+			remove: a.byClient(scope.Manage, byBrandName(a.deleteBrand)),
+		},
+
+		wire.PathLinks + "/{secret}": {get: a.public(a.followLink)},
 
 		"/{$}":         {get: a.home},
 		"/verify":      {get: a.public(a.welcome), post: a.public(a.checkFile)},

@@ -18,9 +18,14 @@ const maxRanges = 16
 
 func (a *api) download(x *exchange, client *store.Client) error {
 	evidence, err := a.Store.Evidence(x.r.Context(), client.ID, x.r.PathValue("id"))
-	switch {
-	case err != nil:
+	if err != nil {
 		return stored(err)
+	}
+	return a.servePDF(x, &evidence)
+}
+
+func whyNoPDF(evidence *store.Evidence) error {
+	switch {
 	case evidence.Status == store.Pending:
 		return store.ErrPending
 	case evidence.Status == store.Erased:
@@ -30,11 +35,18 @@ func (a *api) download(x *exchange, client *store.Client) error {
 	case evidence.Status == store.Failed:
 		return reject(wire.CodeEvidenceFailed, "")
 	}
+	return nil
+}
+
+func (a *api) servePDF(x *exchange, evidence *store.Evidence) error {
+	if err := whyNoPDF(evidence); err != nil {
+		return err
+	}
 	if strings.Count(x.r.Header.Get("Range"), ",") >= maxRanges {
 		x.r.Header.Del("Range")
 	}
-	file := a.Store.OpenPDF(x.r.Context(), &evidence)
-	answer := newPDFWriter(x, &evidence)
+	file := a.Store.OpenPDF(x.r.Context(), evidence)
+	answer := newPDFWriter(x, evidence)
 	answer.header.Set("Cache-Control", "private, no-cache") // a copy is good only until the evidence is erased
 	http.ServeContent(answer, x.r, "", time.Time{}, file)
 	switch answer.status {
@@ -60,7 +72,7 @@ func newPDFWriter(x *exchange, evidence *store.Evidence) *pdfWriter {
 	return &pdfWriter{x: x, header: http.Header{
 		"Content-Type":        {mediaPDF},
 		"Etag":                {`"` + hex.EncodeToString(evidence.SHA256) + `"`},
-		"Content-Disposition": {`attachment; filename="` + evidence.ID + `.pdf"`},
+		"Content-Disposition": {disposition(evidence)},
 	}}
 }
 

@@ -19,6 +19,7 @@ import (
 	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
+	"vidimus/store"
 )
 
 // An exchange is one request and its answer.
@@ -26,6 +27,7 @@ type exchange struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	query   url.Values      // see readQuery
+	grant   store.Grant     // see authenticate
 	meter   admission.Meter // for the RateLimit headers
 	outcome Outcome
 }

@@ -12,6 +12,7 @@ import (
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/issuer"
+	"vidimus/scope"
 	"vidimus/store"
 )
 
@@ -28,7 +29,7 @@ func (a *api) issuerRequest(x *exchange, fault error) (issuer.Request, error) {
 	if err != nil {
 		return issuer.Request{}, err
 	}
-	if err = cmp.Or(x.readQuery(), fault); err != nil {
+	if err = cmp.Or(x.requireScope(scope.Issue), x.readQuery(), fault); err != nil {
 		return issuer.Request{}, a.countStandard(x, client, func(*exchange) error { return err })
 	}
 	return issuer.Request{

@@ -1,11 +1,12 @@
 package api
 
 import (
-	"fmt"
 	"net/http"
-	"strconv"
+	"slices"
+	"strings"
 
 	"vidimus/api/wire"
+	"vidimus/evidence"
 	"vidimus/store"
 )
 
@@ -29,12 +30,25 @@ func (a *api) list(x *exchange, client *store.Client) error {
 	return writeJSON(x, http.StatusOK, mediaJSON, &page)
 }
 
+var statuses = []store.Status{store.Pending, store.Completed, store.Failed, store.Erased}
+
 func listQuery(x *exchange) (query store.Query, err error) {
-	query = store.Query{Limit: wire.DefaultPageSize, Cursor: x.query.Get("cursor"), Reference: x.query.Get("reference")}
-	if x.query.Has("limit") {
-		if query.Limit, err = strconv.Atoi(x.query.Get("limit")); err != nil || query.Limit < 1 || query.Limit > wire.MaxPageSize {
-			return query, badParameter("limit", fmt.Sprintf("takes a number from 1 to %d", wire.MaxPageSize))
+	query = store.Query{Cursor: x.query.Get("cursor"), Reference: x.query.Get("reference"), Status: store.Status(strings.ToLower(x.query.Get("status")))}
+	if query.Status != "" && !slices.Contains(statuses, query.Status) {
+		return query, badParameter("status", "takes pending, completed, failed or erased")
+	}
+	if len(x.query["tag"]) > evidence.MaxTags {
+		return query, badParameter("tag", "is given more than 50 times, and no evidence has so many")
+	}
+	for _, sent := range x.query["tag"] {
+		tag, err := evidence.CleanTag(sent)
+		if err != nil {
+			return query, badParameter("tag", err.Error())
 		}
+		query.Tags = append(query.Tags, tag)
+	}
+	if query.Limit, err = x.pageSize(wire.DefaultPageSize); err != nil {
+		return query, err
 	}
 	query.Since, query.Until, err = x.period()
 	return query, err

@@ -11,6 +11,7 @@ import (
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/evidence"
+	"vidimus/internal/period"
 	"vidimus/issuer"
 	"vidimus/store"
 )
@@ -83,6 +84,9 @@ func problemFor(err error) *problemError {
 		return reject(wire.CodeTooLarge, "")
 	case errors.Is(err, transfer.ErrIncomplete):
 		return reject(wire.CodeIncompleteBody, "")
+	}
+	if bound, ok := errors.AsType[*period.Error](err); ok {
+		return problemFor(badParameter(bound.Bound, bound.Why))
 	}
 	if syntax, ok := errors.AsType[*evidence.SyntaxError](err); ok {
 		return reject(wire.CodeMalformedJSON, fmt.Sprintf("The body is not JSON: at line %d, column %d, %s. Fix it and send it again.",

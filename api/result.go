@@ -23,6 +23,12 @@ func Describe(evidence *store.Evidence, cached bool) wire.Result {
 		Level:     evidence.Level,
 		Warnings:  evidence.Warnings,
 		CreatedAt: evidence.CreatedAt.UTC(),
+
+		Tags: evidence.Tags, KeepUntil: evidence.KeepUntil, EraseAfter: evidence.EraseAfter,
+		Held: evidence.Held, HoldReason: evidence.HoldReason, ErasedAt: evidence.ErasedAt,
+	}
+	if evidence.Number > 0 {
+		result.Number, result.Chain = evidence.Number, evidence.Chain.String()
 	}
 	if evidence.Status == store.Failed {
 		result.Failure = wire.CodeEvidenceFailed
@@ -45,12 +51,4 @@ func (a *api) result(x *exchange, client *store.Client) error {
 		setRetryAfter(x.w.Header(), pollSeconds)
 	}
 	return writeJSON(x, http.StatusOK, mediaJSON, new(Describe(&evidence, false)))
-}
-
-func (a *api) erase(x *exchange, client *store.Client) error {
-	if err := a.Store.Erase(x.r.Context(), client.ID, x.r.PathValue("id")); err != nil {
-		return stored(err)
-	}
-	x.writeHeader(http.StatusNoContent)
-	return nil
 }

@@ -6,9 +6,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
+	"vidimus/scope"
 	"vidimus/store"
 )
 
@@ -20,11 +22,11 @@ const (
 // token is the client credentials grant (RFC 6749, section 4.4).
 func (a *api) token(x *exchange) error {
 	x.w.Header().Set("Pragma", "no-cache")
-	id, secret, failure := credentials(x)
+	request, failure := readTokenRequest(x)
 	if failure != nil {
 		return writeTokenError(x, failure)
 	}
-	token, err := a.Store.IssueToken(x.r.Context(), id, secret, a.Now())
+	grant, err := a.Store.GrantBySecret(x.r.Context(), request.id, request.secret)
 	if errors.Is(err, store.ErrNotFound) {
 		return writeTokenError(x, &wire.TokenError{Error: "invalid_client",
 			Description: "No enabled client has this id and secret. Check both, or ask the operator for a new secret."})
@@ -32,14 +34,27 @@ func (a *api) token(x *exchange) error {
 	if err != nil {
 		return unavailable(err)
 	}
+	if request.scope != "" {
+		asked, err := scope.Parse(request.scope)
+		if err != nil || !grant.Scopes.Has(asked) {
+			return writeTokenError(x, &wire.TokenError{Error: "invalid_scope",
+				Description: "Leave scope out, or name only scopes of this credential, which are: " + grant.Scopes.String() + "."})
+		}
+		grant.Scopes = asked
+	}
+	token, err := a.Store.IssueToken(x.r.Context(), grant, a.Now())
+	if err != nil {
+		return unavailable(err)
+	}
 	return writeJSON(x, http.StatusOK, mediaJSON,
-		&wire.Token{AccessToken: token, TokenType: "Bearer", ExpiresIn: int(store.TokenLife.Seconds())})
+		&wire.Token{AccessToken: token, TokenType: "Bearer", ExpiresIn: int(store.TokenLife.Seconds()), Scope: grant.Scopes.String()})
 }
 
-// credentials checks a token request, and returns the client id and secret that it gives.
-func credentials(x *exchange) (id, secret string, failure *wire.TokenError) {
-	invalid := func(description string) (string, string, *wire.TokenError) {
-		return "", "", &wire.TokenError{Error: "invalid_request", Description: description}
+type tokenRequest struct{ id, secret, scope string }
+
+func readTokenRequest(x *exchange) (tokenRequest, *wire.TokenError) {
+	invalid := func(description string) (tokenRequest, *wire.TokenError) {
+		return tokenRequest{}, &wire.TokenError{Error: "invalid_request", Description: description}
 	}
 	body, err := io.ReadAll(io.LimitReader(transfer.Reader(x.w, x.r), maxTokenRequestBytes+1))
 	form, formErr := url.ParseQuery(string(body))
@@ -52,7 +67,7 @@ func credentials(x *exchange) (id, secret string, failure *wire.TokenError) {
 		}
 	}
 	if form.Get("grant_type") != grantClientCredentials {
-		return "", "", &wire.TokenError{Error: "unsupported_grant_type", Description: "Use grant_type=client_credentials."}
+		return tokenRequest{}, &wire.TokenError{Error: "unsupported_grant_type", Description: "Use grant_type=client_credentials."}
 	}
 	// Basic credentials are form-encoded first (section 2.3.1), which some libraries do even to an underscore.
 	id, secret, basic := x.r.BasicAuth()
@@ -61,7 +76,7 @@ func credentials(x *exchange) (id, secret string, failure *wire.TokenError) {
 	if basic && form.Get("client_secret") != "" {
 		return invalid("Send the secret either as Basic credentials or in the form, not both ways.")
 	}
-	return cmp.Or(id, form.Get("client_id")), cmp.Or(secret, form.Get("client_secret")), nil
+	return tokenRequest{cmp.Or(id, form.Get("client_id")), cmp.Or(secret, form.Get("client_secret")), strings.TrimSpace(form.Get("scope"))}, nil
 }
 
 func writeTokenError(x *exchange, failure *wire.TokenError) error {
@@ -80,6 +95,7 @@ func (a *api) serverMetadata(x *exchange) error {
 		Issuer:        origin,
 		TokenEndpoint: origin + wire.PathToken,
 		AuthMethods:   []string{"client_secret_basic", "client_secret_post"},
+		Scopes:        scope.All.Names(),
 		GrantTypes:    []string{grantClientCredentials},
 	})
 }

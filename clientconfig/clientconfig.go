@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,9 +18,13 @@ import (
 
 const (
 	maxNameLength = 100
-	maxLogoBytes  = 1 << 20       // it is embedded in every PDF
+	maxLogoBytes  = 1 << 20 // it is embedded in every PDF
+	maxDays       = 365_000
 	maxNumber     = 1_000_000_000 // far above any real limit or price, and no sum of charges can overflow
 )
+
+// LogoCost is about how long Normalize takes on a large logo.
+const LogoCost = 100 * time.Millisecond
 
 // FieldError says what is wrong with one setting.
 type FieldError struct {
@@ -29,7 +34,7 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
 
-// CheckName checks the name of a new client.
+// CheckName checks the name of a client, of a brand or of a credential.
 func CheckName(name string) error {
 	if name == "" || name != strings.TrimSpace(name) {
 		return errors.New("the name must not be empty, or begin or end with a space")
@@ -44,6 +49,8 @@ func Normalize(s store.Settings) (store.Settings, error) {
 		apply("standard", &s.Standard, checkNumber),
 		apply("evidence", &s.Evidence, checkNumber),
 		apply("price", &s.Price, checkNumber),
+		apply("keep_days", &s.KeepDays, checkDays),
+		apply("erase_after_days", &s.EraseAfterDays, checkDays),
 		apply("webhook", &s.WebhookURL, checkWebhook),
 		apply("display_name", &s.DisplayName, cleanName),
 		apply("color", &s.Color, cleanColor),
@@ -70,6 +77,13 @@ func checkNumber[T int | int64](number T) (T, error) {
 		return 0, fmt.Errorf("give a number from 0 to %d", maxNumber)
 	}
 	return number, nil
+}
+
+func checkDays(days int) (int, error) {
+	if days < 0 || days > maxDays {
+		return 0, fmt.Errorf("give a number of days from 1 to %d, or 0 for none", maxDays)
+	}
+	return days, nil
 }
 
 func cleanName(name string) (string, error) {

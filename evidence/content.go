@@ -33,7 +33,7 @@ var contentShape = shape[content]{
 		if !p.isText("base64 text") {
 			return
 		}
-		decoded, mediaType, err := decodeContent(p.text)
+		decoded, mediaType, err := DecodeContent(p.text)
 		if err != nil {
 			p.addError(err.Error())
 		}
@@ -71,8 +71,8 @@ func (p *parser) writeDigest(digest Digest) {
 	p.json = append(hex.AppendEncode(append(p.json, `"sha256":"`...), digest[:]), '"')
 }
 
-// decodeContent reads base64 or a data: URI (RFC 2397).
-func decodeContent(text []byte) (decoded []byte, mediaType string, err error) {
+// DecodeContent reads base64 or a data: URI (RFC 2397).
+func DecodeContent(text []byte) (decoded []byte, mediaType string, err error) {
 	const scheme, marker = "data:", ";base64"
 	text = bytes.TrimLeft(text, " \t\r\n")
 	if len(text) < len(scheme) || !bytes.EqualFold(text[:len(scheme)], []byte(scheme)) {

@@ -20,6 +20,8 @@ type Document struct {
 	Zone      *time.Location
 	Paper     Paper
 	Output    Output
+	Brand     string // the name of one of the client's
+	Record    Record
 
 	Facts    []Fact
 	Parties  []Party
@@ -30,7 +32,7 @@ type Document struct {
 	HasData  bool // JSON holds a member "data", which is not drawn
 
 	Source      []byte // the JSON as sent, from { to }, packed with its parts if it has any: [Read] gives this document again
-	JSON        []byte // evidence.json: the values as written, with "sha256" in the place of each "content" and "part"
+	JSON        []byte // evidence.json: the values as written, without "record", and with "sha256" in the place of each "content" and "part"
 	Fingerprint Digest
 	Cost        time.Duration // an estimate of the time that drawing it takes
 }

@@ -53,6 +53,10 @@ var documentShape = asDocument((&object[Document]{noun: "a document", members: [
 		"Any JSON. It is embedded and signed, but not drawn."),
 	optional("output", outputShape, func(d *Document) *Output { return &d.Output },
 		"How the file is to be made."),
+	optional("brand", brandShape, func(d *Document) *string { return &d.Brand },
+		"The name of one of the client's brands, to head the pages in the place of the client's own."),
+	optional("record", recordShape, func(d *Document) *Record { return &d.Record },
+		"Tags, and dates for keeping and erasing. It is for the service alone, and is never in the PDF."),
 }}).shape())
 
 var outputShape = (&object[Output]{noun: "the output", members: []member[Output]{

@@ -45,6 +45,11 @@ var nameShape = parsedText(schema{MinLength: 1}, func(text string, into *string)
 	return nil
 })
 
+var brandShape = shape[string]{schema: nameShape.schema, read: func(p *parser, into *string) {
+	nameShape.read(p, into)
+	*into = strings.Clone(strings.TrimSpace(*into)) // it outlives the document
+}}
+
 // oneOf describes a word from a fixed list, in any case, its parts joined as in a member's name or by a space.
 func oneOf[T ~string](words ...T) shape[T] {
 	names := make([]string, len(words))

@@ -11,8 +11,9 @@ import (
 // the schema cannot drift from the parser.
 type shape[T any] struct {
 	// read starts at the value's first token, ends at its last, and copies the value into evidence.json.
-	read   func(p *parser, into *T)
-	schema func() *schema
+	read     func(p *parser, into *T)
+	schema   func() *schema
+	withheld bool
 }
 
 // member is one member of the object that is read into a T.
@@ -25,7 +26,8 @@ type member[T any] struct {
 // optional describes a member that may be absent or null. It is read into the field that at points to.
 func optional[T, V any](name string, s shape[V], at func(*T) *V, about string) member[T] {
 	return member[T]{name: name, shape: shape[T]{
-		read: func(p *parser, into *T) { s.read(p, at(into)) },
+		withheld: s.withheld,
+		read:     func(p *parser, into *T) { s.read(p, at(into)) },
 		schema: func() *schema {
 			described := s.schema()
 			described.Description = about
@@ -143,6 +145,9 @@ func (m *member[T]) readValue(p *parser, into *T, spelling string) {
 		p.echo()
 	} else {
 		m.read(p, into)
+	}
+	if m.withheld {
+		p.json = p.json[:start]
 	}
 	p.given = append(p.given, given{name: m.name, spelling: spelling, null: null, start: start, end: len(p.json)})
 }

@@ -1,10 +1,10 @@
 package issuer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"strings"
 	"time"
 
 	"vidimus/evidence"
@@ -47,23 +47,25 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 	}
 
 	now := c.config.Now()
-	accepted := store.Call{Key: c.key, ID: c.config.Store.NewID(now), Batch: c.Batch, Fingerprint: batch.Fingerprint}
+	accepted := store.Call{Key: c.key, ID: c.config.Store.NewID(now), Batch: c.Batch, Fingerprint: batch.Fingerprint, Items: itemsOf(batch)}
+	looks, err := c.looksOf(ctx, accepted.Items)
+	if err = cmp.Or(err, c.checkErasureDates(batch, now)); err != nil {
+		return nil, err
+	}
 	results := make([]Result, len(batch.Documents))
 	var submissions []store.Submission
 	for n, document := range batch.Documents {
-		if results[n], err = c.fromCache(ctx, document); err != nil {
+		submission := c.submissionOf(document, now)
+		if results[n], err = c.fromCache(ctx, &submission, looks[n]); err != nil {
 			return nil, databaseError(err)
 		}
 		if !results[n].Cached {
-			// The clone lets go of the body while the call waits.
-			results[n].Evidence = store.NewEvidence(c.config.Store.NewID(now), c.Client.ID, strings.Clone(document.Reference))
-			submissions = append(submissions, store.Submission{
-				ID: results[n].ID, Reference: document.Reference, Fingerprint: document.Fingerprint, Document: document.Source,
-			})
+			submission.ID = c.config.Store.NewID(now)
+			results[n].Evidence, submissions = submission.Evidence(c.Client.ID), append(submissions, submission)
 			accepted.Load.Documents++
 			accepted.Load.Bytes += int64(len(document.Source))
 		}
-		accepted.Items = append(accepted.Items, store.Item{ID: results[n].ID, Cached: results[n].Cached, Cost: document.Cost})
+		accepted.Items[n].ID, accepted.Items[n].Cached = results[n].ID, results[n].Cached
 	}
 	t := newTask(accepted, c.Client)
 	if own, _ := c.backlog.Load(); own.Bytes <= keepParsedBelow {
@@ -92,6 +94,9 @@ func (c *call) checkContent(ctx context.Context, t *task, batch *evidence.Batch)
 
 // acceptAgain runs a failed call again, under its old ids.
 func (c *call) acceptAgain(ctx context.Context, failed store.Call, results []Result) (*task, error) {
+	if _, err := c.looksOf(ctx, failed.Items); err != nil {
+		return nil, err
+	}
 	for n := range results {
 		if !results[n].Cached {
 			results[n].Status = store.Pending

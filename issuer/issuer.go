@@ -35,6 +35,7 @@ type Config struct {
 	KeyLife, CacheLife time.Duration
 	Wait               time.Duration // how long a call waits for its result
 	Caps               admission.Caps
+	ExpiryTick         time.Duration // how often to look for evidence that is due
 
 	// SoleFront says that no other front can share the store, so all unfinished calls are this one's.
 	SoleFront bool
@@ -103,6 +104,7 @@ func Start(config Config) *Issuer {
 	i.every(sweepTick, "remove expired keys and tokens", func(ctx context.Context) error {
 		return config.Store.Sweep(ctx, config.Now())
 	})
+	i.every(cmp.Or(config.ExpiryTick, sweepTick), "erase the evidence that is due", (&expiry{Issuer: i}).sweep)
 	return i
 }
 
@@ -157,6 +159,11 @@ func (i *Issuer) Ready() error {
 
 // Overloaded reports that a call with this token would be refused, without asking the store.
 func (i *Issuer) Overloaded(token string) bool { return i.tickets.Overloaded(token) }
+
+// Ticket admits a client's request that is no evidence call, but whose body takes memory and a core as theirs do.
+func (i *Issuer) Ticket(clientID, token string) (*admission.Ticket, error) {
+	return i.tickets.Take(clientID, token)
+}
 
 // Backlog is the unfinished work of all fronts.
 func (i *Issuer) Backlog() admission.Load {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -52,7 +53,7 @@ func (i *Issuer) seal(ctx context.Context, t *task, item int, queued time.Durati
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
-	job, client, err := i.loadJob(ctx, t, item)
+	job, look, err := i.loadJob(ctx, t, item)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return store.SealedPDF{}, err
 	}
@@ -70,41 +71,55 @@ func (i *Issuer) seal(ctx context.Context, t *task, item int, queued time.Durati
 	}
 
 	return store.SealedPDF{
-		ID: job.ID, PDF: result.PDF, RenderConfigHash: i.renderConfigHash(&client, result.Certificate, result.Level),
+		ID: job.ID, PDF: result.PDF, RenderConfigHash: i.renderConfigHash(t.client.Name, look, result.Certificate, result.Level),
 		Seal: store.Seal{
 			SHA256: result.SHA256[:], Size: int64(len(result.PDF)), Pages: result.Pages,
 			SignedAt: result.SignedAt.UTC().Truncate(time.Microsecond), Level: result.Level, Warnings: result.Warnings,
+			Sealer: result.Sealer, SubmittedPages: result.SubmittedPages,
 		},
 	}, nil
 }
 
-// loadJob also returns the client whose brand the job carries.
-func (i *Issuer) loadJob(ctx context.Context, t *task, item int) (job worker.Job, client store.Client, err error) {
-	client = t.client
-	var logo []byte
-	if client.LogoDigest != nil {
-		if client, logo, err = i.config.Store.ClientWithLogo(ctx, client.ID); err != nil {
-			return job, client, err
+// loadLook returns how an item is headed. A logo and its digest are read together, since either may have been replaced.
+func (i *Issuer) loadLook(ctx context.Context, t *task, item int) (look store.Look, logo []byte, err error) {
+	if name := t.call.Items[item].Brand; name != "" {
+		brand, logo, err := i.config.Store.BrandWithLogo(ctx, t.client.ID, name)
+		if errors.Is(err, store.ErrNotFound) {
+			err = fmt.Errorf("%w: its brand has been deleted", worker.ErrUnfit)
 		}
+		return brand.Look, logo, err
+	}
+	if t.client.LogoDigest == nil {
+		return t.client.Look, nil, nil
+	}
+	client, logo, err := i.config.Store.ClientWithLogo(ctx, t.client.ID)
+	return client.Look, logo, err
+}
+
+// loadJob also returns the look that the job carries.
+func (i *Issuer) loadJob(ctx context.Context, t *task, item int) (job worker.Job, look store.Look, err error) {
+	look, logo, err := i.loadLook(ctx, t, item)
+	if err != nil {
+		return job, look, err
 	}
 	job = worker.Job{
-		ID: t.call.Items[item].ID, Cost: t.call.Items[item].Cost, RequestID: t.call.RequestID, Client: client.Name,
-		Brand: pdf.Brand{Name: client.DisplayName, Logo: logo, Color: client.Color},
+		ID: t.call.Items[item].ID, Cost: t.call.Items[item].Cost, RequestID: t.call.RequestID, Client: t.client.Name,
+		Brand: pdf.Brand{Name: look.DisplayName, Logo: logo, Color: look.Color},
 	}
 	if i.config.PublicURL != "" {
 		job.VerifyURL = i.config.PublicURL + "/verify/" + job.ID
 	}
 	if t.preview != nil {
 		job.Preview, job.Source = true, t.preview
-		return job, client, nil
+		return job, look, nil
 	}
 	if t.parsed != nil {
 		job.Document, job.Source = t.parsed[item], t.parsed[item].Source
-		return job, client, nil
+		return job, look, nil
 	}
 	job.Source, err = i.config.Store.Document(ctx, job.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		err = store.ErrLeaseLost // another front has completed the call
 	}
-	return job, client, err
+	return job, look, err
 }

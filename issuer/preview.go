@@ -60,7 +60,14 @@ func (c *call) acceptPreview(ctx context.Context) (*task, error) {
 		return nil, err
 	}
 	document := batch.Documents[0]
-	t := newTask(store.Call{Items: []store.Item{{ID: pdf.PreviewID, Cost: document.Cost}}}, c.Client)
+	t := newTask(store.Call{Items: itemsOf(batch)}, c.Client)
+	if _, err := c.looksOf(ctx, t.call.Items); err != nil {
+		return nil, err
+	}
+	if err := c.checkErasureDates(batch, c.config.Now()); err != nil {
+		return nil, err
+	}
+	t.call.Items[0].ID = pdf.PreviewID
 	t.call.Load.Documents, t.call.Load.Bytes, t.preview = 1, int64(len(document.Source)), document.Source
 	return c.accept(ctx, t, make([]Result, 1), func() error { return c.checkContent(ctx, t, batch) })
 }

@@ -11,11 +11,13 @@ import (
 type Store interface {
 	callStore
 	leaseStore
+	sweepStore
 	NewID(now time.Time) string
 	Evidence(ctx context.Context, clientID, id string) (store.Evidence, error)
 	Cached(ctx context.Context, clientID string, fingerprint [32]byte) (store.CacheEntry, error)
 	ClientWithLogo(ctx context.Context, id string) (store.Client, []byte, error)
-	Sweep(ctx context.Context, now time.Time) error
+	Brand(ctx context.Context, clientID, name string) (store.Brand, error)
+	BrandWithLogo(ctx context.Context, clientID, name string) (store.Brand, []byte, error)
 	Writable() error
 }
 
@@ -35,4 +37,10 @@ type leaseStore interface {
 	Backlog(ctx context.Context) ([]store.Unfinished, error)
 	TakeOver(ctx context.Context, from store.Unfinished, frontID, lease string) (store.Call, error)
 	Quarantine(ctx context.Context, call *store.Call) error
+}
+
+type sweepStore interface {
+	Sweep(ctx context.Context, now time.Time) error
+	BeginSweep(ctx context.Context, now time.Time) (pausedUntil time.Time, err error)
+	Expire(ctx context.Context, now time.Time, report func(store.Expired)) error
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"vidimus/admission"
@@ -102,7 +101,12 @@ func isPermanent(err error) bool {
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
 func (i *Issuer) settle(t *task, write func(context.Context, store.Settlement) error) error {
 	t.parsed = nil
-	sealed := slices.DeleteFunc(slices.Clone(t.sealed), func(s store.SealedPDF) bool { return s.ID == "" })
+	var sealed []*store.SealedPDF
+	for n := range t.sealed {
+		if t.sealed[n].ID != "" {
+			sealed = append(sealed, &t.sealed[n])
+		}
+	}
 	return i.retry(t, func() error {
 		now := i.config.Now()
 		// A key's life starts anew. Otherwise a slow call could use it up, and its caller's next resend would be charged again.

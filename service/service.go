@@ -41,6 +41,7 @@ type Config struct {
 	Runner worker.Runner
 
 	KeyLife, CacheLife, Wait time.Duration
+	ExpiryTick               time.Duration
 	Caps                     admission.Caps
 	Now                      func() time.Time
 	Log                      *slog.Logger
@@ -94,7 +95,7 @@ func (s *Service) start(ctx context.Context) error {
 		Store: s.Store, Runner: s.roots, Counters: backend.counters,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
-		SoleFront: config.Database == "", InProcess: config.Runner != nil,
+		ExpiryTick: config.ExpiryTick, SoleFront: config.Database == "", InProcess: config.Runner != nil,
 	})
 	s.onStop(func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), backlogDrain)

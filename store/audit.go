@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // Audit is the outcome of checking the whole record.
@@ -17,7 +18,9 @@ type Audit struct {
 }
 
 // A rule's query names the rows that break it. It may use the objects that are kept.
-var auditRules = []struct{ finding, query string }{
+type auditRule struct{ finding, query string }
+
+var auditRules = []auditRule{
 	{"evidence %s: it is completed, but has no PDF", `
 		SELECT e.id FROM evidence e LEFT JOIN pdfs p ON p.evidence_id = e.id WHERE e.status = 'completed' AND p.content IS NULL
 		EXCEPT SELECT evidence_id FROM kept WHERE role = 'pdf'`},
@@ -44,11 +47,17 @@ var auditRules = []struct{ finding, query string }{
 		) entries GROUP BY client_id, day HAVING SUM(documents) <> 0 OR SUM(cached) <> 0 OR SUM(charged) <> 0`},
 }
 
-// Audit checks every stored PDF against its digest and every charge against its evidence, while a service may be writing.
+// Audit checks every stored PDF against its digest, every charge against its evidence and every ledger's chain,
+// while a service may be writing.
 func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err error) {
-	withObjects, err := s.hasObjects(ctx)
+	format, err := s.format(ctx)
 	if err != nil {
 		return audit, err
+	}
+	withObjects, rules := format >= formatWithObjects, auditRules
+	if format >= formatWithLedger {
+		rules = append(slices.Clip(rules), auditRule{"evidence %s: it was issued, but is in no ledger",
+			`SELECT id FROM evidence WHERE sha256 IS NOT NULL AND number <= 0`})
 	}
 	kept := `WITH kept AS (SELECT evidence_id, role FROM objects WHERE state = 'kept')`
 	if !withObjects {
@@ -60,13 +69,18 @@ func (s *Store) Audit(ctx context.Context, progress Progress) (audit Audit, err 
 		if clients, err := queryValue[int64](ctx, db, `SELECT COUNT(*) FROM clients`); err != nil || clients == 0 {
 			return cmp.Or(err, fmt.Errorf("%w in this database, only its empty tables", ErrNoInstallation))
 		}
-		for _, rule := range auditRules {
+		for _, rule := range rules {
 			subjects, err := queryAll(ctx, db, scanValue[string], kept+rule.query)
 			if err != nil {
 				return err
 			}
 			for _, subject := range subjects {
 				audit.Findings = append(audit.Findings, fmt.Sprintf(rule.finding, subject))
+			}
+		}
+		if format >= formatWithLedger {
+			if err := audit.checkLedgers(ctx, db); err != nil {
+				return err
 			}
 		}
 		return queryOne(ctx, db, func(row *sql.Rows) error { return row.Scan(&total, &audit.Charges) },

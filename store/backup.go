@@ -2,7 +2,9 @@ package store
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
@@ -81,12 +83,23 @@ func (s *Store) fetchPDFs(ctx context.Context, path string, progress Progress) (
 			return keepInPieces(ctx, tx, newObject(evidence.ID, evidence.ClientID, rolePDF, evidence.Size, time.Now()), content)
 		})
 		if errors.Is(err, ErrErased) { // since the database was copied
-			return transact(ctx, pool, func(tx session) error { return recordErasure(ctx, tx, evidence.ID) })
+			return s.eraseInCopy(ctx, pool, evidence.ID)
 		}
 		return err
 	}, func() {
 		done++
 		progress(done, total)
+	})
+}
+
+// eraseInCopy repeats an erasure that the service has made. Any hold that the copy knows was released before that.
+func (s *Store) eraseInCopy(ctx context.Context, pool *sql.DB, id string) error {
+	erased, err := s.EvidenceByID(ctx, id)
+	if err != nil {
+		return err
+	}
+	return transact(ctx, pool, func(tx session) error {
+		return cmp.Or(setHeld(ctx, tx, id, false), recordErasure(ctx, tx, id, erasureClock{now: erased.ErasedAt, trusted: erased.ErasedAt}))
 	})
 }
 

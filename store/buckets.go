@@ -46,7 +46,7 @@ func (s *Store) UseBucket(ctx context.Context, bucket Bucket) error {
 const selectBucket = `SELECT COALESCE(MAX(bucket_id), '') FROM installation`
 
 func (s *Store) recordedBucket(ctx context.Context) (string, error) {
-	if withObjects, err := s.hasObjects(ctx); err != nil || !withObjects {
+	if format, err := s.format(ctx); err != nil || format < formatWithObjects {
 		return "", err
 	}
 	return queryValue[string](ctx, s.db.reader(), selectBucket)

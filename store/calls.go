@@ -47,6 +47,7 @@ type Item struct {
 	ID     string        `json:"id"`
 	Cached bool          `json:"cached,omitzero"`
 	Cost   time.Duration `json:"cost,omitzero"` // the estimate for drawing it
+	Brand  string        `json:"brand,omitzero"`
 }
 
 var itemsFormat = jsonv1.FormatDurationAsNano(true)
@@ -56,7 +57,13 @@ type Submission struct {
 	ID, Reference string
 	Fingerprint   [32]byte
 	Document      []byte
+	Labels
+	Retention
 }
+
+// Cacheable reports whether the document may be served from the cache, and enter it. A reference says that two
+// documents are of one matter, and evidence with dates of its own cannot stand for another's.
+func (s *Submission) Cacheable() bool { return s.Reference != "" && s.IsZero() }
 
 // Charge is what the call costs once it is completed.
 func (c *Call) Charge() int64 { return c.Price * int64(len(c.Items)) }
@@ -136,21 +143,31 @@ func (s *Store) Accept(ctx context.Context, call *Call, submissions []Submission
 }
 
 func insertSubmission(ctx context.Context, tx session, clientID string, submission *Submission) error {
-	// Without a reference there is no fingerprint either, which keeps the document out of the cache.
 	var reference, referenceDigest, fingerprint []byte
 	if submission.Reference != "" {
-		reference, fingerprint = []byte(submission.Reference), submission.Fingerprint[:]
+		reference = []byte(submission.Reference)
 		referenceDigest = digest(reference)
 	}
-	_, err := tx.exec(ctx, `
-		INSERT INTO evidence (id, client_id, status, reference_digest, fingerprint) VALUES ($1, $2, 'pending', $3, $4)`,
-		submission.ID, clientID, referenceDigest, fingerprint)
+	if submission.Cacheable() {
+		fingerprint = submission.Fingerprint[:]
+	}
+	labels, err := submission.encode()
 	if err != nil {
 		return err
 	}
-	_, err = tx.exec(ctx, `INSERT INTO submissions (evidence_id, reference, document) VALUES ($1, $2, $3)`,
-		submission.ID, reference, submission.Document)
-	return err
+	_, err = tx.exec(ctx, `
+		INSERT INTO evidence (id, client_id, status, reference_digest, fingerprint, keep_until, erase_after, due_at)
+		VALUES ($1, $2, 'pending', $3, $4, $5, $6, $7)`,
+		submission.ID, clientID, referenceDigest, fingerprint, micros(submission.KeepUntil), micros(submission.EraseAfter), submission.dueAt())
+	if err != nil {
+		return err
+	}
+	_, err = tx.exec(ctx, `INSERT INTO submissions (evidence_id, reference, document, labels) VALUES ($1, $2, $3, $4)`,
+		submission.ID, reference, submission.Document, labels)
+	if err != nil {
+		return err
+	}
+	return submission.forEachTag(ctx, tx, insertTag, clientID, submission.ID)
 }
 
 // Reopen accepts a failed call again under its old ids, with the lease, price and expiry now in call.

@@ -82,7 +82,7 @@ func TestAFailedCallWithAnErasedDocumentStaysFailed(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		call := f.accept("key", noon, "a", "b")
 		require.NoError(t, f.Fail(t.Context(), Settlement{Call: call, At: noon}))
-		require.NoError(t, f.Erase(t.Context(), f.client.ID, call.Items[1].ID))
+		require.NoError(t, f.erase(call.Items[1].ID))
 		require.ErrorIs(t, f.Reopen(t.Context(), call), ErrErased)
 		assert.Equal(t, Failed, f.evidence(call.Items[0].ID).Status)
 	})

@@ -11,16 +11,16 @@ import (
 func TestATokenLivesAnHourAndSeesNewSettings(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx := t.Context()
-		token, err := f.IssueToken(ctx, f.client.ID, f.secret, noon)
+		token, err := f.token(f.secret, noon)
 		require.NoError(t, err)
 		changed, err := f.SetClient(ctx, "shop", Settings{Evidence: new(5), Logo: new([]byte("logo"))})
 		require.NoError(t, err)
 		assert.Equal(t, []int{DefaultStandard, 5}, []int{changed.Standard, changed.Evidence})
 
-		client, err := f.ClientByToken(ctx, token, noon.Add(time.Hour-time.Second))
+		client, _, err := f.ClientByToken(ctx, token, noon.Add(time.Hour-time.Second))
 		require.NoError(t, err)
 		assert.Equal(t, changed, client)
-		_, err = f.ClientByToken(ctx, token, noon.Add(time.Hour))
+		_, _, err = f.ClientByToken(ctx, token, noon.Add(time.Hour))
 		require.ErrorIs(t, err, ErrNotFound)
 
 		changed, err = f.SetClient(ctx, "shop", Settings{Logo: new([]byte{})})
@@ -32,27 +32,27 @@ func TestATokenLivesAnHourAndSeesNewSettings(t *testing.T) {
 func TestRotatingAndDisablingEndTokensForGood(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx := t.Context()
-		before, err := f.IssueToken(ctx, f.client.ID, f.secret, noon)
+		before, err := f.token(f.secret, noon)
 		require.NoError(t, err)
 		_, secret, err := f.RotateSecret(ctx, "shop")
 		require.NoError(t, err)
-		_, err = f.ClientByToken(ctx, before, noon)
+		_, _, err = f.ClientByToken(ctx, before, noon)
 		require.ErrorIs(t, err, ErrNotFound)
-		_, err = f.IssueToken(ctx, f.client.ID, f.secret, noon)
+		_, err = f.token(f.secret, noon)
 		require.ErrorIs(t, err, ErrNotFound)
 
-		after, err := f.IssueToken(ctx, f.client.ID, secret, noon)
+		after, err := f.token(secret, noon)
 		require.NoError(t, err)
 		_, err = f.SetClient(ctx, "shop", Settings{Disabled: new(true)})
 		require.NoError(t, err)
-		_, err = f.IssueToken(ctx, f.client.ID, secret, noon)
+		_, err = f.token(secret, noon)
 		require.ErrorIs(t, err, ErrNotFound)
 
 		_, err = f.SetClient(ctx, "shop", Settings{Disabled: new(false)})
 		require.NoError(t, err)
-		_, err = f.ClientByToken(ctx, after, noon)
+		_, _, err = f.ClientByToken(ctx, after, noon)
 		require.ErrorIs(t, err, ErrNotFound)
-		_, err = f.IssueToken(ctx, f.client.ID, secret, noon)
+		_, err = f.token(secret, noon)
 		require.NoError(t, err)
 	})
 }
@@ -66,7 +66,7 @@ func TestUnknownAndRepeatedNames(t *testing.T) {
 		require.ErrorIs(t, err, ErrNotFound)
 		_, _, err = f.RotateSecret(ctx, "nobody")
 		require.ErrorIs(t, err, ErrNotFound)
-		_, err = f.IssueToken(ctx, "\x00\xff", "", noon)
+		_, err = f.GrantBySecret(ctx, "\x00\xff", "")
 		require.ErrorIs(t, err, ErrNotFound)
 	})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json/v2"
-	"slices"
 	"time"
 )
 
@@ -21,8 +20,8 @@ type SealedPDF struct {
 // Settlement ends a pending call, and keeps its key at least until Call.ExpiresAt.
 type Settlement struct {
 	Call   *Call
-	Sealed []SealedPDF // one for each item that is not cached; none for a failure
-	Notify bool        // the client has a webhook
+	Sealed []*SealedPDF // one for each item that is not cached; none for a failure
+	Notify bool         // the client has a webhook
 	At     time.Time
 
 	TooLarge *TooLarge // for a failure that no further attempt could fix
@@ -37,12 +36,13 @@ type TooLarge struct {
 func (t *TooLarge) Error() string { return t.Cause }
 
 // Commit is the second commit point. Before it a crash leaves a pending call, which is rendered again;
-// after it the PDFs, the results, the charge and the webhooks all exist. Only the current lease gets through, once.
+// after it the PDFs, the results, their entries in the ledger, the charge and the webhooks all exist. Only the current
+// lease gets through, once. It fills in each seal's Number and Chain.
 func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
 	call := settlement.Call
-	pdfs, rows := s.newPayload(committing, call.Key.ClientID, settlement.At), slices.Clone(settlement.Sealed)
-	for i := range rows {
-		rows[i].PDF = pdfs.add(rows[i].ID, rolePDF, rows[i].PDF)
+	pdfs, contents := s.newPayload(committing, call.Key.ClientID, settlement.At), make([][]byte, len(settlement.Sealed))
+	for i, sealed := range settlement.Sealed {
+		contents[i] = pdfs.add(sealed.ID, rolePDF, sealed.PDF)
 	}
 	var doomed []string // evidence whose document is an object
 	holdLease := func(tx session) error { return updateLeased(ctx, tx, call, `lease = $3`) }
@@ -50,21 +50,24 @@ func (s *Store) Commit(ctx context.Context, settlement Settlement) error {
 		if err := s.settle(ctx, tx, settlement, Completed, Completed); err != nil {
 			return err
 		}
-		for i := range rows {
-			if err := storeSealed(ctx, tx, &rows[i], call.Price, settlement.At); err != nil {
+		for i, sealed := range settlement.Sealed {
+			if err := storePDF(ctx, tx, sealed, contents[i]); err != nil {
 				return err
 			}
 			// The PDF embeds the document, so the copy kept for a takeover can go.
-			if wasObject, err := dropDocument(ctx, tx, rows[i].ID); err != nil {
+			if wasObject, err := dropDocument(ctx, tx, sealed.ID); err != nil {
 				return err
 			} else if wasObject {
-				doomed = append(doomed, rows[i].ID)
+				doomed = append(doomed, sealed.ID)
 			}
 		}
 		if err := pdfs.keep(ctx, tx); err != nil {
 			return err
 		}
-		return charge(ctx, tx, call, settlement.At)
+		if err := charge(ctx, tx, call, settlement.At); err != nil {
+			return err
+		}
+		return complete(ctx, tx, settlement)
 	})
 	if err == nil {
 		_ = eachAtOnce(doomed, func(id string) error { return s.purge(ctx, id) }) // or the sweep does it
@@ -100,10 +103,13 @@ func (s *Store) failUnfit(ctx context.Context, settlement Settlement) error {
 			if n == settlement.TooLarge.Position {
 				cause = settlement.TooLarge.Cause
 			}
-			if _, err := tx.exec(ctx, `UPDATE evidence SET status = 'failed', does_not_fit = 1, cause = $2 WHERE id = $1`, item.ID, cause); err != nil {
+			// Its dates were for a PDF that will never be.
+			_, err := tx.exec(ctx, `UPDATE evidence SET status = 'failed', does_not_fit = 1, cause = $2, keep_until = 0, erase_after = 0, due_at = 0
+				WHERE id = $1`, item.ID, cause)
+			if err != nil {
 				return err
 			}
-			if err := removeFacts(ctx, tx, item.ID); err != nil {
+			if err := abandon(ctx, tx, item.ID, settlement.At); err != nil {
 				return err
 			}
 		}
@@ -136,22 +142,38 @@ func dropDocument(ctx context.Context, tx session, id string) (wasObject bool, e
 	return true, err
 }
 
-func storeSealed(ctx context.Context, tx session, sealed *SealedPDF, price int64, at time.Time) (err error) {
+func storePDF(ctx context.Context, tx session, sealed *SealedPDF, content []byte) (err error) {
 	var warnings []byte
 	if len(sealed.Warnings) > 0 {
 		if warnings, err = json.Marshal(sealed.Warnings); err != nil {
 			return err
 		}
 	}
-	_, err = tx.exec(ctx, `
-		UPDATE evidence SET status = 'completed', edition = $2, completed_at = $3, price = $4, sha256 = $5, size = $6,
-			pages = $7, signed_at = $8, level = $9
-		WHERE id = $1`,
-		sealed.ID, sealed.RenderConfigHash, at.UnixMicro(), price, sealed.SHA256, sealed.Size,
-		sealed.Pages, sealed.SignedAt.UnixMicro(), sealed.Level)
+	_, err = tx.exec(ctx, `INSERT INTO pdfs (evidence_id, warnings, content) VALUES ($1, $2, $3)`, sealed.ID, warnings, content)
+	return err
+}
+
+// complete enters the evidence in the ledger. It comes last in its transaction, since the client's other commits wait.
+func complete(ctx context.Context, tx session, settlement Settlement) error {
+	if len(settlement.Sealed) == 0 {
+		return nil
+	}
+	call := settlement.Call
+	head, err := lockLedger(ctx, tx, call.Key.ClientID, settlement.At)
 	if err != nil {
 		return err
 	}
-	_, err = tx.exec(ctx, `INSERT INTO pdfs (evidence_id, warnings, content) VALUES ($1, $2, $3)`, sealed.ID, warnings, sealed.PDF)
-	return err
+	for _, sealed := range settlement.Sealed {
+		head.enter(sealed.ID, &sealed.Seal)
+		_, err = tx.exec(ctx, `
+			UPDATE evidence SET status = 'completed', edition = $2, completed_at = $3, price = $4, sha256 = $5, size = $6,
+				pages = $7, signed_at = $8, level = $9, sealer = $10, submitted_pages = $11, number = $12, chain = $13, committed_at = $14
+			WHERE id = $1`,
+			sealed.ID, sealed.RenderConfigHash, settlement.At.UnixMicro(), call.Price, sealed.SHA256, sealed.Size,
+			sealed.Pages, sealed.SignedAt.UnixMicro(), sealed.Level, sealed.Sealer, sealed.SubmittedPages, sealed.Number, sealed.Chain[:], head.at)
+		if err != nil {
+			return err
+		}
+	}
+	return head.save(ctx, tx, call.Key.ClientID)
 }

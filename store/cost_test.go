@@ -18,7 +18,7 @@ func BenchmarkCall(b *testing.B) {
 	for _, load := range []struct{ callers, clients int }{{1, 1}, {16, 1}, {256, 16}} {
 		b.Run(fmt.Sprintf("callers=%d/clients=%d", load.callers, load.clients), func(b *testing.B) {
 			f, ctx := newFixture(b, ""), b.Context()
-			token, err := f.IssueToken(ctx, f.client.ID, f.secret, noon)
+			token, err := f.token(f.secret, noon)
 			require.NoError(b, err)
 			document, pdf := make([]byte, 10<<10), make([]byte, 40<<10)
 			var left atomic.Int64
@@ -32,7 +32,7 @@ func BenchmarkCall(b *testing.B) {
 					for left.Add(-1) >= 0 {
 						call, submissions := f.draft(rand.Text(), noon, rand.Text())
 						submissions[0].Document = document
-						_, err := f.ClientByToken(ctx, token, noon)
+						_, _, err := f.ClientByToken(ctx, token, noon)
 						assert.NoError(b, err)
 						_, err = f.CallByKey(ctx, call.Key, noon)
 						assert.ErrorIs(b, err, ErrNotFound)
@@ -40,7 +40,7 @@ func BenchmarkCall(b *testing.B) {
 						assert.ErrorIs(b, err, ErrNotFound)
 						assert.NoError(b, f.Accept(ctx, call, submissions, noon))
 						done := SealedPDF{ID: submissions[0].ID, PDF: pdf, Seal: Seal{SHA256: digest(call.ID), SignedAt: noon}}
-						assert.NoError(b, f.Commit(ctx, Settlement{Call: call, Sealed: []SealedPDF{done}, At: noon}))
+						assert.NoError(b, f.Commit(ctx, Settlement{Call: call, Sealed: []*SealedPDF{&done}, At: noon}))
 					}
 				})
 			}

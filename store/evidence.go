@@ -1,11 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json/v2"
 	"errors"
 	"time"
+
+	"vidimus/ledger"
 )
 
 // Status is where a call or a piece of evidence stands.
@@ -20,12 +23,11 @@ const (
 	Unfit     Status = "unfit"
 )
 
-var (
-	// ErrPending means that the evidence is still being made.
-	ErrPending = errors.New("the evidence is still pending")
-	// ErrErased means that the evidence has been erased.
-	ErrErased = errors.New("the evidence has been erased")
-)
+// ErrPending means that the evidence is still being made.
+const ErrPending = conflict("the evidence is still pending")
+
+// ErrErased means that the evidence has been erased.
+var ErrErased = errors.New("the evidence has been erased")
 
 // Evidence is one document's result.
 type Evidence struct {
@@ -33,15 +35,23 @@ type Evidence struct {
 	Status                  Status
 	CreatedAt               time.Time // of acceptance
 	Seal                              // zero until completed
+	Labels
+	Retention
+
+	Held       bool
+	HoldReason string
+	ErasedAt   time.Time // zero for what an earlier format erased
 
 	DoesNotFit bool   // it failed since its PDF, or another of its call, was too large
 	Cause      string // what was too large, if it was its own PDF
 }
 
-// NewEvidence returns evidence as it stands at acceptance.
-func NewEvidence(id, clientID, reference string) Evidence {
-	created, _ := idTime(id)
-	return Evidence{ID: id, ClientID: clientID, Reference: reference, Status: Pending, CreatedAt: created}
+// Evidence returns the submission's evidence as it stands at acceptance.
+func (s *Submission) Evidence(clientID string) Evidence {
+	created, _ := idTime(s.ID)
+	return Evidence{
+		ID: s.ID, ClientID: clientID, Reference: s.Reference, Status: Pending, CreatedAt: created, Labels: s.Labels, Retention: s.Retention,
+	}
 }
 
 // Seal describes a PDF. Erasure keeps all of it but the warnings.
@@ -52,21 +62,29 @@ type Seal struct {
 	SignedAt time.Time
 	Level    string
 	Warnings []string
+
+	Sealer         string // the subject of the certificate; empty, with SubmittedPages, from an earlier format
+	SubmittedPages string // those that came from submitted PDFs, such as "1-3, 7"
+
+	Number int64 // in the client's ledger
+	Chain  ledger.Chain
 }
 
 const selectEvidence = `
 	SELECT e.id, e.client_id, s.reference, e.status, e.sha256, e.size, e.pages, e.signed_at, e.level, p.warnings,
-		e.does_not_fit, e.cause
+		e.does_not_fit, e.cause, s.labels, e.keep_until, e.erase_after, e.erased_at, e.sealer, e.submitted_pages, e.number, e.chain,
+		e.held, CASE WHEN e.held = 1 THEN (SELECT reason FROM hold_reasons WHERE evidence_id = e.id AND reason IS NOT NULL) END
 	FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id LEFT JOIN pdfs p ON p.evidence_id = e.id `
 
 func (e *Evidence) scan(row *sql.Rows) error {
-	var reference, warnings []byte
+	var reference, warnings, labels, holdReason []byte
 	err := row.Scan(&e.ID, &e.ClientID, &reference, &e.Status, &e.SHA256, &e.Size, &e.Pages, (*moment)(&e.SignedAt), &e.Level, &warnings,
-		&e.DoesNotFit, &e.Cause)
-	if err != nil {
+		&e.DoesNotFit, &e.Cause, &labels, (*moment)(&e.KeepUntil), (*moment)(&e.EraseAfter), (*moment)(&e.ErasedAt), &e.Sealer, &e.SubmittedPages,
+		&e.Number, (*storedChain)(&e.Chain), &e.Held, &holdReason)
+	if err := cmp.Or(err, e.decode(labels)); err != nil {
 		return err
 	}
-	e.Reference = string(reference)
+	e.Reference, e.HoldReason = string(reference), string(holdReason)
 	e.CreatedAt, _ = idTime(e.ID)
 	if len(warnings) == 0 {
 		return nil

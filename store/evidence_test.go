@@ -68,12 +68,12 @@ func TestErasureKeepsTheDigestAndTheCharge(t *testing.T) {
 		ctx := t.Context()
 		id, pending := f.issue("key", noon, "a").Items[0].ID, f.accept("pending", noon, "b").Items[0].ID
 		want := f.evidence(id)
-		require.ErrorIs(t, f.Erase(ctx, f.client.ID, pending), ErrPending)
-		require.ErrorIs(t, f.Erase(ctx, "another client", id), ErrNotFound)
-		require.NoError(t, f.Erase(ctx, f.client.ID, id))
-		require.NoError(t, f.Erase(ctx, f.client.ID, id))
+		require.ErrorIs(t, f.erase(pending), ErrPending)
+		require.ErrorIs(t, f.Erase(ctx, "another client", id, noon, func() {}), ErrNotFound)
+		require.NoError(t, f.erase(id))
+		require.NoError(t, f.erase(id))
 
-		want.Status, want.Reference, want.Warnings = Erased, "", nil
+		want.Status, want.Reference, want.Warnings, want.ErasedAt = Erased, "", nil, noon
 		found, err := f.EvidenceByDigest(ctx, want.SHA256)
 		require.NoError(t, err)
 		assert.Equal(t, want, found)
@@ -103,7 +103,7 @@ func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 		}
 		for _, n := range slices.Sorted(slices.Values(round)) {
 			pdf := sealed(calls[n].Items[0].ID, fact(n, 3000), noon)
-			require.NoError(t, f.Commit(ctx, Settlement{Call: calls[n], Sealed: []SealedPDF{pdf}, At: noon, Notify: true}))
+			require.NoError(t, f.Commit(ctx, Settlement{Call: calls[n], Sealed: []*SealedPDF{pdf}, At: noon, Notify: true}))
 		}
 	}
 	kept := map[string]bool{}
@@ -111,7 +111,7 @@ func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 		if n%4 == 0 {
 			kept[string(fact(n, 1))] = true
 		} else {
-			require.NoError(t, f.Erase(ctx, f.client.ID, calls[n].Items[0].ID))
+			require.NoError(t, f.erase(calls[n].Items[0].ID))
 		}
 	}
 
@@ -138,8 +138,8 @@ func TestErasuresThatShareAScrubAreEachGoneWhenAnswered(t *testing.T) {
 		erasers.Go(func() {
 			id := submissions[0].ID
 			assert.NoError(t, f.Accept(t.Context(), call, submissions, noon))
-			assert.NoError(t, f.Commit(t.Context(), Settlement{Call: call, Sealed: []SealedPDF{sealed(id, fact, noon)}, At: noon}))
-			assert.NoError(t, f.Erase(t.Context(), f.client.ID, id))
+			assert.NoError(t, f.Commit(t.Context(), Settlement{Call: call, Sealed: []*SealedPDF{sealed(id, fact, noon)}, At: noon}))
+			assert.NoError(t, f.erase(id))
 			for _, name := range []string{FileName, FileName + "-wal"} {
 				content, err := os.ReadFile(filepath.Join(f.dir, name))
 				assert.NoError(t, err)
@@ -165,7 +165,7 @@ func TestAnErasureCountsAsItsClientsWriteOfItsPDF(t *testing.T) {
 	id := f.issue("key", noon, "order").Items[0].ID
 	recorder := &writeRecorder{database: f.db}
 	f.db = recorder
-	require.NoError(t, f.Erase(t.Context(), f.client.ID, id))
+	require.NoError(t, f.erase(id))
 	assert.Equal(t, clientWrite{flow: flow{erasing, f.client.ID}, bytes: f.evidence(id).Size}, recorder.last)
 }
 
@@ -174,5 +174,5 @@ func TestIDsRiseAndTellTheirTime(t *testing.T) {
 	first, second := s.NewID(noon), s.NewID(noon.Add(-time.Millisecond))
 	assert.Less(t, first, second)
 	assert.NotEqual(t, first[14:], second[14:])
-	assert.Equal(t, noon, NewEvidence(first, "", "").CreatedAt)
+	assert.Equal(t, noon, (&Submission{ID: first}).Evidence("").CreatedAt)
 }

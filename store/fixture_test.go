@@ -81,8 +81,8 @@ func settlement(call *Call, at time.Time) Settlement {
 	return s
 }
 
-func sealed(id string, pdf []byte, at time.Time) SealedPDF {
-	return SealedPDF{ID: id, PDF: pdf, RenderConfigHash: []byte("edition"), Seal: Seal{
+func sealed(id string, pdf []byte, at time.Time) *SealedPDF {
+	return &SealedPDF{ID: id, PDF: pdf, RenderConfigHash: []byte("edition"), Seal: Seal{
 		SHA256: digest(pdf), Size: int64(len(pdf)), Pages: 1, SignedAt: at, Level: "B-B", Warnings: []string{"a warning"},
 	}}
 }
@@ -91,6 +91,21 @@ func (f *fixture) issue(key string, at time.Time, references ...string) *Call {
 	call := f.accept(key, at, references...)
 	require.NoError(f.t, f.Commit(f.t.Context(), settlement(call, at)))
 	return call
+}
+
+func (f *fixture) erase(id string) error { return f.eraseAt(id, noon) }
+
+func (f *fixture) eraseAt(id string, at time.Time) error {
+	return f.Erase(f.t.Context(), f.client.ID, id, at, func() {})
+}
+
+// token gets one for the client's own credential.
+func (f *fixture) token(secret string, at time.Time) (string, error) {
+	grant, err := f.GrantBySecret(f.t.Context(), f.client.ID, secret)
+	if err != nil {
+		return "", err
+	}
+	return f.IssueToken(f.t.Context(), grant, at)
 }
 
 func (f *fixture) total() Tally {

@@ -91,7 +91,7 @@ var growthOperations = []struct {
 		_, unbound := g.CallByKey(ctx, call.Key, now)
 		_, uncached := g.Cached(ctx, g.client.ID, submissions[0].Fingerprint)
 		require.Equal(g.t, []error{ErrNotFound, ErrNotFound}, []error{unbound, uncached})
-		done := Settlement{Call: call, At: now, Sealed: []SealedPDF{sealed(submissions[0].ID, append(make([]byte, 70<<10), call.ID...), now)}}
+		done := Settlement{Call: call, At: now, Sealed: []*SealedPDF{sealed(submissions[0].ID, append(make([]byte, 70<<10), call.ID...), now)}}
 		return errors.Join(g.Accept(ctx, call, submissions, now), g.Commit(ctx, done))
 	}},
 }

@@ -58,11 +58,11 @@ func TestAuditFindsOneFlippedByte(t *testing.T) {
 func TestTransferMovesEverythingOnceOnly(t *testing.T) {
 	t.Parallel()
 	from, ctx := newFixture(t, ""), t.Context()
-	token, err := from.IssueToken(ctx, from.client.ID, from.secret, noon)
+	token, err := from.token(from.secret, noon)
 	require.NoError(t, err)
 	done := from.issue("done", noon, "a", "")
 	from.accept("pending", noon, "b")
-	require.NoError(t, from.Erase(ctx, from.client.ID, done.Items[0].ID))
+	require.NoError(t, from.erase(done.Items[0].ID))
 	require.NoError(t, from.AddRoot(ctx, []byte("root")))
 
 	to := &fixture{t: t, url: testenv.Database(t), client: from.client}
@@ -71,7 +71,10 @@ func TestTransferMovesEverythingOnceOnly(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, read := range []func(*Store) (any, error){
-		func(s *Store) (any, error) { return s.ClientByToken(ctx, token, noon) },
+		func(s *Store) (any, error) {
+			client, grant, err := s.ClientByToken(ctx, token, noon)
+			return []any{client, grant}, err
+		},
 		func(s *Store) (any, error) { return s.CallByKey(ctx, done.Key, noon) },
 		func(s *Store) (any, error) { return s.List(ctx, Query{ClientID: from.client.ID, Limit: 10}) },
 		func(s *Store) (any, error) { return s.PDF(ctx, done.Items[1].ID) },

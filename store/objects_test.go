@@ -104,7 +104,7 @@ func TestFilesOfEverySizeComeBackWholeAndByRange(t *testing.T) {
 				require.True(t, bytes.HasPrefix(content[from:], part))
 			}
 			require.Empty(t, f.findings())
-			require.NoError(t, f.Erase(ctx, f.client.ID, id))
+			require.NoError(t, f.erase(id))
 			assert.Zero(t, f.count("objects")+f.count("pieces"))
 		}
 	})
@@ -175,9 +175,9 @@ func TestEachWriteOfALargeCallMayFail(t *testing.T) {
 						require.True(t, err == nil || errors.Is(err, ErrKeyTaken) || errors.Is(err, ErrLeaseLost), err)
 					}
 				}
-				if _ = f.Erase(ctx, f.client.ID, id); f.evidence(id).Status != Erased {
+				if _ = f.erase(id); f.evidence(id).Status != Erased {
 					f.db = db
-					require.NoError(t, f.Erase(ctx, f.client.ID, id))
+					require.NoError(t, f.erase(id))
 				}
 				f.db = db
 				require.NoError(t, f.Sweep(ctx, noon))
@@ -224,14 +224,14 @@ func TestADamagedOrErasedFileNeverReadsToItsEnd(t *testing.T) {
 			require.ErrorIs(t, err, want)
 			assert.Less(t, len(pdf), len(content))
 			assert.Len(t, f.findings(), 1)
-			require.NoError(t, f.Erase(ctx, f.client.ID, id))
+			require.NoError(t, f.erase(id))
 		}
 
 		id := f.issuePDF("erased", content)
 		file := f.OpenPDF(ctx, new(f.evidence(id)))
 		_, err := file.Read(make([]byte, 10))
 		require.NoError(t, err)
-		require.NoError(t, f.Erase(ctx, f.client.ID, id))
+		require.NoError(t, f.erase(id))
 		_, err = io.ReadAll(file)
 		require.ErrorIs(t, err, ErrErased)
 	})
@@ -252,7 +252,7 @@ func TestErasureLeavesNothingOfPiecesInTheFiles(t *testing.T) {
 			if n%4 == 0 {
 				kept[fmt.Sprintf("<fact %03d>", n)] = true
 			} else {
-				require.NoError(t, f.Erase(t.Context(), f.client.ID, ids[n]))
+				require.NoError(t, f.erase(ids[n]))
 			}
 		}
 	}
@@ -267,17 +267,15 @@ func TestErasureLeavesNothingOfPiecesInTheFiles(t *testing.T) {
 func TestPDFsThatFormatOneStoredWholeDownloadAndErase(t *testing.T) {
 	t.Parallel()
 	for _, url := range []string{"", testenv.Database(t)} {
-		f, ctx := formatOne(t, url), t.Context()
+		f, ctx := earlier(t, 1, url), t.Context()
 		pdfs := map[string][]byte{}
-		for _, size := range []int{maxInlineBytes, maxInlineBytes + 1} {
-			pdf := append(noise(size-7), "<whole>"...)
-			id := f.issuePDF(fmt.Sprint(size), []byte("to be replaced"))
-			_, err := f.writeOne(ctx, `UPDATE pdfs SET content = $2 WHERE evidence_id = $1`, id, pdf)
-			require.NoError(t, err)
-			_, err = f.writeOne(ctx, `UPDATE evidence SET size = $2, sha256 = $3 WHERE id = $1`, id, size, digest(pdf))
-			require.NoError(t, err)
+		for n, size := range []int{maxInlineBytes, maxInlineBytes + 1} {
+			id, pdf := f.idsOf(`status = 'completed'`)[n], append(noise(size-7), "<whole>"...)
+			f.change(`UPDATE pdfs SET content = $2 WHERE evidence_id = $1`, id, pdf)
+			f.change(`UPDATE evidence SET size = $2, sha256 = $3 WHERE id = $1`, id, size, digest(pdf))
 			pdfs[id] = pdf
 		}
+		erased := f.idsOf(`status = 'erased'`)
 		var err error
 		f.Store, err = OpenFor(ctx, Read, f.dir, url)
 		require.NoError(t, err)
@@ -286,10 +284,10 @@ func TestPDFsThatFormatOneStoredWholeDownloadAndErase(t *testing.T) {
 
 		f.Store = f.openFor(Change)
 		require.Empty(t, f.findings())
-		assert.EqualValues(t, 1, f.count("pdfs WHERE content IS NULL"))
+		assert.EqualValues(t, len(erased)+1, f.count("pdfs WHERE content IS NULL"))
 		for id, pdf := range pdfs {
 			f.requirePDF(id, pdf)
-			require.NoError(t, f.Erase(ctx, f.client.ID, id))
+			require.NoError(t, f.erase(id))
 		}
 		assert.Zero(t, f.count("pieces"))
 		for name, content := range contents(t, f.dir) {

@@ -19,11 +19,17 @@ var migrationFiles embed.FS
 // tables lists what an installation consists of.
 var tables = []string{
 	"clients", "tokens", "calls", "evidence", "submissions", "pdfs", "charges", "usage_days", "outbox", "roots", "installation",
-	"objects", "pieces", "whole_pdfs",
+	"objects", "pieces", "whole_pdfs", "credentials", "links", "brands", "expiry", "tags", "hold_reasons", "ledgers",
 }
 
 // repairs run after the migration of their number, in its transaction.
-var repairs = map[int]func(context.Context, session) error{2: forgetKeylessFailures}
+var repairs = map[int][]func(context.Context, session) error{formatWithLedger: {forgetKeylessFailures, chainEarlierEvidence}}
+
+// The first formats that have each part. Only a store that is opened for Read can be older.
+const (
+	formatWithObjects = 2
+	formatWithLedger  = 3
+)
 
 var errNeedsUpgrade = errors.New("it has an older format, which this vidimus must upgrade")
 
@@ -52,9 +58,16 @@ func storedFormat(ctx context.Context, db session, countTables string) (int64, e
 	return format, nil
 }
 
-// hasObjects is false only for format 1, opened for Read.
-func (s *Store) hasObjects(ctx context.Context) (bool, error) {
-	return queryValue[bool](ctx, s.db.reader(), `SELECT MAX(version_id) > 1 FROM `+goose.DefaultTablename)
+func (s *Store) format(ctx context.Context) (int64, error) {
+	return queryValue[int64](ctx, s.db.reader(), `SELECT MAX(version_id) FROM `+goose.DefaultTablename)
+}
+
+func (s *Store) requireLatestFormat(ctx context.Context) error {
+	format, err := s.format(ctx)
+	if err == nil && format < latestFormat() {
+		return fmt.Errorf("%w: start the service on it once", errNeedsUpgrade)
+	}
+	return err
 }
 
 // migrate applies the missing migrations, each in one transaction. The caller keeps other processes out.
@@ -76,8 +89,10 @@ func migrations(pool *sql.DB, dialect goose.Dialect, adapt *strings.Replacer) (*
 					return err
 				}
 				_, err = tx.ExecContext(ctx, adapt.Replace(string(script)))
-				if repair := repairs[i+1]; err == nil && repair != nil {
-					err = repair(ctx, direct{tx})
+				for _, repair := range repairs[i+1] {
+					if err == nil {
+						err = repair(ctx, direct{tx})
+					}
 				}
 				return err
 			},

@@ -122,16 +122,25 @@ func flag(set bool) int64 {
 	return 0
 }
 
+// micros is a time as it is stored; the zero time is 0.
+func micros(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMicro()
+}
+
 // moment scans a stored time; 0 is the zero time.
 type moment time.Time
 
 func (m *moment) Scan(value any) error {
-	micros, ok := value.(int64)
+	stored, ok := value.(int64)
 	if !ok {
 		return errors.New("a stored time is not an integer")
 	}
-	if micros != 0 {
-		*m = moment(time.UnixMicro(micros).UTC())
+	*m = moment{}
+	if stored != 0 {
+		*m = moment(time.UnixMicro(stored).UTC())
 	}
 	return nil
 }

@@ -34,8 +34,8 @@ func (c *clockReadings) add(now time.Time) (earliest, latest int64) {
 	return earliest, slices.Max(c.micros)
 }
 
-// Sweep deletes the tokens and keys that have expired, the facts of failed calls with their keys, and the objects
-// that nothing keeps. Tokens and keys stop counting at their expiry, swept or not.
+// Sweep deletes the tokens, links and keys that have expired, the facts of failed calls with their keys, and the objects
+// and brands that nothing keeps. Tokens, links and keys stop counting at their expiry, swept or not.
 // It also repairs what a clock that ran ahead has dated in the far future.
 func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	earliest, latest := s.sweeps.add(now)
@@ -46,6 +46,7 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	}{
 		{`DELETE FROM tokens WHERE digest IN (SELECT digest FROM tokens WHERE expires_at <= $1 LIMIT $2)`, earliest},
 		{`DELETE FROM tokens WHERE digest IN (SELECT digest FROM tokens WHERE expires_at > $1 LIMIT $2)`, future},
+		{`DELETE FROM links WHERE digest IN (SELECT digest FROM links WHERE expires_at <= $1 LIMIT $2)`, earliest},
 		{`UPDATE outbox SET due_at = 0 WHERE id IN (SELECT o.id FROM clients c CROSS JOIN outbox o
 			WHERE o.client_id = c.id AND o.due_at > $1 LIMIT $2)`, future},
 		// A key deleted early would be charged again. The outer test spares one that was bound anew while this waited for its row.
@@ -55,12 +56,12 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 		{expireObjects("<="), now.UnixMicro()},
 		{expireObjects(">"), future},
 	} {
-		for changed := int64(sweepStep); changed == sweepStep; {
-			var err error
-			if changed, err = s.writeOne(ctx, step.query, step.micros, sweepStep); err != nil {
-				return err
-			}
+		if err := repeatWhileFull(ctx, s, step.query, step.micros, sweepStep); err != nil {
+			return err
 		}
+	}
+	if err := s.sweepBrands(ctx, now); err != nil {
+		return err
 	}
 	forgotten, err := s.sweepFailed(ctx, now)
 	if err != nil {
@@ -68,6 +69,14 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 	}
 	purged, err := s.sweepObjects(ctx)
 	return errors.Join(err, s.db.scrub(ctx, forgotten || purged))
+}
+
+// repeatWhileFull runs a statement that changes at most $2 rows, until it changes fewer.
+func repeatWhileFull[Bound int64 | string](ctx context.Context, s *Store, statement string, bound Bound, limit int64) (err error) {
+	for changed := limit; changed == limit && err == nil; {
+		changed, err = s.writeOne(ctx, statement, bound, limit)
+	}
+	return err
 }
 
 func expireObjects(comparison string) string {
@@ -108,7 +117,7 @@ func forgetFailedCall(ctx context.Context, tx session, key Key, now time.Time) (
 	}
 	for _, item := range call.Items {
 		if err == nil && !item.Cached {
-			err = removeFacts(ctx, tx, item.ID)
+			err = abandon(ctx, tx, item.ID, now)
 		}
 	}
 	return true, err

@@ -66,7 +66,7 @@ func TestOneWrongReadingOfTheClockSpoilsNothing(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx := t.Context()
 		kept := f.issue("kept", noon, "kept")
-		token, err := f.IssueToken(ctx, f.client.ID, f.secret, noon)
+		token, err := f.token(f.secret, noon)
 		require.NoError(t, err)
 		for _, wrong := range []time.Time{noon.Add(year), noon.Add(year), noon.Add(-year)} { // the first at a start
 			require.NoError(t, f.Sweep(ctx, wrong))
@@ -74,14 +74,14 @@ func TestOneWrongReadingOfTheClockSpoilsNothing(t *testing.T) {
 		}
 		_, err = f.CallByKey(ctx, kept.Key, noon)
 		require.NoError(t, err)
-		_, err = f.ClientByToken(ctx, token, noon)
+		_, _, err = f.ClientByToken(ctx, token, noon)
 		require.NoError(t, err)
 
 		f.issue("a year ahead", noon.Add(year), "a")
-		immortal, err := f.IssueToken(ctx, f.client.ID, f.secret, noon.Add(year))
+		immortal, err := f.token(f.secret, noon.Add(year))
 		require.NoError(t, err)
 		f.sweepUntilAgreed(noon)
-		_, err = f.ClientByToken(ctx, immortal, noon)
+		_, _, err = f.ClientByToken(ctx, immortal, noon)
 		require.ErrorIs(t, err, ErrNotFound)
 		due, err := f.ClaimDeliveries(ctx, f.client.ID, 10, noon, noon.Add(time.Minute))
 		require.NoError(t, err)

@@ -2,33 +2,48 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"time"
+
+	"vidimus/scope"
 )
 
 // TokenLife is how long a bearer token is valid.
 const TokenLife = time.Hour
 
-// IssueToken returns a new bearer token, or ErrNotFound for an unknown or disabled client or a wrong secret.
-func (s *Store) IssueToken(ctx context.Context, clientID, secret string, now time.Time) (string, error) {
-	if !isID(clientID) {
-		return "", ErrNotFound
+// Grant is what a secret or a token allows. A token or a link that is made from it takes its epoch, so a rotation
+// between the read and that write still ends it.
+type Grant struct {
+	CredentialID string
+	Scopes       scope.Set
+	epoch        int64
+}
+
+// GrantBySecret returns ErrNotFound for an unknown or revoked credential, a disabled client or a wrong secret.
+func (s *Store) GrantBySecret(ctx context.Context, credentialID, secret string) (grant Grant, err error) {
+	if !isID(credentialID) {
+		return grant, ErrNotFound
 	}
-	// The token takes the epoch read with the secret, so a rotation between this read and the write still ends it.
-	epoch, err := queryValue[int64](ctx, s.db.reader(),
-		`SELECT token_epoch FROM clients WHERE id = $1 AND secret_digest = $2 AND disabled = 0`, clientID, digest(secret))
-	if err != nil {
-		return "", err
-	}
+	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error { return row.Scan(&grant.CredentialID, &grant.Scopes, &grant.epoch) }, `
+		SELECT k.id, k.scopes, k.epoch FROM credentials k JOIN clients c ON c.id = k.client_id
+		WHERE k.id = $1 AND k.secret_digest = $2 AND k.revoked = 0 AND c.disabled = 0`, credentialID, digest(secret))
+	return grant, err
+}
+
+// IssueToken returns a new bearer token.
+func (s *Store) IssueToken(ctx context.Context, grant Grant, now time.Time) (string, error) {
 	token := newSecret("vt_")
-	_, err = s.writeOne(ctx, `INSERT INTO tokens (digest, client_id, token_epoch, expires_at) VALUES ($1, $2, $3, $4)`,
-		digest(token), clientID, epoch, now.Add(TokenLife).UnixMicro())
+	_, err := s.writeOne(ctx, `INSERT INTO tokens (digest, credential_id, epoch, scopes, expires_at) VALUES ($1, $2, $3, $4, $5)`,
+		digest(token), grant.CredentialID, grant.epoch, int64(grant.Scopes), now.Add(TokenLife).UnixMicro())
 	return token, err
 }
 
-// ClientByToken returns a live token's client as it is now, or ErrNotFound.
-func (s *Store) ClientByToken(ctx context.Context, token string, now time.Time) (client Client, err error) {
-	err = queryOne(ctx, s.db.reader(), client.scan, `
-		SELECT `+clientColumns+` FROM tokens t JOIN clients c ON c.id = t.client_id AND c.token_epoch = t.token_epoch
-		WHERE t.digest = $1 AND t.expires_at > $2`, digest(token), now.UnixMicro())
-	return client, err
+// ClientByToken returns a live token's client as it is now, and what the token allows, or ErrNotFound.
+func (s *Store) ClientByToken(ctx context.Context, token string, now time.Time) (client Client, grant Grant, err error) {
+	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error {
+		return row.Scan(append(client.fields(), &grant.CredentialID, &grant.Scopes, &grant.epoch)...)
+	}, `SELECT `+clientColumns+`, t.credential_id, t.scopes, t.epoch
+		FROM tokens t JOIN credentials k ON k.id = t.credential_id AND k.epoch = t.epoch JOIN clients c ON c.id = k.client_id
+		WHERE t.digest = $1 AND t.expires_at > $2 AND c.disabled = 0`, digest(token), now.UnixMicro())
+	return client, grant, err
 }

@@ -44,7 +44,7 @@ func (s *Store) UsageBetween(ctx context.Context, clientID string, since, until 
 	return usage, err
 }
 
-// charge comes last in its transaction: every commit of a client waits for the lock on its day.
+// charge comes late in its transaction: every commit of a client waits for the lock on its day.
 func charge(ctx context.Context, tx session, call *Call, at time.Time) error {
 	day := at.UTC().Format(time.DateOnly)
 	var cached int64

@@ -189,6 +189,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	}
 	return Result{
 		PDF: output.PDF, Pages: output.Pages, Warnings: output.Warnings, SignedAt: at, RenderTime: time.Since(start),
+		Sealer: status.Subject, SubmittedPages: d.provenance.PagesText(),
 	}, nil
 }
 

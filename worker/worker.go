@@ -45,16 +45,18 @@ type Job struct {
 
 // Result is a sealed PDF, which belongs to the caller.
 type Result struct {
-	PDF         []byte
-	SHA256      [32]byte
-	Pages       int
-	SignedAt    time.Time // as printed, in the metadata and in the signature
-	Level       string
-	Certificate string // hex SHA-256 of the signer's certificate
-	Root        []byte // DER
-	Warnings    []string
-	RenderTime  time.Duration
-	SignTime    time.Duration
+	PDF            []byte
+	SHA256         [32]byte
+	Pages          int
+	SignedAt       time.Time // as printed, in the metadata and in the signature
+	Level          string
+	Certificate    string // hex SHA-256 of the signer's certificate
+	Root           []byte // DER
+	Sealer         string // the certificate's subject
+	SubmittedPages string // those that came from submitted PDFs, such as "1-3, 7"
+	Warnings       []string
+	RenderTime     time.Duration
+	SignTime       time.Duration
 }
 
 // Seal is an identity that a living worker signs with.

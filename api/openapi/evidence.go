@@ -5,10 +5,36 @@ import (
 
 	"vidimus/api/wire"
 	"vidimus/evidence"
+	"vidimus/scope"
 )
 
+func evidenceID() *huma.Param {
+	return parameter("path", "id", "The evidence id. Another client's answers 404.")
+}
+
+func conditions() []*huma.Param {
+	return []*huma.Param{
+		parameter("header", "Range", "Part of the file, such as bytes=0-1023."),
+		parameter("header", "If-None-Match", "The ETag of a copy that you hold."),
+	}
+}
+
+func downloads() responses {
+	return responses{
+		"200": answer("The PDF.", pdfFile(), "ETag", "Content-Disposition"),
+		"206": answer("The range asked for.", pdfFile(), "ETag"),
+		"304": answer("Your copy is the file.", nil, "ETag"),
+	}
+}
+
+func paging(usual int) []*huma.Param {
+	limit := parameter("query", "limit", "The most items on a page.")
+	limit.Schema = &huma.Schema{Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(wire.MaxPageSize)), Default: usual}
+	return []*huma.Param{limit, parameter("query", "cursor", "The next of the page before. Send the same filters with it.")}
+}
+
 func (d describer) evidencePaths() map[string]*huma.PathItem {
-	id := parameter("path", "id", "The evidence id. Another client's answers 404.")
+	id := evidenceID()
 	return map[string]*huma.PathItem{
 		wire.PathEvidence: {Post: d.issueOne(), Get: d.list()},
 		wire.PathBatch: {Post: d.issue("issueBatch", "Issue evidence of several documents", "Batch",
@@ -16,33 +42,26 @@ func (d describer) evidencePaths() map[string]*huma.PathItem {
 		wire.PathPreview: {Post: d.preview()},
 		wire.PathEvidence + "/{id}": {
 			Get: &huma.Operation{
-				OperationID: "getEvidence", Summary: "Read a result", Parameters: []*huma.Param{id},
+				OperationID: "getEvidence", Summary: "Read a result", Security: needs(scope.Read), Parameters: []*huma.Param{id},
 				Responses: d.authenticated(responses{
 					"200": answer("The result. While it is pending, Retry-After says when to ask again.",
 						body(d, mediaJSON, exampleResult()), "Retry-After"),
 				}, wire.CodeNotFound),
 			},
 			Delete: &huma.Operation{
-				OperationID: "eraseEvidence", Summary: "Erase evidence for good", Parameters: []*huma.Param{id},
-				Description: "Erases the PDF, the facts and the reference. The digest and the charge stay. Erasing twice is harmless.",
+				OperationID: "eraseEvidence", Summary: "Erase evidence for good", Security: needs(scope.Erase), Parameters: []*huma.Param{id},
+				Description: "Erases the PDF, the facts, the reference and the tags. The digest, the ledger's entry and the charge stay. Erasing twice is harmless.",
 				Responses: d.authenticated(responses{"204": answer("Erased.", nil)},
-					wire.CodeNotFound, wire.CodeInProgress, wire.CodeOutcomeUnknown),
+					wire.CodeNotFound, wire.CodeInProgress, wire.CodeRetained, wire.CodeOutcomeUnknown),
 			},
 		},
 		wire.PathEvidence + "/{id}/pdf": {Get: &huma.Operation{
-			OperationID: "downloadEvidence", Summary: "Download the PDF",
-			Parameters: []*huma.Param{id,
-				parameter("header", "Range", "Part of the file, such as bytes=0-1023."),
-				parameter("header", "If-None-Match", "The ETag of a copy that you hold."),
-			},
-			Responses: d.authenticated(responses{
-				"200": answer("The PDF.", pdfFile(), "ETag"),
-				"206": answer("The range asked for.", pdfFile(), "ETag"),
-				"304": answer("Your copy is the file.", nil, "ETag"),
-			}, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeDoesNotFit, wire.CodeEvidenceFailed),
+			OperationID: "downloadEvidence", Summary: "Download the PDF", Security: needs(scope.Read), Parameters: append(conditions(), id),
+			Responses: d.authenticated(downloads(),
+				wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodePrecondition, wire.CodeRange, wire.CodeDoesNotFit, wire.CodeEvidenceFailed),
 		}},
 		wire.PathUsage: {Get: &huma.Operation{
-			OperationID: "getUsage", Summary: "Read limits and charges",
+			OperationID: "getUsage", Summary: "Read limits and charges", Security: needs(scope.Read),
 			Parameters: []*huma.Param{
 				parameter("query", "since", "Only the charges from this date on (UTC)."),
 				parameter("query", "until", "Only the charges up to the end of this date (UTC)."),
@@ -63,7 +82,7 @@ func (d describer) issueOne() *huma.Operation {
 func (d describer) issue(id, summary, schema, description string) *huma.Operation {
 	headers := []string{"Location", wire.HeaderReplayed, wire.HeaderCached}
 	return &huma.Operation{
-		OperationID: id, Summary: summary, Description: description,
+		OperationID: id, Summary: summary, Description: description, Security: needs(scope.Issue),
 		Parameters: []*huma.Param{
 			required(parameter("header", wire.HeaderIdempotencyKey, "Up to 191 bytes. New for each call, and the same when you resend it.")),
 			parameter("header", "Prefer", "respond-async: answer 202 once the call is accepted."),
@@ -83,7 +102,7 @@ func (d describer) issue(id, summary, schema, description string) *huma.Operatio
 
 func (d describer) preview() *huma.Operation {
 	return &huma.Operation{
-		OperationID: "previewEvidence", Summary: "Draw a document without issuing it", RequestBody: jsonOrForm("Document"),
+		OperationID: "previewEvidence", Summary: "Draw a document without issuing it", Security: needs(scope.Issue), RequestBody: jsonOrForm("Document"),
 		Description: "Spends one standard and one evidence unit. Takes no key; nothing is sealed, stored or charged.",
 		Responses: d.authenticated(responses{
 			"200": answer("The PDF, unsealed, with each page marked as a preview.", pdfFile(), wire.HeaderPages, wire.HeaderWarnings),
@@ -110,18 +129,17 @@ func withParts(schema string) *huma.MediaType {
 }
 
 func (d describer) list() *huma.Operation {
-	limit := parameter("query", "limit", "The most items on a page.")
-	limit.Schema = &huma.Schema{
-		Type: huma.TypeInteger, Minimum: new(1.0), Maximum: new(float64(wire.MaxPageSize)), Default: wire.DefaultPageSize,
-	}
+	tag := parameter("query", "tag", "Only evidence with this tag. Repeated, with all of them.")
+	tag.Schema, tag.Explode = &huma.Schema{Type: huma.TypeArray, Items: text(), MaxItems: new(evidence.MaxTags)}, new(true)
+	status := parameter("query", "status", "Only evidence with this status.")
+	status.Schema.Enum = []any{wire.Pending, wire.Completed, wire.Failed, wire.Erased}
 	return &huma.Operation{
-		OperationID: "listEvidence", Summary: "List evidence, newest first",
-		Parameters: []*huma.Param{limit,
-			parameter("query", "cursor", "The next of the page before. Send the same filters with it."),
-			parameter("query", "reference", "Only evidence with exactly this reference."),
+		OperationID: "listEvidence", Summary: "List evidence, newest first", Security: needs(scope.Read),
+		Parameters: append(paging(wire.DefaultPageSize),
+			parameter("query", "reference", "Only evidence with exactly this reference."), tag, status,
 			parameter("query", "since", "Only evidence created at or after this time (RFC 3339), or from this date on (UTC)."),
 			parameter("query", "until", "Only evidence created before this time (RFC 3339), or up to the end of this date (UTC)."),
-		},
+		),
 		Responses: d.authenticated(responses{
 			"200": answer("One page.", body(d, mediaJSON, wire.Page{Items: []wire.Result{exampleResult()}})),
 		}),

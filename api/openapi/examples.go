@@ -1,9 +1,11 @@
 package openapi
 
 import (
+	"encoding/hex"
 	"time"
 
 	"vidimus/api/wire"
+	"vidimus/ledger"
 )
 
 const exampleID = "1kbz0q3c5tm01x7d9w2hgy4n8vr6pfje"
@@ -21,6 +23,8 @@ func exampleResult() wire.Result {
 	result := examplePending()
 	result.Status, result.Size, result.Pages, result.SignedAt, result.Level = wire.Completed, 41230, 1, exampleTime, "B-B"
 	result.SHA256 = "5d0c7be1a94f3e6288b1f07d4c9a2e53f6b8d10e7a3c594b2f81d6e09c7a4b35"
+	digest, _ := hex.DecodeString(result.SHA256)
+	result.Number, result.Chain = 1, ledger.Chain{}.Next(1, result.ID, digest, result.SignedAt).String()
 	return result
 }
 
@@ -45,6 +49,8 @@ func exampleProblem(kind wire.Kind) wire.Problem {
 		problem.Counter = "evidence"
 	case wire.CodeInvalidDocument:
 		problem.Errors = []wire.Fault{{Pointer: "/title", Detail: "is required"}}
+	case wire.CodeInvalidBody:
+		problem.Errors = []wire.Fault{{Pointer: "/reason", Detail: "must be text"}}
 	case wire.CodeInProgress, wire.CodeOutcomeUnknown, wire.CodeEvidenceFailed:
 		problem.IDs = []string{exampleID}
 	}

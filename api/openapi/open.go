@@ -4,6 +4,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"vidimus/api/wire"
+	"vidimus/scope"
 )
 
 func noToken() []map[string][]string { return []map[string][]string{} }
@@ -23,6 +24,7 @@ func (d describer) addOpenPaths(paths map[string]*huma.PathItem) {
 	get(wire.PathMetadata, "getServerMetadata", "Read the OAuth metadata (RFC 8414)", ok(body(d, mediaJSON, wire.ServerMetadata{
 		Issuer: "https://evidence.example.com", TokenEndpoint: "https://evidence.example.com" + wire.PathToken,
 		AuthMethods: []string{"client_secret_basic"}, GrantTypes: []string{"client_credentials"}, ResponseTypes: []string{},
+		Scopes: scope.All.Names(),
 	})))
 
 	get("/verify", "showVerifier", "The public page that checks a file", d.counted(responses{"200": page("The form.")}))
@@ -54,10 +56,11 @@ func (d describer) token() *huma.Operation {
 		Description: "OAuth 2 client credentials. Send the id and the secret as Basic credentials or in the form.",
 		RequestBody: form("application/x-www-form-urlencoded", "grant_type", map[string]*huma.Schema{
 			"grant_type": {Type: huma.TypeString, Enum: []any{"client_credentials"}}, "client_id": text(), "client_secret": text(),
+			"scope": {Type: huma.TypeString, Description: "Narrows the token to these scopes, with spaces between. By default it has all of the credential's."},
 		}),
 		Responses: d.counted(responses{
 			"200": answer("A token that lives one hour.",
-				body(d, mediaJSON, wire.Token{AccessToken: "vt_…", TokenType: "Bearer", ExpiresIn: 3600})),
+				body(d, mediaJSON, wire.Token{AccessToken: "vt_…", TokenType: "Bearer", ExpiresIn: 3600, Scope: scope.All.String()})),
 			"400": answer("Fix the request.",
 				body(d, mediaJSON, wire.TokenError{Error: "unsupported_grant_type", Description: "Use grant_type=client_credentials."})),
 			"401": answer("The id or the secret is wrong, or the client is disabled.",

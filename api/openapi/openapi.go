@@ -35,10 +35,11 @@ func Describe(publicURL string) ([]byte, error) {
 		Components: &huma.Components{
 			Schemas: d.registry,
 			SecuritySchemes: map[string]*huma.SecurityScheme{"oauth": {Type: "oauth2", Flows: &huma.OAuthFlows{
-				ClientCredentials: &huma.OAuthFlow{TokenURL: publicURL + wire.PathToken, Scopes: map[string]string{}},
+				ClientCredentials: &huma.OAuthFlow{TokenURL: publicURL + wire.PathToken, Scopes: scopeMeanings},
 			}}},
 		},
 	}
+	d.addRecordPaths(description.Paths)
 	d.addOpenPaths(description.Paths)
 	if err := d.finishSchemas(); err != nil {
 		return nil, err
@@ -103,16 +104,17 @@ func required(p *huma.Param) *huma.Param {
 }
 
 var headerMeanings = map[string]string{
-	"RateLimit":          `What is left of each counter, and the seconds until it restarts: "evidence";r=12;t=31`,
-	"RateLimit-Policy":   `Each counter's limit and window: "evidence";q=60;w=60`,
-	"Retry-After":        "Seconds to wait; never 0.",
-	"Location":           "The path of the result or, with a PDF, of the file.",
-	"ETag":               "The PDF's SHA-256, quoted.",
-	wire.HeaderReplayed:  "true if the key was known.",
-	wire.HeaderCached:    "true if the evidence came from the cache.",
-	wire.HeaderPages:     "How many pages the PDF has.",
-	wire.HeaderWarnings:  "The warnings that the evidence would have, as a JSON array of strings.",
-	wire.HeaderRequestID: "Names this request in the service's log.",
+	"RateLimit":           `What is left of each counter, and the seconds until it restarts: "evidence";r=12;t=31`,
+	"RateLimit-Policy":    `Each counter's limit and window: "evidence";q=60;w=60`,
+	"Retry-After":         "Seconds to wait; never 0.",
+	"Location":            "The path of the result or, with a PDF, of the file.",
+	"Content-Disposition": "A file name, made of the reference or the title and the end of the id.",
+	"ETag":                "The PDF's SHA-256, quoted.",
+	wire.HeaderReplayed:   "true if the key was known.",
+	wire.HeaderCached:     "true if the evidence came from the cache.",
+	wire.HeaderPages:      "How many pages the PDF has.",
+	wire.HeaderWarnings:   "The warnings that the evidence would have, as a JSON array of strings.",
+	wire.HeaderRequestID:  "Names this request in the service's log.",
 }
 
 func header(name string) *huma.Param {

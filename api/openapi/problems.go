@@ -19,7 +19,7 @@ func (d describer) counted(all responses, codes ...wire.Code) responses {
 
 // authenticated is counted for a route that needs a token.
 func (d describer) authenticated(all responses, codes ...wire.Code) responses {
-	return d.counted(all, append(codes, wire.CodeInvalidParameter, wire.CodeInvalidToken)...)
+	return d.counted(all, append(codes, wire.CodeInvalidParameter, wire.CodeInvalidToken, wire.CodeInsufficientScope)...)
 }
 
 func (d describer) withProblems(all responses, codes ...wire.Code) responses {

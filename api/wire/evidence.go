@@ -60,6 +60,16 @@ type Result struct {
 	Warnings  []string  `json:"warnings" nullable:"false" doc:"What could not be drawn as it was sent."`
 	CreatedAt time.Time `json:"created_at,omitzero" doc:"When the document was accepted. Lists are ordered and filtered by it."`
 
+	Number int64  `json:"number,omitzero" doc:"Its place in the client's ledger: 1, 2, 3… in the order of completion. It outlives erasure."`
+	Chain  string `json:"chain,omitzero" pattern:"^[0-9a-f]{64}$" doc:"The SHA-256 of the previous chain, number, id, sha256 and signed_at, joined by spaces."`
+
+	Tags       []string  `json:"tags,omitempty" nullable:"false" doc:"The document's tags, until it is erased."`
+	KeepUntil  time.Time `json:"keep_until,omitzero" doc:"It cannot be erased before this time."`
+	EraseAfter time.Time `json:"erase_after,omitzero" doc:"After this time the service erases it, unless it is kept or held."`
+	Held       bool      `json:"held,omitzero" doc:"It is under a legal hold."`
+	HoldReason string    `json:"hold_reason,omitzero" doc:"The reason that was given for the hold."`
+	ErasedAt   time.Time `json:"erased_at,omitzero" doc:"When it was erased, unless that was before the service kept such times."`
+
 	Failure       Code   `json:"failure,omitzero" enum:"evidence_failed,does_not_fit" doc:"Why it failed. Only after evidence_failed can the same body succeed."`
 	FailureDetail string `json:"failure_detail,omitzero" doc:"With does_not_fit, the size and pages reached, and what took the room."`
 }

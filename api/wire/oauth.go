@@ -5,11 +5,12 @@ type Token struct {
 	AccessToken string `json:"access_token"`
 	TokenType   string `json:"token_type" enum:"Bearer"`
 	ExpiresIn   int    `json:"expires_in" doc:"Seconds."`
+	Scope       string `json:"scope" doc:"What the token may do, with spaces between."`
 }
 
 // TokenError is a refusal by the token route (RFC 6749, section 5.2).
 type TokenError struct {
-	Error       string `json:"error" enum:"invalid_request,invalid_client,unsupported_grant_type"`
+	Error       string `json:"error" enum:"invalid_request,invalid_client,invalid_scope,unsupported_grant_type"`
 	Description string `json:"error_description"`
 }
 
@@ -19,5 +20,6 @@ type ServerMetadata struct {
 	TokenEndpoint string   `json:"token_endpoint"`
 	AuthMethods   []string `json:"token_endpoint_auth_methods_supported" nullable:"false"`
 	GrantTypes    []string `json:"grant_types_supported" nullable:"false"`
+	Scopes        []string `json:"scopes_supported" nullable:"false"`
 	ResponseTypes []string `json:"response_types_supported" nullable:"false"`
 }

@@ -13,15 +13,18 @@ const (
 	CodeInvalidParameter  Code = "invalid_parameter"
 	CodeIncompleteBody    Code = "incomplete_body"
 	CodeInvalidToken      Code = "invalid_token"
+	CodeInsufficientScope Code = "insufficient_scope"
 	CodeNotFound          Code = "not_found"
 	CodeMethodNotAllowed  Code = "method_not_allowed"
 	CodeInProgress        Code = "request_in_progress"
 	CodeConflict          Code = "idempotency_conflict"
+	CodeRetained          Code = "retained"
 	CodeErased            Code = "erased"
 	CodePrecondition      Code = "precondition_failed"
 	CodeTooLarge          Code = "too_large"
 	CodeRange             Code = "range_not_satisfiable"
 	CodeInvalidDocument   Code = "invalid_document"
+	CodeInvalidBody       Code = "invalid_body"
 	CodeBatchExceedsLimit Code = "batch_exceeds_limit"
 	CodeDoesNotFit        Code = "does_not_fit"
 	CodeRateLimited       Code = "realtime_rate_limited"
@@ -40,7 +43,7 @@ type Problem struct {
 	Instance string   `json:"instance" format:"uri-reference" doc:"The path that was called."`
 	Code     Code     `json:"code"`
 	Counter  string   `json:"counter,omitzero" enum:"standard,evidence,backlog,token,public,invalid_token" doc:"On a 429, what ran out."`
-	Errors   []Fault  `json:"errors,omitempty" nullable:"false" doc:"With invalid_document, each fault. With does_not_fit, the document that is too large."`
+	Errors   []Fault  `json:"errors,omitempty" nullable:"false" doc:"With invalid_document or invalid_body, each fault. With does_not_fit, the document that is too large."`
 	IDs      []string `json:"ids,omitempty" nullable:"false" doc:"The evidence ids of a call that was accepted, in the order sent."`
 }
 

@@ -43,7 +43,7 @@ func measureStore(ctx context.Context, r *rig.Rig, source []byte, result worker.
 		if err := record.Accept(ctx, call, []store.Submission{submission}, now); err != nil {
 			return err
 		}
-		return record.Commit(ctx, store.Settlement{Call: call, At: now, Sealed: []store.SealedPDF{{ID: submission.ID, PDF: result.PDF, Seal: seal}}})
+		return record.Commit(ctx, store.Settlement{Call: call, At: now, Sealed: []*store.SealedPDF{{ID: submission.ID, PDF: result.PDF, Seal: seal}}})
 	})
 	return costs["store"], errors.Join(err, record.Close())
 }

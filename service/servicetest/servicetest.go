@@ -55,7 +55,9 @@ func AddClient(t testing.TB, record *store.Store, name string, settings store.Se
 	t.Helper()
 	client, secret, err := record.AddClient(t.Context(), name, settings)
 	require.NoError(t, err)
-	token, err := record.IssueToken(t.Context(), client.ID, secret, time.Now())
+	grant, err := record.GrantBySecret(t.Context(), client.ID, secret)
+	require.NoError(t, err)
+	token, err := record.IssueToken(t.Context(), grant, time.Now())
 	require.NoError(t, err)
 	return Client{client, secret, token}
 }

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"strings"
 
 	"vidimus/signing"
 )
@@ -17,7 +16,7 @@ type Provenance struct {
 	Reference      string `json:"reference,omitzero"`
 	SubmittedPages []int  `json:"submitted_pages,omitzero"`
 
-	ranges []signing.PageRange
+	pagesText string
 }
 
 func provenanceOf(stated *signing.Provenance) Provenance {
@@ -26,7 +25,7 @@ func provenanceOf(stated *signing.Provenance) Provenance {
 	}
 	p := Provenance{
 		Recorded: true, EvidenceID: stated.EvidenceID, SubmittedBy: stated.SubmittedBy, Title: stated.Title, Reference: stated.Reference,
-		SubmittedPages: []int{}, ranges: stated.SubmittedPages,
+		SubmittedPages: []int{}, pagesText: stated.PagesText(),
 	}
 	for _, pages := range stated.SubmittedPages {
 		for page := pages.First; page <= pages.Last; page++ {
@@ -48,16 +47,8 @@ func (p Provenance) words() string {
 		submitter = "by no client: it was issued offline"
 	}
 	words := Line("Evidence", about) + Line("Submitted", submitter)
-	if len(p.ranges) == 0 {
+	if p.pagesText == "" {
 		return words + Line("Pages", "none came from a submitted PDF")
 	}
-	var ranges []string
-	for _, pages := range p.ranges {
-		if pages.First == pages.Last {
-			ranges = append(ranges, fmt.Sprint(pages.First))
-		} else {
-			ranges = append(ranges, fmt.Sprintf("%d-%d", pages.First, pages.Last))
-		}
-	}
-	return words + Line("Pages", strings.Join(ranges, ", ")+" came from submitted PDFs: nothing on them is a statement of the service")
+	return words + Line("Pages", p.pagesText+" came from submitted PDFs: nothing on them is a statement of the service")
 }

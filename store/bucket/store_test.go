@@ -73,7 +73,7 @@ func (s *site) accept(record *store.Store, size int) store.Settlement {
 	call := &store.Call{Key: store.NewKey(s.clientID, id), ID: id, Lease: rand.Text(), Items: []store.Item{{ID: id}}, ExpiresAt: later()}
 	require.NoError(s.t, record.Accept(s.t.Context(), call, []store.Submission{{ID: id, Document: []byte("{}")}}, now))
 	s.pdfs[id] = pdf
-	return store.Settlement{Call: call, At: now, Sealed: []store.SealedPDF{{ID: id, PDF: pdf, Seal: store.Seal{SHA256: digest[:], Size: int64(size)}}}}
+	return store.Settlement{Call: call, At: now, Sealed: []*store.SealedPDF{{ID: id, PDF: pdf, Seal: store.Seal{SHA256: digest[:], Size: int64(size)}}}}
 }
 
 func (s *site) issue(record *store.Store, size int) string {
@@ -83,7 +83,7 @@ func (s *site) issue(record *store.Store, size int) string {
 }
 
 func (s *site) erase(record *store.Store, id string) {
-	assert.NoError(s.t, record.Erase(s.t.Context(), s.clientID, id))
+	assert.NoError(s.t, record.Erase(s.t.Context(), s.clientID, id, time.Now(), func() {}))
 	delete(s.pdfs, id)
 }
 
@@ -171,7 +171,7 @@ func TestAMoveIsResumedAndNeverUndoesAnErasure(t *testing.T) {
 		var once sync.Once
 		proxy.Fail(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 			if r.Method == http.MethodPut && strings.Contains(r.URL.Path, erased) {
-				once.Do(func() { assert.NoError(t, record.Erase(t.Context(), s.clientID, erased)) })
+				once.Do(func() { assert.NoError(t, record.Erase(t.Context(), s.clientID, erased, time.Now(), func() {})) })
 			}
 			server.ServeHTTP(w, r)
 		})
@@ -206,7 +206,7 @@ func TestFailedAndLateWritesLeaveNothingAfterTheSweep(t *testing.T) {
 		s.isWhole(front)
 
 		proxy.Fail(buckettest.FailWrites(stored))
-		require.Error(t, front.Erase(ctx, s.clientID, settlement.Call.ID))
+		require.Error(t, front.Erase(ctx, s.clientID, settlement.Call.ID, time.Now(), func() {}))
 		proxy.Heal()
 		require.NoError(t, front.Sweep(ctx, time.Now()))
 		delete(s.pdfs, settlement.Call.ID)
@@ -254,7 +254,7 @@ func TestFrontsAgreeOnOneBucketAndOneWithoutItStopsTakingCalls(t *testing.T) {
 	require.Error(t, old.Writable())
 
 	id := s.issue(fronts[0], 100)
-	require.Error(t, old.Erase(ctx, s.clientID, id), "it cannot say that the PDF is gone")
+	require.Error(t, old.Erase(ctx, s.clientID, id, time.Now(), func() {}), "it cannot say that the PDF is gone")
 	require.NoError(t, fronts[1].Sweep(ctx, time.Now()))
 	assert.Empty(t, b.PDFs(t))
 }

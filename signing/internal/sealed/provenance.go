@@ -1,7 +1,9 @@
 package sealed
 
 import (
+	"fmt"
 	"hash"
+	"strings"
 
 	"vidimus/internal/pdffile"
 )
@@ -29,6 +31,19 @@ type Provenance struct {
 
 // PageRange is pages in a row, counted from 1.
 type PageRange struct{ First, Last int }
+
+// PagesText gives the submitted pages as people write them, such as "1-3, 7".
+func (p *Provenance) PagesText() string {
+	var ranges []string
+	for _, pages := range p.SubmittedPages {
+		if pages.First == pages.Last {
+			ranges = append(ranges, fmt.Sprint(pages.First))
+		} else {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", pages.First, pages.Last))
+		}
+	}
+	return strings.Join(ranges, ", ")
+}
 
 // Write writes the entry into the open dictionary of a signature.
 func (p *Provenance) Write(w *pdffile.Writer) {

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// A sweep that comes more than maxSweepGap from the last, either way, may be on a restored backup that lacks later
+// holds, or on a wrong clock. Expiry then waits for expiryPause, in which the operator can put either right.
+const (
+	maxSweepGap = time.Hour
+	expiryPause = 24 * time.Hour
+)
+
+// Each step of expiry is a transaction that calls may have to wait for, so it overwrites about so many bytes.
+const expiryStepBytes = 512 << 10
+
+// BeginSweep notes the time of a sweep, and returns until when expiry is paused. That is zero if it is not.
+func (s *Store) BeginSweep(ctx context.Context, now time.Time) (pausedUntil time.Time, err error) {
+	const steady = `($1 BETWEEN x.swept_at - $2 AND x.swept_at + $2)`
+	err = s.db.write(ctx, func(tx session) error {
+		return queryOne(ctx, tx, func(row *sql.Rows) error { return row.Scan((*moment)(&pausedUntil)) }, `
+			INSERT INTO expiry AS x (singleton, swept_at, paused_until, trusted_at) VALUES (1, $1, 0, $1)
+			ON CONFLICT (singleton) DO UPDATE SET swept_at = $1,
+				paused_until = CASE WHEN NOT `+steady+` THEN $3 WHEN x.paused_until > $1 THEN x.paused_until ELSE 0 END,
+				trusted_at = CASE WHEN `+steady+` AND x.paused_until <= $1 THEN $1 ELSE x.trusted_at END
+			RETURNING paused_until`, now.UnixMicro(), maxSweepGap.Microseconds(), now.Add(expiryPause).UnixMicro())
+	})
+	return pausedUntil, err
+}
+
+// trustedTime is now, unless the sweeps cast doubt on it. Then it is the last time that they did not doubt.
+func (s *Store) trustedTime(ctx context.Context, now time.Time) (time.Time, error) {
+	var sweptAt, pausedUntil, trustedAt time.Time
+	err := s.db.reader().query(ctx, func(row *sql.Rows) error {
+		return row.Scan((*moment)(&sweptAt), (*moment)(&pausedUntil), (*moment)(&trustedAt))
+	}, `SELECT swept_at, paused_until, trusted_at FROM expiry`)
+	doubted := !sweptAt.IsZero() && (!pausedUntil.IsZero() || now.Sub(sweptAt) > maxSweepGap)
+	if doubted && trustedAt.Before(now) {
+		return trustedAt, err
+	}
+	return now, err
+}
+
+// Expired is evidence that expiry has erased.
+type Expired struct {
+	ID, ClientName string
+	size           int64
+}
+
+// Expire erases all that is due, and reports each erasure once it is recorded. It is for a sweep that is not paused.
+func (s *Store) Expire(ctx context.Context, now time.Time, report func(Expired)) error {
+	for {
+		due, err := queryAll(ctx, s.db.reader(), func(e *Expired, row *sql.Rows) error { return row.Scan(&e.ID, &e.ClientName, &e.size) }, `
+			SELECT id, (SELECT name FROM clients c WHERE c.id = client_id), size FROM evidence
+			WHERE due_at > 0 AND held = 0 AND due_at <= $1 AND status <> 'pending' ORDER BY due_at LIMIT $2`, now.UnixMicro(), sweepStep)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		for rest := due; len(rest) > 0 && err == nil; {
+			count, bytes := 0, int64(0)
+			for ; count < len(rest) && bytes < expiryStepBytes; count++ {
+				bytes += rest[count].size + changeBytes
+			}
+			err, rest = s.expireStep(ctx, rest[:count], bytes, now, report), rest[count:]
+		}
+		_ = eachAtOnce(due, func(e Expired) error { return s.purge(ctx, e.ID) }) // or Sweep does it, and tells why not
+		if err := errors.Join(err, s.db.scrub(ctx, true)); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) expireStep(ctx context.Context, due []Expired, bytes int64, now time.Time, report func(Expired)) error {
+	var erased []Expired
+	// Expiry has one share of the writer, as if it were a client.
+	err := s.db.writeFor(ctx, erasureOf("", bytes), func(tx session) error {
+		erased = erased[:0]
+		for _, evidence := range due {
+			// Another front's sweep, or a hold, may have come first.
+			marked, err := markErased(ctx, tx, evidence.ID, erasureClock{now: now, trusted: now})
+			if err != nil {
+				return err
+			}
+			if marked {
+				erased = append(erased, evidence)
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		for _, evidence := range erased {
+			report(evidence)
+		}
+	}
+	return err
+}
