@@ -32,7 +32,10 @@ func (f *File) ChangesSince(earlier *File) ([]Change, error) {
 			return nil, errors.New("an update hides objects by lowering their count")
 		}
 		if (x.widths == nil) != (earlier.sections[0].widths == nil) {
-			return nil, errors.New("an update has another form of cross-references than the file")
+			return nil, unsupportedError("an update has another form of cross-references than the file")
+		}
+		if f.shared.hidesObjects[x.offset] {
+			return nil, errors.New("an update has objects that only some readers see")
 		}
 		starts, err := x.walkUpdate(&s, was)
 		if err != nil {
@@ -67,7 +70,7 @@ func (x section) walkUpdate(s *scanner, was *File) (starts map[int]bool, err err
 			whole = s.accept("endstream")
 		}
 		listed, _ := s.file.findIn(x, v.Number)
-		if s.file.err != nil || !whole || !s.accept("endobj") || start != x.offset && listed != (entry{kind: plain, place: start}) {
+		if s.file.err != nil || !whole || !s.accept("endobj") || start != x.offset && listed != (entry{kind: plain, place: start, index: int(v.generation)}) {
 			return nil, errors.Join(fmt.Errorf("at byte %d, %w", start, ErrLooseBytes), s.file.err)
 		}
 		// An object that is written again keeps whatever its users' text had in it.
@@ -112,8 +115,12 @@ func (c *Change) list(x section, starts map[int]bool) error {
 	for _, r := range x.runs {
 		for i := 0; i < r.count && c.Is.spend(16); i++ {
 			number, at := r.first+i, c.Is.entry(x, r, i)
-			if at.kind == free && c.Was.find(number).kind == free {
+			before := c.Was.find(number)
+			if at.kind == free && before.kind == free {
 				continue
+			}
+			if at.kind != free && before.kind != free && at.generation() != before.generation() {
+				return fmt.Errorf("an update gives object %d another generation", number)
 			}
 			if at.kind == packed {
 				c.carriers = append(c.carriers, at.place)
@@ -127,6 +134,9 @@ func (c *Change) list(x section, starts map[int]bool) error {
 	}
 	if x.widths != nil {
 		c.carriers = append(c.carriers, x.trailer.Number)
+	}
+	if x.stream != nil {
+		c.carriers = append(c.carriers, x.stream.trailer.Number)
 	}
 	slices.Sort(c.Objects)
 	if len(slices.Compact(slices.Clone(c.Objects))) < len(c.Objects) {

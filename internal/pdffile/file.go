@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 )
 
 // baseBudget bounds the work on any file, in bytes read, inflated or allocated; a larger file gets more in proportion.
@@ -24,6 +25,13 @@ var (
 
 	errOverBudget = errors.New("it takes far more work to read than a file of its size should")
 )
+
+// unsupportedError is a fault of a file that keeps the rules of PDF, but not those of the strict reader.
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+
+func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
 
 // File is a PDF as its last update leaves it. After the first fault every value is null and Err reports it.
 // It is not safe for concurrent use.
@@ -43,15 +51,17 @@ type File struct {
 
 // shared is what a file has in common with its earlier revisions.
 type shared struct {
-	budget      int
-	xrefStreams map[int][]byte // inflated, by their offsets
+	budget       int
+	xrefStreams  map[int][]byte // inflated, by their offsets
+	hidesObjects map[int]bool   // whether the stream beside a table lists any that the tables do not, by the table's offset
 }
 
 func newShared(data []byte) *shared {
-	return &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}}
+	return &shared{budget: baseBudget + 8*len(data), xrefStreams: map[int][]byte{}, hidesObjects: map[int]bool{}}
 }
 
-// Open reads the cross-reference sections of a file that ends, to the byte, as a PDF should.
+// Open reads the cross-reference sections of a file that ends as a PDF should. The error for one that is
+// sound but cannot be read strictly is errors.ErrUnsupported.
 func Open(data []byte) (*File, error) { return open(data, newShared(data)) }
 
 // Earlier returns the file as it stood when it was so many bytes long.
@@ -64,16 +74,16 @@ func open(data []byte, shared *shared) (*File, error) {
 	f := &File{Data: data, objects: map[int]Value{}, stack: make([]Value, 0, 48), shared: shared}
 	end := f.scan(max(0, bytes.LastIndex(data, []byte("startxref"))))
 	offset := end.footer()
-	if offset < 0 || end.at != len(data) {
+	if end.skipSpace(); offset < 0 || end.at != len(data) {
 		return nil, ErrBadEnd
 	}
 	f.readSections(offset)
-	if f.err != nil {
+	if f.checkHybrids(); f.err != nil {
 		return nil, f.err
 	}
 	f.Trailer = f.sections[0].trailer
 	if f.Trailer.Entry("Encrypt").Kind != Null {
-		return nil, errors.New("it is encrypted")
+		return nil, unsupportedError("it is encrypted")
 	}
 	return f, nil
 }
@@ -104,6 +114,9 @@ func (f *File) Catalog() Value { return f.Trailer.Get("Root") }
 // Size returns the first object number that was never used.
 func (f *File) Size() int { return f.Trailer.Entry("Size").Int() }
 
+// Lists reports whether an object is in use. One beyond Size is so for some readers only.
+func (f *File) Lists(number int) bool { return f.find(number).kind != free }
+
 // Object returns an indirect object, or null if there is none of that number.
 func (f *File) Object(number int) Value {
 	if v, ok := f.objects[number]; ok && f.err == nil {
@@ -126,9 +139,11 @@ func (f *File) Object(number int) Value {
 		v = f.packedObject(at, number)
 	default:
 		s := f.scan(at.place)
-		v = s.object()
+		if v = s.object(); int(v.generation) != at.index {
+			f.failGeneration(number)
+		}
 	}
-	if v.Number != number {
+	if v.Number != number || f.err != nil {
 		f.fail("object %d is not where the file says", number)
 		return Value{}
 	}
@@ -146,13 +161,21 @@ func (f *File) fail(format string, args ...any) {
 	}
 }
 
-// failReused refuses generations, which writers hardly use: readers differ on what a mismatch between two of them means.
-func (f *File) failReused(number int) {
+func (f *File) failUnsupported(format string, number int) {
+	f.fail("%w", unsupportedError(fmt.Sprintf(format, number)))
+}
+
+// failGeneration refuses a mismatch between two generations of an object: readers differ on what it means.
+func (f *File) failGeneration(number int) { f.fail("object %d is given two generations", number) }
+
+// generation narrows one that was read. Our own cross-references hold only 0, so a file with others cannot be continued.
+func (f *File) generation(n int) uint16 {
 	if f.lenient != nil {
-		f.lenient.Unusual = true
-	} else {
-		f.fail("object %d has a generation other than 0", number)
+		f.lenient.Unusual = f.lenient.Unusual || n > 0
+	} else if n > math.MaxUint16 {
+		f.fail("it has a generation of %d", n)
 	}
+	return uint16(n)
 }
 
 // spend counts work, and reports whether reading may go on.

@@ -192,10 +192,7 @@ func (s *scanner) keyword(v *Value) {
 	v.Kind = Keyword
 	if ahead, number := *s, natural(word); number >= 0 {
 		if generation := ahead.natural(); generation >= 0 && ahead.accept("R") {
-			s.at, v.Kind, v.Number, v.reused = ahead.at, Reference, number, generation > 0
-			if v.reused && s.file.lenient != nil {
-				s.file.failReused(number)
-			}
+			s.at, v.Kind, v.Number, v.generation = ahead.at, Reference, number, s.file.generation(generation)
 		}
 	} else if s.file.lenient != nil {
 		s.file.mendKeyword(v, word)
@@ -208,15 +205,13 @@ func (s *scanner) object() Value {
 	number, generation := s.natural(), s.natural()
 	if number < 0 || generation < 0 || !s.accept("obj") {
 		s.file.fail("no object at byte %d", start)
-	} else if generation > 0 {
-		s.file.failReused(number)
 	}
 	v := s.value(0)
 	if v.Kind == Reference {
 		s.file.fail("object %d is only a reference", number)
 		return Value{}
 	}
-	v.Number = number
+	v.Number, v.generation = number, s.file.generation(generation)
 	if v.Kind == Dict && s.acceptStream() {
 		v.Kind = Stream
 	}

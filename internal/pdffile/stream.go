@@ -48,7 +48,7 @@ func (v Value) data(size int) []byte {
 	case filter.Kind == Null:
 		return data
 	case !filter.Is("FlateDecode"):
-		v.file.fail("stream %d has a filter other than FlateDecode", v.Number)
+		v.file.failUnsupported("stream %d has a filter other than FlateDecode", v.Number)
 		return nil
 	}
 	data, err := inflate(data, size, v.file.shared.budget)
@@ -62,7 +62,7 @@ func (v Value) data(size int) []byte {
 	const firstPNGPredictor = 10
 	if predictor := parameters.Get("Predictor").Int(); predictor > 1 {
 		if predictor < firstPNGPredictor || parameters.Get("Colors").Int() > 1 || parameters.Get("BitsPerComponent").Kind != Null && parameters.Get("BitsPerComponent").Int() != 8 {
-			v.file.fail("stream %d has an unusual predictor", v.Number)
+			v.file.failUnsupported("stream %d has an unusual predictor", v.Number)
 		}
 		return v.unpredict(data, max(1, parameters.Get("Columns").Int()))
 	}
@@ -109,7 +109,7 @@ func (v Value) unpredict(rows []byte, columns int) []byte {
 	for ; len(rows) > columns; rows = rows[columns+1:] {
 		predictor, start := rows[0], len(data)
 		if predictor != pngNone && predictor != pngUp {
-			v.file.fail("stream %d has an unusual predictor", v.Number)
+			v.file.failUnsupported("stream %d has an unusual predictor", v.Number)
 			return nil
 		}
 		data = append(data, rows[1:columns+1]...)

@@ -28,11 +28,11 @@ const (
 
 // Value is a PDF object, as a view of the bytes that spell it. The zero Value is null, and every method accepts it.
 type Value struct {
-	Kind   Kind
-	reused bool   // a reference to a generation other than 0
-	Raw    []byte // of a stream, its dictionary
-	Offset int    // of Raw in the file
-	Number int    // of an indirect object or a reference to one, else 0
+	Kind       Kind
+	generation uint16 // of an indirect object or a reference to one
+	Raw        []byte // of a stream, its dictionary
+	Offset     int    // of Raw in the file
+	Number     int    // of an indirect object or a reference to one, else 0
 
 	items []Value // of a dictionary, names and values in turn
 	file  *File
@@ -40,13 +40,15 @@ type Value struct {
 
 // Resolve follows a reference.
 func (v Value) Resolve() Value {
-	if v.Kind == Reference {
-		if v.reused {
-			v.file.failReused(v.Number)
-		}
-		return v.file.Object(v.Number)
+	if v.Kind != Reference {
+		return v
 	}
-	return v
+	object := v.file.Object(v.Number)
+	if object.Kind != Null && object.generation != v.generation && v.file.lenient == nil {
+		v.file.failGeneration(v.Number)
+		return Value{}
+	}
+	return object
 }
 
 // Entries yields a dictionary's entries, with references not followed.

@@ -21,12 +21,20 @@ type entry struct {
 	index int // within an object stream; else the generation
 }
 
+func (e entry) generation() int {
+	if e.kind == packed {
+		return 0
+	}
+	return e.index
+}
+
 // section is one cross-reference table or stream.
 type section struct {
 	offset, end int
 	trailer     Value
 	runs        []run
-	widths      []int // of a stream's fields; nil for a table
+	widths      []int    // of a stream's fields; nil for a table
+	stream      *section // beside the table of a hybrid file
 }
 
 // run holds the entries of consecutive objects.
@@ -41,9 +49,7 @@ func (f *File) readSections(offset int) {
 			f.fail("its revisions form a loop")
 		}
 		next := f.readSection(offset)
-		if next.trailer.Entry("XRefStm").Kind != Null {
-			f.fail("it has two sets of cross-references, and so may look different in different readers")
-		}
+		f.readHybrid(&next)
 		f.sections = append(f.sections, next)
 
 		previous := next.trailer.Entry("Prev")
@@ -142,9 +148,15 @@ func (v Value) hasReference() bool {
 	return v.Kind == Reference || slices.ContainsFunc(v.items, Value.hasReference)
 }
 
-func (f *File) find(number int) entry {
-	for _, x := range f.sections {
-		if e, listed := f.findIn(x, number); listed || f.err != nil {
+func (f *File) find(number int) entry { return f.findAmong(f.sections, number) }
+
+func (f *File) findAmong(sections []section, number int) entry {
+	for _, x := range sections {
+		e, listed := f.findIn(x, number)
+		if !listed && x.stream != nil {
+			e, listed = f.findIn(*x.stream, number)
+		}
+		if listed || f.err != nil {
 			return e
 		}
 	}
@@ -181,8 +193,8 @@ func (f *File) entry(x section, r run, i int) entry {
 		f.fail("bad cross-reference for object %d", r.first+i)
 		return entry{}
 	}
-	if e.kind == plain && e.index != 0 && (e.place != 0 || f.lenient == nil) {
-		f.failReused(r.first + i)
+	if e.kind == plain && e.place != 0 {
+		f.generation(e.index)
 	}
 	return e
 }
