@@ -45,7 +45,7 @@ func corpus(w *world) []altered {
 	basic, stamped := seal(t, w.open(signing.LevelB), plainPDF()), seal(t, w.open(signing.LevelT, tsa), plainPDF())
 	long, archived := seal(t, w.open(signing.LevelLT, tsa), plainPDF()), seal(t, w.open(signing.LevelLTA, tsa), plainPDF())
 	return slices.Concat(changedBytes(t, basic, long, archived), addedBytes(basic, long), reduced(t, stamped, long, archived), updates(w, basic, long, archived),
-		formDefaults(w, basic), wrongParties(w, tsa, basic, stamped, archived))
+		formDefaults(w, basic), otherTools(w, basic), wrongParties(w, tsa, basic, stamped, archived))
 }
 
 func replaced(t testing.TB, pdf []byte, old, new string) []byte {

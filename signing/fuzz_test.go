@@ -33,9 +33,10 @@ func FuzzContainer(f *testing.F) {
 	c := container(f, seal(f, w.open(signing.LevelT, w.tsa(signingtest.TSAOptions{}).URL), plainPDF()), 0)
 	f.Add(c.Raw)
 	f.Add(c.Timestamp)
+	f.Add(inBER(c.Timestamp, 6))
 	f.Fuzz(func(t *testing.T, der []byte) {
 		if parsed, err := cms.Parse(der); err == nil && parsed.Check() == nil {
-			require.NotEmpty(t, parsed.Digest)
+			require.NotEmpty(t, parsed.Signature)
 		}
 		if token, err := cms.ParseToken(der); err == nil {
 			require.Len(t, token.Imprint, token.ImprintHash.Size())
@@ -47,7 +48,7 @@ func FuzzContainer(f *testing.F) {
 func FuzzObjects(f *testing.F) {
 	const packed = "%PDF-1.7\n1 0 obj<</Type/ObjStm/N 1/First 4/Length 17>>stream\n2 0 <</A(b\\051)>>\nendstream endobj\n" +
 		"3 0 obj<</Type/XRef/Size 3/Root 2 0 R/W[1 1 1]/Length 9>>stream\n\x00\x00\x00\x01\x09\x00\x02\x01\x00\nendstream endobj\nstartxref\n96\n%%EOF\n"
-	for _, pdf := range [][]byte{plainPDF(), []byte(packed)} {
+	for _, pdf := range [][]byte{plainPDF(), wordPDF(), []byte(packed)} {
 		f.Add(updated(f, pdf, func(_ *pdffile.File, u *pdffile.Update) { u.AddStream([]byte("1 0 obj")) }), uint(len(pdf)))
 		f.Add(updated(f, pdf, func(_ *pdffile.File, u *pdffile.Update) {
 			u.Put(2, []byte("[<4a> 1.50 "), u.Add([]byte("null")), []byte("]"))

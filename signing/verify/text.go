@@ -3,11 +3,13 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"vidimus/signing"
+	"vidimus/signing/internal/sealed"
 )
 
 var levelDescriptions = map[signing.Level]string{
@@ -24,20 +26,19 @@ func (r Report) Words(name string) string {
 	line := func(label, format string, args ...any) {
 		b.WriteString(Line(label, fmt.Sprintf(format, args...)))
 	}
-	if r.Valid {
-		fmt.Fprintf(&b, "%s: VALID\n", printable(name))
-	} else {
-		fmt.Fprintf(&b, "%s: NOT VALID\n", printable(name))
-	}
+	fmt.Fprintf(&b, "%s: %s\n", printable(name), r.verdict())
 	for _, problem := range r.Problems {
 		line("Problem", "%s", problem.Detail)
 	}
 	if !r.Intact {
 		return b.String()
 	}
-	if r.Whole {
+	switch {
+	case r.Whole:
 		line("Content", "intact and whole: unchanged since it was sealed")
-	} else {
+	case r.Problems[0].Code == sealed.Unsupported:
+		line("Content", "the sealed part is intact, but not all that was added to it could be checked")
+	default:
 		line("Content", "the sealed part is intact, but the file is not whole: a viewer may show something else")
 	}
 	if r.Trusted {
@@ -63,6 +64,16 @@ func (r Report) Words(name string) string {
 		line("Revocation", "%s", r.Revocation.describe())
 	}
 	return b.String() + r.words()
+}
+
+func (r Report) verdict() string {
+	switch {
+	case r.Valid:
+		return "VALID"
+	case slices.ContainsFunc(r.Problems, func(p *Problem) bool { return p.Code != sealed.Unsupported }):
+		return "NOT VALID"
+	}
+	return "UNSUPPORTED"
 }
 
 // Line sets one more finding as Words does.

@@ -19,6 +19,7 @@ import (
 const maxCertificates = 2 * chain.MaxLength
 
 var (
+	oidData           = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 7, 1}
 	oidSignedData     = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 7, 2}
 	oidContentType    = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 9, 3}
 	oidMessageDigest  = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 9, 4}
@@ -51,7 +52,7 @@ type signerInfo struct {
 	Version   int
 	ID        asn1.RawValue
 	Digest    algorithm
-	Signed    asn1.RawValue `asn1:"tag:0"`
+	Signed    asn1.RawValue `asn1:"optional,tag:0"`
 	Algorithm algorithm
 	Signature []byte
 	Unsigned  []attribute `asn1:"optional,tag:1"`
@@ -68,49 +69,63 @@ type attribute struct {
 	Values asn1.RawValue
 }
 
+// unsupportedError is about a container that may well be sound.
+type unsupportedError struct{ error }
+
+func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
+
 // Container is a SignedData with one signer.
 type Container struct {
-	Raw          []byte
+	Raw          []byte // in DER
 	Signer       *x509.Certificate
 	Certificates []*x509.Certificate
 	Hash         crypto.Hash
-	Digest       []byte // of the content, as the signer saw it
+	Digest       []byte // of the content, as the signer saw it; nil if the content itself was signed
 	Signature    []byte
 	Timestamp    []byte // the RFC 3161 token over Signature, if there is one
 
 	data       signedData
 	info       signerInfo
 	attributes []attribute
+	wasBER     bool
+	content    [][]byte // in place of signed attributes
 }
 
-// Parse reads a DER container, which may be padded with zeros as it is in a PDF.
+// Parse reads a container in DER or BER, which may be padded with zeros as it is in a PDF.
 func Parse(padded []byte) (*Container, error) {
+	der, padding, ok := toDER(padded)
 	var outer contentInfo
-	padding, err := asn1.Unmarshal(padded, &outer)
+	_, err := asn1.Unmarshal(der, &outer)
 	switch {
-	case err != nil || !outer.Type.Equal(oidSignedData):
-		return nil, errors.New("it is not a CMS signature in DER")
+	case !ok || err != nil || !outer.Type.Equal(oidSignedData):
+		return nil, errors.New("it is not a CMS signature")
 	case len(bytes.TrimLeft(padding, "\x00")) > 0:
 		return nil, errors.New("there is data in the padding after it")
 	case len(outer.Data.Signers) != 1:
 		return nil, fmt.Errorf("it has %d signers where one belongs", len(outer.Data.Signers))
 	}
-	c := &Container{Raw: padded[:len(padded)-len(padding)], data: outer.Data, info: outer.Data.Signers[0]}
+	c := &Container{Raw: der, wasBER: !bytes.HasPrefix(padded, der), data: outer.Data, info: outer.Data.Signers[0]}
 	c.Signature, c.Timestamp = c.info.Signature, find(c.info.Unsigned, oidTimestampToken)
 	if c.Hash, err = hashOf(c.info.Digest.OID); err != nil {
-		return nil, err
+		return nil, unsupportedError{err}
 	}
 	if c.Certificates, err = chain.Parse(plainCertificates(c.data.Certificates.Bytes)); err != nil {
-		return nil, err
+		return nil, unsupportedError{fmt.Errorf("one of its certificates cannot be read: %w", err)}
 	}
 	if len(c.Certificates) > maxCertificates {
-		return nil, fmt.Errorf("it holds more than %d certificates", maxCertificates)
+		return nil, unsupportedError{fmt.Errorf("it holds more than %d certificates", maxCertificates)}
 	}
 	i := slices.IndexFunc(c.Certificates, c.info.names)
 	if i < 0 {
-		return nil, errors.New("it lacks its signer's certificate")
+		return nil, unsupportedError{errors.New("it lacks its signer's certificate")}
 	}
 	c.Signer = c.Certificates[i]
+	if c.info.Signed.FullBytes == nil {
+		// Only plain data may be signed without attributes (5.3), so that is its type.
+		plain, err := asn1.Marshal(oidData)
+		c.attributes = []attribute{{Type: oidContentType, Values: asn1.RawValue{Bytes: plain}}}
+		return c, err
+	}
 	if _, err := asn1.UnmarshalWithParams(c.signedAttributes(), &c.attributes, "set"); err != nil {
 		return nil, errors.New("its signed attributes are malformed")
 	}
@@ -119,6 +134,9 @@ func Parse(padded []byte) (*Container, error) {
 	}
 	return c, nil
 }
+
+// SetContent gives a container that has no Digest the content that Check must find signed.
+func (c *Container) SetContent(parts ...[]byte) { c.content = parts }
 
 // plainCertificates leaves out the other kinds that the set may hold (10.2.2): timestamp hardware adds attribute certificates.
 func plainCertificates(set []byte) []byte {
@@ -150,8 +168,12 @@ func (info signerInfo) names(cert *x509.Certificate) bool {
 	return err == nil && bytes.Equal(id.Issuer.FullBytes, cert.RawIssuer) && id.Serial.Cmp(cert.SerialNumber) == 0
 }
 
-// signedAttributes returns a copy of the bytes that the key signs: the attributes under the tag of a SET (5.4).
+// signedAttributes returns a copy of the bytes that the key signs: the attributes under the tag of a SET or, without
+// any, the content (5.4).
 func (c *Container) signedAttributes() []byte {
+	if c.info.Signed.FullBytes == nil {
+		return slices.Concat(c.content...)
+	}
 	return slices.Concat([]byte{0x31}, c.info.Signed.FullBytes[1:])
 }
 

@@ -26,8 +26,15 @@ var signatureAlgorithms = map[string]struct {
 }
 
 // checkForm looks at what the signature does not cover (RFC 5652, 5.1 and 5.3). A change there forges nothing, but the
-// file is no longer the one that was sealed, and other verifiers may refuse it.
+// file is no longer the one that was sealed, and other verifiers may refuse it. Some tools are that careless themselves.
 func (c *Container) checkForm() error {
+	if err := c.formFault(); err != nil {
+		return unsupportedError{err}
+	}
+	return nil
+}
+
+func (c *Container) formFault() error {
 	var digests []algorithm
 	_, err := asn1.UnmarshalWithParams(c.data.Digests.FullBytes, &digests, "set")
 	version := 1
@@ -44,12 +51,29 @@ func (c *Container) checkForm() error {
 	case named.key != c.Signer.PublicKeyAlgorithm || named.hash != 0 && named.hash != c.Hash ||
 		!c.info.Algorithm.isPlain() && !c.info.Algorithm.OID.Equal(oidRSAPSS):
 		return errors.New("its signature algorithm does not fit its key and digest")
-	case len(c.info.Unsigned) > 1 || len(c.info.Unsigned) == 1 && c.Timestamp == nil:
-		return errors.New("something else than a timestamp was attached to it")
 	}
 	// The parser passes over a member that it does not expect.
 	if again, err := asn1.Marshal(contentInfo{oidSignedData, c.data}); err != nil || !bytes.Equal(again, c.Raw) {
 		return errors.New("it holds something that does not belong in it")
+	}
+	return nil
+}
+
+// CheckAsEncoded wants the one form that Encode writes. Other tools write BER, and attach more than a timestamp.
+func (c *Container) CheckAsEncoded() error {
+	switch {
+	case c.wasBER:
+		return errors.New("it is no longer in DER")
+	case len(c.info.Unsigned) > 1 || len(c.info.Unsigned) == 1 && c.Timestamp == nil:
+		return errors.New("something else than a timestamp was attached to it")
+	}
+	return nil
+}
+
+// CheckDetached wants the container to hold no content.
+func (c *Container) CheckDetached() error {
+	if len(c.data.Encapsulated.Content) > 0 {
+		return unsupportedError{errors.New("it holds content of its own, which some verifiers check in place of the file")}
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"crypto"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"vidimus/internal/pdffile"
@@ -39,6 +41,14 @@ type Timestamp struct {
 
 // Read returns a Problem if the file has no seal that holds.
 func Read(data []byte) (*Document, *Problem) {
+	d, problem := read(data)
+	if problem != nil {
+		return nil, excuse(data, problem)
+	}
+	return d, nil
+}
+
+func read(data []byte) (*Document, *Problem) {
 	file, problem := openLastRevision(data)
 	if problem != nil {
 		return nil, problem
@@ -48,10 +58,16 @@ func Read(data []byte) (*Document, *Problem) {
 		return nil, problem
 	}
 	loose := len(data) - len(file.Data)
-	if len(signatures) == 0 || signatures[0].isTimestamp() {
-		if loose > 0 {
-			return nil, cutShort()
-		}
+	// The seal is the first signature. Timestamps before it are part of what it covers.
+	first := slices.IndexFunc(signatures, func(s signature) bool { return !s.isTimestamp() })
+	switch {
+	case first >= 0:
+		signatures = signatures[first:]
+	case loose > 0:
+		return nil, cutShort()
+	case len(signatures) > 0:
+		return nil, unsupported("it has a document timestamp, but nobody's signature")
+	default:
 		return nil, Problemf(Unsigned, "the file has no seal")
 	}
 	d := &Document{File: file}
@@ -62,13 +78,15 @@ func Read(data []byte) (*Document, *Problem) {
 		d.add(Problemf(Appended, "%d bytes were appended after sealing, or a later update is cut short", loose))
 	}
 	if d.Seal.Timestamp != nil {
-		d.addTimestamp(d.Seal.Timestamp, false, func(hash crypto.Hash) []byte { return cms.Sum(hash, d.Seal.Signature) })
+		d.add(signatures[0].blame(BadTimestamp, d.addTimestamp(d.Seal.Timestamp, false, func(hash crypto.Hash) []byte {
+			return cms.Sum(hash, d.Seal.Signature)
+		})))
 	}
 	for _, later := range signatures[1:] {
 		d.readLater(later)
 	}
 	if len(file.Data) > len(d.Revision.Data) {
-		d.add(checkUpdates(d.Revision, file))
+		d.add(checkUpdates(d.Revision, file, signatures[0].isOurs()))
 	}
 	d.Store, problem = readStore(file)
 	d.add(problem)
@@ -76,7 +94,7 @@ func Read(data []byte) (*Document, *Problem) {
 		d.add(d.checkLevel(signatures[0].dict.Get(LevelKey).Name()))
 	}
 	if err := errors.Join(file.Err(), d.Revision.Err()); err != nil && len(d.Problems) == 0 {
-		d.add(Problemf(Updated, "what was added after sealing cannot be read: %v", err))
+		d.add(problemOf(Updated, "what was added after sealing cannot be read", err))
 	}
 	return d, nil
 }
@@ -115,15 +133,14 @@ func openLastRevision(data []byte) (*pdffile.File, *Problem) {
 }
 
 func (d *Document) readSeal(s signature) *Problem {
-	subFilter := s.dict.Get("SubFilter")
-	if d.IsPAdES = subFilter.Is("ETSI.CAdES.detached"); !d.IsPAdES && !subFilter.Is("adbe.pkcs7.detached") {
-		return Problemf(BadSignature, "the signature is of an unknown kind, %.40q", subFilter.Name())
+	if !s.isDetached() {
+		return unsupported(fmt.Sprintf("its signature is of the kind %.40q, which rests on SHA-1 or is unknown", s.dict.Get("SubFilter").Name()))
 	}
 	var problem *Problem
 	if d.Seal, problem = s.container(&d.digests); problem != nil {
 		return problem
 	}
-	d.IsPAdES = d.IsPAdES && d.Seal.HasSigningCertificate()
+	d.IsPAdES = s.isCAdES() && d.Seal.HasSigningCertificate()
 	d.Claimed = parseDate(s.dict.Get("M").Text())
 	var err error
 	if d.Revision, err = d.File.Earlier(s.end); err != nil {
@@ -140,26 +157,28 @@ func (d *Document) readLater(s signature) {
 			d.add(Problemf(BadTimestamp, "a timestamp does not cover a whole revision of the file"))
 			return
 		}
-		d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, func(hash crypto.Hash) []byte {
+		d.add(d.addTimestamp(s.contents, revision.Catalog().Get("DSS").Kind == pdffile.Dict, func(hash crypto.Hash) []byte {
 			return d.digests.Sum(hash, s.before, s.after)
-		})
+		}))
 		return
 	}
 	if other, problem := s.container(&d.digests); problem == nil {
 		d.add(Problemf(Countersigned, "another signature was added after sealing, in the name of %q", other.Signer.Subject))
+	} else if problem.Code == Unsupported || !s.isDetached() {
+		d.add(Problemf(Countersigned, "another signature was added after sealing, of a kind that cannot be checked"))
 	} else {
 		d.add(Problemf(Countersigned, "another signature was added after sealing, and it does not hold"))
 	}
 }
 
-func (d *Document) addTimestamp(raw []byte, coversStore bool, digest func(crypto.Hash) []byte) {
+func (d *Document) addTimestamp(raw []byte, coversStore bool, digest func(crypto.Hash) []byte) *Problem {
 	token, err := cms.ParseToken(raw)
 	switch {
 	case err != nil:
-		d.add(Problemf(BadTimestamp, "a timestamp does not hold: %v", err))
+		return unsound(BadTimestamp, "a timestamp", err)
 	case !bytes.Equal(token.Imprint, digest(token.ImprintHash)):
-		d.add(Problemf(BadTimestamp, "a timestamp is of other data than this file's"))
-	default:
-		d.Timestamps = append(d.Timestamps, Timestamp{Token: token, CoversStore: coversStore})
+		return Problemf(BadTimestamp, "a timestamp is of other data than this file's")
 	}
+	d.Timestamps = append(d.Timestamps, Timestamp{Token: token, CoversStore: coversStore})
+	return nil
 }

@@ -3,6 +3,7 @@ package sealed
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,9 +27,14 @@ type signature struct {
 	end           int
 }
 
-func (s signature) isTimestamp() bool { return isTimestamp(s.dict) }
+func (s signature) isTimestamp() bool { return s.dict.Get("SubFilter").Is("ETSI.RFC3161") }
 
-func isTimestamp(dict pdffile.Value) bool { return dict.Get("SubFilter").Is("ETSI.RFC3161") }
+func (s signature) isCAdES() bool { return s.dict.Get("SubFilter").Is("ETSI.CAdES.detached") }
+
+// isDetached leaves out the older kinds. They rest on SHA-1, under which two files can share one signature.
+func (s signature) isDetached() bool {
+	return s.isCAdES() || s.dict.Get("SubFilter").Is("adbe.pkcs7.detached")
+}
 
 // signaturesOf returns the values of the file's signature fields, oldest first.
 func signaturesOf(file *pdffile.File) ([]signature, *Problem) {
@@ -37,7 +43,7 @@ func signaturesOf(file *pdffile.File) ([]signature, *Problem) {
 	for i := 0; i < len(fields); i++ {
 		field := fields[i].Resolve()
 		if fields = append(fields, field.Get("Kids").Items()...); len(fields) > maxFields || len(signatures) > maxSignatures {
-			return nil, Problemf(Damaged, "the file has more than %d fields or %d signatures", maxFields, maxSignatures)
+			return nil, unsupported(fmt.Sprintf("it has more than %d fields or %d signatures", maxFields, maxSignatures))
 		}
 		if dict := field.Get("V"); dict.Kind == pdffile.Dict {
 			s, ok := readSignature(file.Data, dict)
@@ -51,7 +57,8 @@ func signaturesOf(file *pdffile.File) ([]signature, *Problem) {
 		return nil, damaged(err)
 	}
 	slices.SortStableFunc(signatures, func(a, b signature) int { return cmp.Compare(a.end, b.end) })
-	return signatures, nil
+	// A field and its widget may both hold the value.
+	return slices.CompactFunc(signatures, func(a, b signature) bool { return a.dict.Identity() == b.dict.Identity() }), nil
 }
 
 // readSignature follows ETSI EN 319 142-1, 6.3 (k). Any other gap in the range could hold content that nobody signed.
@@ -73,16 +80,32 @@ func readSignature(data []byte, dict pdffile.Value) (signature, bool) {
 
 func (s signature) container(digests *cms.Digests) (*cms.Container, *Problem) {
 	container, err := cms.Parse(s.contents)
-	if err == nil {
-		err = container.Check()
-	}
 	if err != nil {
-		return nil, Problemf(BadSignature, "the signature does not hold: %v", err)
+		return nil, s.blame(BadSignature, unsound(BadSignature, "the signature", err))
 	}
-	if !bytes.Equal(container.Digest, digests.Sum(container.Hash, s.before, s.after)) {
+	container.SetContent(s.before, s.after)
+	if err = cmp.Or(container.Check(), container.CheckDetached()); err == nil && s.isOurs() {
+		err = container.CheckAsEncoded()
+	}
+	problem := s.blame(BadSignature, unsound(BadSignature, "the signature", err))
+	if problem != nil && problem.Code == BadSignature {
+		return nil, problem
+	}
+	if container.Digest != nil && !bytes.Equal(container.Digest, digests.Sum(container.Hash, s.before, s.after)) {
 		return nil, Problemf(Altered, "the file was changed after it was sealed")
 	}
-	return container, nil
+	return container, problem
+}
+
+// isOurs reports whether the signature says that Vidimus made it.
+func (s signature) isOurs() bool { return s.dict.Entry(LevelKey).Kind != pdffile.Null }
+
+// blame gives a code to what is unsupported in one of our own seals: it was not so when the seal was made.
+func (s signature) blame(code Code, problem *Problem) *Problem {
+	if problem != nil && problem.Code == Unsupported && s.isOurs() {
+		return Problemf(code, "the seal is no longer as it was made: %s", problem.cause())
+	}
+	return problem
 }
 
 // parseDate reads a PDF date that has its seconds and its offset (ISO 32000-1, 7.9.4), or gives the zero time.

@@ -14,19 +14,20 @@ import (
 type comparison struct {
 	was, is  *pdffile.File
 	harmless map[int]bool
+	compared map[int]bool // the form, pages and their lists, of which only timestamp fields are new
 }
 
 // checkUpdates accepts updates that add validation data and invisible signature fields, and nothing else. What those
 // fields hold is checked elsewhere.
-func checkUpdates(was, is *pdffile.File) *Problem {
+func checkUpdates(was, is *pdffile.File, isOurs bool) *Problem {
 	changes, err := is.ChangesSince(was)
 	if errors.Is(err, pdffile.ErrLooseBytes) {
 		return Problemf(Appended, "something was added after sealing: %v", err)
 	}
 	if err != nil {
-		return Problemf(Updated, "the file was rewritten after sealing: %v", err)
+		return problemOf(Updated, "the file was rewritten after sealing", err)
 	}
-	c := comparison{was: was, is: is, harmless: map[int]bool{}}
+	c := comparison{was: was, is: is, harmless: map[int]bool{}, compared: map[int]bool{}}
 	for _, check := range []struct {
 		part   string
 		passes func() bool
@@ -41,17 +42,20 @@ func checkUpdates(was, is *pdffile.File) *Problem {
 	}
 	for _, change := range changes {
 		for _, number := range change.Objects {
-			if number < was.Size() && !c.harmless[number] {
+			if (number < was.Size() || was.Lists(number)) && !c.harmless[number] && !c.compared[number] {
 				return Problemf(Updated, "an update after sealing changes %s (object %d)", describe(was.Object(number)), number)
 			}
 		}
 	}
 	for _, change := range changes {
 		if err := cmp.Or(checkAdds(change), change.Was.Err(), change.Is.Err()); err != nil {
-			return Problemf(Updated, "an update after sealing is refused: %v", err)
+			return problemOf(Updated, "an update after sealing is refused", err)
 		}
 	}
-	return nil
+	if isOurs {
+		return nil
+	}
+	return c.checkShown(changes)
 }
 
 func describe(object pdffile.Value) string {
@@ -64,10 +68,10 @@ func describe(object pdffile.Value) string {
 	return "the content"
 }
 
-// allow lets sealed objects be written again.
+// allow lets sealed objects be written again, but never a stream of other objects.
 func (c comparison) allow(objects ...pdffile.Value) {
 	for _, object := range objects {
-		if object.Number != 0 {
+		if object.Number != 0 && object.Resolve().Entry("First").Kind == pdffile.Null {
 			c.harmless[object.Number] = true
 		}
 	}
@@ -99,6 +103,7 @@ func (c comparison) description() bool {
 }
 
 func (c comparison) fields() bool {
+	c.harmless = c.compared // in this copy of c alone
 	was, is := c.was.Catalog().Get("AcroForm"), c.is.Catalog().Get("AcroForm")
 	added, ok := c.extended(was.Get("Fields"), is.Get("Fields"))
 	if !ok || !c.same(was, is, "Fields", "SigFlags", "DA", "DR") || !keepsFormDefaults(was, is, c.is.Catalog().Get("Pages")) {
@@ -109,7 +114,7 @@ func (c comparison) fields() bool {
 	}
 	for _, reference := range added {
 		field := reference.Resolve()
-		if len(added) > maxSignatures || field.Number < c.was.Size() || !isInvisibleSignature(field) {
+		if len(added) > maxSignatures || field.Number < c.was.Size() || c.was.Lists(field.Entry("V").Number) || !isInvisibleSignature(field) {
 			return false
 		}
 		if page := field.Entry("P").Number; c.was.Object(page).Get("Type").Is("Page") {
