@@ -334,6 +334,7 @@ func unsupportedFiles(w *world) []altered {
 	const formless = "<</Type/Catalog/Pages 2 0 R%s>>"
 	return []altered{
 		{"unsupported: bytes before the header", append([]byte("<html>"), signedWith(nil)...)},
+		{"unsupported: an object left behind by an update", revision{objects: map[int]string{50: "<</Producer()>>"}}.after(signedWith(nil))},
 		{"unsupported: encrypted", w.signedBy(tool{revision: revision{trailer: "/Encrypt<<>>"}}, plainPDF())},
 		{"unsupported: a digest in SHA-1", w.signedBy(tool{sign: func(content []byte) []byte {
 			return w.signedData(content, func(data *pkcs7.SignedData) {

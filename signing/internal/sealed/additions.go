@@ -12,6 +12,9 @@ import (
 // storeKeys are all that a Document Security Store may hold (ETSI EN 319 142-1, 5.4.2.2).
 var storeKeys = []string{"Type", "Certs", "OCSPs", "CRLs", "VRI"}
 
+// needlessError is about an update that takes nothing away, but has more in it than is called for.
+type needlessError struct{ error }
+
 // checkAdds wants an update to add validation data or a signature field, to take none away, and to carry nothing else.
 func checkAdds(change pdffile.Change) error {
 	was, is := change.Was.Catalog(), change.Is.Catalog()
@@ -38,10 +41,10 @@ func checkAdds(change pdffile.Change) error {
 		adds = adds || len(now) > len(old)
 	}
 	if !adds {
-		return errors.New("it adds neither validation data nor a timestamp")
+		return needlessError{errors.New("it adds neither validation data nor a timestamp")}
 	}
 	if number, found := change.Unused(); found {
-		return fmt.Errorf("it carries something else than validation data and timestamps (object %d)", number)
+		return needlessError{fmt.Errorf("it carries something else than validation data and timestamps (object %d)", number)}
 	}
 	return nil
 }

@@ -47,15 +47,20 @@ func checkUpdates(was, is *pdffile.File, isOurs bool) *Problem {
 			}
 		}
 	}
+	var doubt *Problem
 	for _, change := range changes {
-		if err := cmp.Or(checkAdds(change), change.Was.Err(), change.Is.Err()); err != nil {
+		err := checkAdds(change)
+		if errors.As(err, &needlessError{}) && !isOurs { // other tools leave objects behind that nothing uses
+			doubt, err = unsupported("as for an update after signing, "+err.Error()), nil
+		}
+		if err = cmp.Or(err, change.Was.Err(), change.Is.Err()); err != nil {
 			return problemOf(Updated, "an update after sealing is refused", err)
 		}
 	}
 	if isOurs {
 		return nil
 	}
-	return c.checkShown(changes)
+	return cmp.Or(c.checkShown(changes), doubt)
 }
 
 func describe(object pdffile.Value) string {
