@@ -2,8 +2,6 @@ package signing
 
 import (
 	"bytes"
-	"crypto"
-	"crypto/ecdsa"
 	"crypto/x509"
 	"errors"
 	"strings"
@@ -47,7 +45,7 @@ func newSealModel(id *identity.Identity, level Level) (*sealModel, error) {
 		},
 		SubFilter:         sign.SubFilterETSICAdESDetached,
 		Signer:            id.Key,
-		DigestAlgorithm:   digestFor(id.Chain[0]),
+		DigestAlgorithm:   identity.HashFor(id.Key.Public()),
 		Certificate:       id.Chain[0],
 		CertificateChains: [][]*x509.Certificate{id.Chain},
 	}}
@@ -67,12 +65,4 @@ func newSealModel(id *identity.Identity, level Level) (*sealModel, error) {
 	m.signature = bytes.TrimSuffix(signature.With(pdffile.Entry{Key: "M"}, pdffile.Entry{Key: "ByteRange"}, pdffile.Entry{Key: "Contents"},
 		pdffile.Entry{Key: sealed.LevelKey, Value: []byte("/" + level)}), []byte(">>"))
 	return m, errors.Join(signed.Err(), m.container.Check())
-}
-
-// digestFor matches the digest's strength to the key's.
-func digestFor(cert *x509.Certificate) crypto.Hash {
-	if key, ok := cert.PublicKey.(*ecdsa.PublicKey); ok && key.Params().BitSize > 256 {
-		return crypto.SHA384
-	}
-	return crypto.SHA256
 }

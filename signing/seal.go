@@ -43,7 +43,7 @@ func (s *Sealer) SealEvidence(ctx context.Context, pdf []byte, at time.Time, pro
 	pdf, err := s.seal(ctx, by, pdf, &digests, at, provenance)
 	if err != nil {
 		by.noteRevocation(err)
-		by.noteLockout(err)
+		by.noteKeyFailure(s.lifetime, err)
 		return Sealed{}, err
 	}
 	digest := [sha256.Size]byte(digests.Sum(crypto.SHA256, pdf))
@@ -106,7 +106,7 @@ func (s *Sealer) certify(ctx context.Context, by *signer, pdf []byte, digests *c
 		return nil, nil, err
 	}
 	hash := by.model.container.Hash
-	container, err := by.model.container.Resign(by.Key, unsigned.digest(digests, hash))
+	container, err := by.model.container.Resign(by.KeyWithin(ctx), unsigned.digest(digests, hash))
 	if err != nil {
 		return nil, nil, fmt.Errorf("the key did not sign: %w", err)
 	}

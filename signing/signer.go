@@ -2,6 +2,7 @@ package signing
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vidimus/internal/backoff"
 	"vidimus/signing/identity"
 	"vidimus/signing/internal/revocation"
 )
@@ -21,7 +23,7 @@ type signer struct {
 	fingerprint string
 	subject     string
 	revoked     atomic.Pointer[revocation.RevokedError]
-	lockedOut   atomic.Pointer[error] // why the key's token will not log this process in again
+	lockedOut   atomic.Pointer[error] // why the key will not sign
 	recheckAt   time.Time             // when to ask about revocation again; only the watcher uses it
 
 	inUse        sync.RWMutex // held for reading by each seal, and for good once the signer is retired
@@ -51,7 +53,10 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	return s, errors.Join(ctx.Err(), s.checkUsable())
 }
 
-func (s *signer) root() []byte { return s.Chain[len(s.Chain)-1].Raw }
+// top returns the root or, of an incomplete chain, the last certificate.
+func (s *signer) top() *x509.Certificate { return s.Chain[len(s.Chain)-1] }
+
+func (s *signer) root() []byte { return s.top().Raw }
 
 // checkUsable returns why the signer may not seal now.
 func (s *signer) checkUsable() error {
@@ -64,10 +69,35 @@ func (s *signer) checkUsable() error {
 	return s.CheckTime(time.Now())
 }
 
-// noteLockout stops the signer if err says that its token wants a person's help.
-func (s *signer) noteLockout(err error) {
-	if errors.Is(err, identity.ErrPIN) && s.lockedOut.CompareAndSwap(nil, new(err)) {
-		slog.Error("sealing has stopped: put the PIN right, and send SIGHUP", "error", err)
+// noteKeyFailure stops the signer if err says that its key wants a person's help.
+func (s *signer) noteKeyFailure(lifetime context.Context, err error) {
+	switch {
+	case errors.Is(err, identity.ErrPIN) && s.lockedOut.CompareAndSwap(nil, new(err)):
+		slog.Error("sealing has stopped: correct the PIN's file, or put the token right and send SIGHUP", "error", err)
+	case errors.Is(err, identity.ErrKeyUnusable) && s.lockedOut.CompareAndSwap(nil, new(err)):
+		slog.Error("sealing has stopped until the key works again", "error", err)
+		go s.awaitKey(lifetime)
+	}
+}
+
+var keyTrials = backoff.Policy{First: 250 * time.Millisecond, Max: 10 * time.Second}
+
+// awaitKey lets the signer seal again once its key signs rightly. It gives up when the signer is retired, and when a
+// token refuses the PIN.
+func (s *signer) awaitKey(ctx context.Context) {
+	for failures := 1; backoff.Sleep(ctx, keyTrials.Delay(failures)) == nil && s.inUse.TryRLock(); failures++ {
+		err := identity.TryKey(s.KeyWithin(ctx))
+		s.inUse.RUnlock()
+		switch {
+		case err == nil:
+			s.lockedOut.Store(nil)
+			slog.Info("the key works again")
+			return
+		case errors.Is(err, identity.ErrLogin):
+			s.lockedOut.Store(&err)
+			slog.Error("sealing stays stopped: put the token right, and send SIGHUP", "error", err)
+			return
+		}
 	}
 }
 

@@ -98,9 +98,8 @@ func TestAReloadChecksANewPINAndLosesNoSeal(t *testing.T) {
 		})
 	}
 	setPIN(t, config, "wrong horse")
-	for range 5 {
-		require.ErrorContains(t, sealer.Reload(t.Context()), "the token refused the PIN")
-	}
+	require.ErrorContains(t, sealer.Reload(t.Context()), "the token refused the PIN")
+	require.ErrorContains(t, sealer.Reload(t.Context()), "it was not tried")
 	w.requireValid(seal(t, sealer, plainPDF()), signing.LevelB)
 
 	hsm := module(t)

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"cmp"
+	"crypto"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,10 +38,18 @@ func (f Folder) has(name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// Files returns the paths that Load reads.
+func (f Folder) Files() []string {
+	return []string{f.path(KeyFile), f.path(CertFile), f.path(RootFile)}
+}
+
 // Load reads the folder's identity. The password is for an operator's own key, kept here in place of a self-issued one.
 func (f Folder) Load(passwordFile string) (*Identity, error) {
 	if !f.has(CertFile) {
 		return nil, fmt.Errorf("there is no signing identity in %s: make one with 'vidimus keygen --data %[1]s', or give --key", f)
+	}
+	if !f.has(KeyFile) {
+		return nil, fmt.Errorf("there is no %s in %s: restore it, or give the key with --key and --cert %s", KeyFile, f, f.path(CertFile))
 	}
 	id, err := Load(Source{Key: f.path(KeyFile), Cert: f.path(CertFile), PasswordFile: passwordFile})
 	if err != nil || !f.has(RootFile) {
@@ -54,7 +63,10 @@ func (f Folder) Load(passwordFile string) (*Identity, error) {
 }
 
 // Create makes a self-issued identity, and the folder if need be. An empty name stands for a default.
-func (f Folder) Create(name string) error {
+func (f Folder) Create(name string) error { return f.CreateFor(nil, name) }
+
+// CreateFor is Create for a key that is kept elsewhere. A nil key stands for the folder's own.
+func (f Folder) CreateFor(key crypto.Signer, name string) error {
 	if f.has(CertFile) {
 		return ErrExists
 	}
@@ -68,16 +80,19 @@ func (f Folder) Create(name string) error {
 		switch {
 		case f.has(CertFile):
 			return ErrExists
-		case !f.has(RootKeyFile) && (f.has(KeyFile) || f.has(RootFile)):
+		case !f.has(RootKeyFile) && (key == nil && f.has(KeyFile) || f.has(RootFile)):
 			return fmt.Errorf("%s holds part of an identity, without %s: restore that file, or move the others away", f, CertFile)
 		}
-		return f.issue(name)
+		return f.issue(key, name)
 	})
 }
 
 // Renew issues a new certificate under the same root. It keeps the key, so that only one file changes; a key that was
 // removed is made anew. An empty name keeps the present one.
-func (f Folder) Renew(name string) error {
+func (f Folder) Renew(name string) error { return f.RenewFor(nil, name) }
+
+// RenewFor is Renew for a key that is kept elsewhere. A nil key stands for the folder's own.
+func (f Folder) RenewFor(key crypto.Signer, name string) error {
 	if !f.has(RootKeyFile) || !f.has(RootFile) {
 		return fmt.Errorf("only a self-issued identity can be renewed, and %s lacks %s or %s", f, RootFile, RootKeyFile)
 	}
@@ -90,9 +105,12 @@ func (f Folder) Renew(name string) error {
 			if !chain.IssuedBy(certs[0], roots[0]) {
 				return fmt.Errorf("%s was not issued by %s, and is left as it is", f.path(CertFile), RootFile)
 			}
+			if key == nil && len(certs) > 1 && !f.has(KeyFile) { // see issue
+				return fmt.Errorf("%s is for a key that is kept elsewhere: give it with --key", f.path(CertFile))
+			}
 			name = cmp.Or(name, certs[0].Subject.CommonName)
 		}
-		return f.issue(name)
+		return f.issue(key, name)
 	})
 }
 

@@ -8,15 +8,17 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"vidimus/signing/internal/chain"
 )
 
-// ErrPIN marks a failure to log in to a token that only a person can fix. Trying again could lock the token.
-var ErrPIN = errors.New("cannot log in")
+var (
+	// ErrLogin marks any failure to log in to a token, which the token may count toward locking itself.
+	ErrLogin = errors.New("cannot log in")
+	// ErrPIN marks an ErrLogin that only a person can fix.
+	ErrPIN = fmt.Errorf("%w", ErrLogin)
+)
 
 // Identity is a key with its certificates, known to belong together and to be fit for sealing.
 type Identity struct {
@@ -25,56 +27,23 @@ type Identity struct {
 	Given []*x509.Certificate // all that were given, which may include a timestamp server's issuers
 }
 
-// Source says where an identity is kept.
-type Source struct {
-	Key          string // a PEM, DER or PKCS#12 file, or a pkcs11: URI
-	Cert         string // more certificates, in any order; optional if they come with the key
-	PasswordFile string // holds the key's password or the token's PIN
-	DataDir      string // where PINs that a token has refused are noted
-}
-
 // Load reads and checks an identity.
 func Load(source Source) (*Identity, error) {
-	password, err := readPassword(source.PasswordFile)
+	key, certs, err := source.OpenKey()
 	if err != nil {
 		return nil, err
 	}
-	var certs []*x509.Certificate
-	if source.Cert != "" {
-		if certs, err = ReadCertificates(source.Cert); err != nil {
-			return nil, err
-		}
-	}
-	var key crypto.Signer
-	var beside []*x509.Certificate
-	if strings.HasPrefix(source.Key, "pkcs11:") {
-		key, beside, err = openToken(source.Key, password, source.DataDir)
-	} else if strings.Contains(source.Key, "pin-value=") { // the error for a missing file would quote the PIN
-		err = errors.New("--key looks like a token's URI, but does not start with \"pkcs11:\"")
-	} else {
-		key, beside, err = readKeyFile(source.Key, password)
-	}
+	id, err := assemble(key, certs)
 	if err != nil {
-		return nil, err
-	}
-	id, err := assemble(key, append(certs, beside...))
-	if err != nil {
-		(&Identity{Key: key}).Close()
+		CloseKey(key)
 	}
 	return id, err
 }
 
-// Close ends the sessions of a key on a token.
-func (id *Identity) Close() {
-	if token, ok := id.Key.(io.Closer); ok {
-		token.Close()
-	}
-}
+// Close lets go of the key.
+func (id *Identity) Close() { CloseKey(id.Key) }
 
 func assemble(key crypto.Signer, certs []*x509.Certificate) (*Identity, error) {
-	if err := checkStrength(key.Public()); err != nil {
-		return nil, err
-	}
 	if len(certs) == 0 {
 		return nil, errors.New("the key comes without a certificate: give it with --cert")
 	}

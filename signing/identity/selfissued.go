@@ -27,8 +27,9 @@ const (
 
 var oidDocumentSigning = asn1.ObjectIdentifier{1, 3, 6, 1, 5, 5, 7, 3, 36}
 
-// issue writes a certificate, and whichever of its root and the two keys are missing.
-func (f Folder) issue(name string) error {
+// issue writes a certificate, and whichever of its root and the two keys are missing. The certificate of a key that is
+// kept elsewhere is followed by the root, so that --cert has the whole chain.
+func (f Folder) issue(key crypto.Signer, name string) error {
 	name = cmp.Or(name, defaultName)
 	rootKey, err := f.key(RootKeyFile)
 	if err != nil {
@@ -38,8 +39,10 @@ func (f Folder) issue(name string) error {
 	if err != nil {
 		return err
 	}
-	key, err := f.key(KeyFile)
-	if err != nil {
+	var issuers [][]byte
+	if key != nil {
+		issuers = append(issuers, root.Raw)
+	} else if key, err = f.key(KeyFile); err != nil {
 		return err
 	}
 	now := time.Now()
@@ -59,7 +62,7 @@ func (f Folder) issue(name string) error {
 	if cert.NotAfter.After(root.NotAfter) {
 		cert.NotAfter = root.NotAfter
 	}
-	return f.certify(CertFile, cert, key, root, rootKey)
+	return f.certify(CertFile, cert, key, root, rootKey, issuers...)
 }
 
 func (f Folder) root(name string, key crypto.Signer) (*x509.Certificate, error) {
@@ -86,12 +89,12 @@ func (f Folder) root(name string, key crypto.Signer) (*x509.Certificate, error) 
 	return certs[0], nil
 }
 
-func (f Folder) certify(file string, cert *x509.Certificate, key crypto.Signer, issuer *x509.Certificate, issuerKey crypto.Signer) error {
+func (f Folder) certify(file string, cert *x509.Certificate, key crypto.Signer, issuer *x509.Certificate, issuerKey crypto.Signer, followedBy ...[]byte) error {
 	der, err := x509.CreateCertificate(rand.Reader, cert, issuer, key.Public(), issuerKey)
 	if err != nil {
 		return fmt.Errorf("issuing %s: %w", f.path(file), err)
 	}
-	return f.write(file, "CERTIFICATE", der)
+	return f.write(file, "CERTIFICATE", append([][]byte{der}, followedBy...)...)
 }
 
 // key reads a key, which it first makes if there is none.
@@ -111,9 +114,13 @@ func (f Folder) key(file string) (crypto.Signer, error) {
 	return key, f.write(file, "PRIVATE KEY", der)
 }
 
-func (f Folder) write(file, kind string, der []byte) error {
+func (f Folder) write(file, kind string, blocks ...[]byte) error {
+	var text []byte
+	for _, der := range blocks {
+		text = append(text, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})...)
+	}
 	if !f.has(file) {
 		defer durable.GiveToFolderOwner(string(f), file)
 	}
-	return durable.WriteFile(f.path(file), pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600)
+	return durable.WriteFile(f.path(file), text, 0o600)
 }

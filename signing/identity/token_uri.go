@@ -10,15 +10,32 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ThalesGroup/crypto11"
+	"github.com/miekg/pkcs11"
 )
 
 const exampleURI = "pkcs11:token=seals;object=key?module-path=/usr/lib/softhsm/libsofthsm2.so"
 
 // tokenAddress is what a pkcs11: URI (RFC 7512) says.
 type tokenAddress struct {
-	config    crypto11.Config
+	token     tokenSelector
 	id, label []byte
+	pin       string
+}
+
+// tokenSelector chooses a module's token by the first of serial, label and slotID that is given.
+type tokenSelector struct {
+	modulePath, serial, label string
+	slotID                    uint
+}
+
+func (s tokenSelector) selects(slot uint, info pkcs11.TokenInfo) bool {
+	switch {
+	case s.serial != "":
+		return s.serial == info.SerialNumber
+	case s.label != "":
+		return s.label == info.Label
+	}
+	return s.slotID == slot
 }
 
 // parseTokenURI never quotes the URI in an error: it may hold the PIN.
@@ -33,32 +50,25 @@ func parseTokenURI(uri, pin string) (tokenAddress, error) {
 		}
 		attributes[name] = value
 	}
+	slot, slotErr := strconv.ParseUint(attributes["slot-id"], 10, 0)
 	address := tokenAddress{
-		config: crypto11.Config{Path: attributes["module-path"], Pin: cmp.Or(pin, attributes["pin-value"])},
-		id:     []byte(attributes["id"]),
-		label:  []byte(attributes["object"]),
+		token: tokenSelector{attributes["module-path"], attributes["serial"], attributes["token"], uint(slot)},
+		id:    []byte(attributes["id"]),
+		label: []byte(attributes["object"]),
+		pin:   cmp.Or(pin, attributes["pin-value"]),
 	}
-	if address.config.Path == "" {
+	if address.token.modulePath == "" {
 		return address, fmt.Errorf("the pkcs11: URI lacks module-path, as in %s", exampleURI)
 	}
-	// The library takes exactly one way to choose the token, so the most exact one is used.
-	slot, slotErr := strconv.Atoi(attributes["slot-id"])
-	switch {
-	case attributes["serial"] != "":
-		address.config.TokenSerial = attributes["serial"]
-	case attributes["token"] != "":
-		address.config.TokenLabel = attributes["token"]
-	case slotErr == nil:
-		address.config.SlotNumber = &slot
-	default:
+	if address.token.serial == "" && address.token.label == "" && slotErr != nil {
 		return address, fmt.Errorf("the pkcs11: URI needs one of token, serial and slot-id, as in %s", exampleURI)
 	}
 	var err error
-	if source := attributes["pin-source"]; source != "" && address.config.Pin == "" {
-		address.config.Pin, err = readPassword(strings.TrimPrefix(source, "file:"))
+	if source := attributes["pin-source"]; source != "" && address.pin == "" {
+		address.pin, err = readPassword(strings.TrimPrefix(source, "file:"))
 	}
 	// An empty PIN would count against the few wrong ones that a token allows.
-	if err == nil && address.config.Pin == "" {
+	if err == nil && address.pin == "" {
 		err = errors.New("the token needs its PIN: give it with --key-password-file")
 	}
 	return address, err
