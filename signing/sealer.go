@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"crypto/x509"
 	"errors"
 	"slices"
 	"sync"
@@ -22,6 +23,7 @@ type Sealer struct {
 	lifetime context.Context
 
 	reloading sync.Mutex
+	filesRead atomic.Pointer[filesDigest] // as they were before the last reload, even if that failed
 	signer    atomic.Pointer[signer]
 	retiring  sync.WaitGroup
 	closed    atomic.Bool
@@ -85,17 +87,18 @@ func (s *Sealer) probeTSA(ctx context.Context) error {
 
 // Reload reads the identity again. Seals under way finish with the old one, which also stays if the new one is unusable.
 func (s *Sealer) Reload(ctx context.Context) error {
-	return s.ReloadOnceAccepted(ctx, func(context.Context, []byte) error { return nil })
+	return s.reload(ctx, func(*x509.Certificate) error { return nil })
 }
 
-// ReloadOnceAccepted is Reload, but an identity under another root waits until accept returns for that root, in DER.
-// The old one seals meanwhile, and stays if accept fails.
-func (s *Sealer) ReloadOnceAccepted(ctx context.Context, accept func(ctx context.Context, root []byte) error) error {
+// reload makes an identity under another root wait until accept returns for that root. The old one seals meanwhile,
+// and stays if accept fails.
+func (s *Sealer) reload(ctx context.Context, accept func(root *x509.Certificate) error) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	if s.closed.Load() {
 		return errClosed
 	}
+	s.filesRead.Store(new(s.config.digestFiles()))
 	id, err := s.config.loadIdentity()
 	if err != nil {
 		return err
@@ -107,7 +110,7 @@ func (s *Sealer) ReloadOnceAccepted(ctx context.Context, accept func(ctx context
 	}
 	next, err := newSigner(ctx, id, s.level, s.authorities, stopped)
 	if err == nil && present != nil && !bytes.Equal(next.root(), present.root()) {
-		err = accept(ctx, next.root())
+		err = accept(next.top())
 	}
 	if err != nil {
 		id.Close()

@@ -9,12 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/miekg/pkcs11"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"vidimus/internal/testenv"
@@ -42,16 +40,7 @@ func TestATokenRecoversAfterItDrops(t *testing.T) {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(t, err)
 	sealer := open(t, w.onToken(key))
-	sealMany := func() {
-		var all sync.WaitGroup
-		for range 8 {
-			all.Go(func() {
-				sealed, err := sealer.Seal(t.Context(), plainPDF(), time.Now())
-				assert.True(t, err == nil && w.verify(sealed.PDF, time.Now()).Valid, "%v", err)
-			})
-		}
-		all.Wait()
-	}
+	sealMany := func() { require.NoError(t, w.sealAtOnce(sealer)) }
 	sealMany()
 
 	hsm := module(t)
@@ -66,7 +55,7 @@ func TestATokenRecoversAfterItDrops(t *testing.T) {
 	t.Setenv("SOFTHSM2_CONF", empty)
 	require.NoError(t, hsm.Finalize())
 	_, err = sealer.Seal(t.Context(), plainPDF(), time.Now())
-	require.ErrorContains(t, err, "could not find PKCS#11 token")
+	require.ErrorContains(t, err, "no such token")
 	t.Setenv("SOFTHSM2_CONF", config)
 	sealMany()
 
@@ -81,16 +70,16 @@ func TestATokenIsRefusedAtStartWithTheCause(t *testing.T) {
 		return func(c *signing.Config) { c.Key = strings.Replace(c.Key, old, new, 1) }
 	}
 	for cause, change := range map[string]func(*signing.Config){
-		"the token refused the PIN":    func(c *signing.Config) { c.KeyPasswordFile = w.save("pin", []byte("wrong horse")) },
-		"the token needs its PIN":      func(c *signing.Config) { c.KeyPasswordFile = "" },
-		"does not match":               func(c *signing.Config) { c.Cert = w.config("").Cert },
-		"without a certificate":        func(c *signing.Config) { c.Cert = "" },
-		"does not start with":          replace("pkcs11:", " pkcs11:pin-value=horse;"),
-		"no such key":                  replace("sealing", "other"),
-		"could not find PKCS#11 token": replace("token=", "token=other"),
-		"needs one of token":           replace("token=", "model="),
-		"lacks module-path":            replace("module-path", "module-name"),
-		"failed to open module":        replace("libsofthsm2", "missing"),
+		"the token refused the PIN":      func(c *signing.Config) { c.KeyPasswordFile = w.save("pin", []byte("wrong horse")) },
+		"the token needs its PIN":        func(c *signing.Config) { c.KeyPasswordFile = "" },
+		"does not match":                 func(c *signing.Config) { c.Cert = w.config("").Cert },
+		"without a certificate":          func(c *signing.Config) { c.Cert = "" },
+		"does not start with":            replace("pkcs11:", " pkcs11:pin-value=horse;"),
+		"no such key":                    replace("sealing", "other"),
+		"no such token":                  replace("token=", "token=other"),
+		"needs one of token":             replace("token=", "model="),
+		"lacks module-path":              replace("module-path", "module-name"),
+		"cannot load the PKCS#11 module": replace("libsofthsm2", "missing"),
 	} {
 		config := good
 		change(&config)

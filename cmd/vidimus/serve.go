@@ -77,7 +77,7 @@ func (c serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if sealer != nil {
-		go reloadOnHangup(ctx, hangups, sealer, front.AcceptOwnRoot)
+		go sealer.KeepCurrent(ctx, hangups, front.AcceptOwnRoot)
 	}
 	config.Log.Info("listening", "url", front.URL, "version", version())
 	if err = welcome(ctx, front, config.PublicURL); err == nil {

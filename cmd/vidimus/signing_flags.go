@@ -5,28 +5,34 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
-	"vidimus/internal/backoff"
 	"vidimus/signing"
 	"vidimus/signing/identity"
+	_ "vidimus/signing/identity/cloud" // opens the clouds' keys
 	"vidimus/store"
 )
 
 // signingFlags is embedded by every command that seals.
 type signingFlags struct {
-	Data            string `default:"./data" placeholder:"DIR" help:"The data folder (./data). It holds the self-issued identity, which is used unless --key is given."`
-	Key             string `group:"Signing" placeholder:"FILE" help:"The signing key: a PEM or PKCS#12 file, or a pkcs11: URI."`
-	Cert            string `group:"Signing" placeholder:"FILE" help:"The key's certificate and its issuers, in any order, unless they come with the key."`
-	KeyPasswordFile string `group:"Signing" placeholder:"FILE" help:"A file that holds the key's password or the token's PIN."`
+	Data string `default:"./data" placeholder:"DIR" help:"The data folder (./data). It holds the self-issued identity, which is used unless --key is given."`
+	keyFlags
 	tsaFlag
 	Level string `group:"Signing" placeholder:"LEVEL" help:"B-B, B-T, B-LT or B-LTA. By default B-B, or B-T when a TSA is given."`
+}
+
+type keyFlags struct {
+	Key             string `group:"Signing" placeholder:"KEY" help:"The signing key: a PEM or PKCS#12 file, or a pkcs11:, awskms:, cloudkms: or azurekms: URI."`
+	Cert            string `group:"Signing" placeholder:"FILE" help:"The key's certificate and its issuers, in any order, unless they come with the key."`
+	KeyPasswordFile string `group:"Signing" placeholder:"FILE" help:"A file that holds the key's password or the token's PIN."`
+}
+
+func (f keyFlags) source(dataDir string) identity.Source {
+	return identity.Source{Key: f.Key, Cert: f.Cert, PasswordFile: f.KeyPasswordFile, DataDir: dataDir}
 }
 
 type tsaFlag struct {
@@ -83,36 +89,9 @@ func (f signingFlags) checkIdentityNotLost(ctx context.Context, database string)
 	return err
 }
 
-// catchHangups keeps SIGHUP from ending the process, and holds it for reloadOnHangup.
+// catchHangups keeps SIGHUP from ending the process, and holds it for Sealer.KeepCurrent.
 func catchHangups() <-chan os.Signal {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	return hangups
-}
-
-// reloadOnHangup makes SIGHUP rotate the identity, until ctx ends. One under a new root waits until checkRoot passes.
-func reloadOnHangup(ctx context.Context, hangups <-chan os.Signal, sealer *signing.Sealer, checkRoot func(context.Context, []byte) error) {
-	awaitAcceptance := func(ctx context.Context, root []byte) error {
-		err := checkRoot(ctx, root)
-		if err != nil {
-			slog.Warn("the old signing identity stays until the new one's root is accepted", "reason", err)
-		}
-		for err != nil && len(hangups) == 0 && backoff.Sleep(ctx, 250*time.Millisecond) == nil {
-			err = checkRoot(ctx, root)
-		}
-		return err
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-hangups:
-		}
-		if err := sealer.ReloadOnceAccepted(ctx, awaitAcceptance); err != nil {
-			slog.Error("the signing identity was not reloaded, and stays as it was", "error", err)
-			continue
-		}
-		status := sealer.Status()
-		slog.Info("reloaded the signing identity", "certificate", status.Certificate, "not_after", status.NotAfter)
-	}
 }

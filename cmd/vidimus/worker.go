@@ -39,7 +39,7 @@ func (c workerCommand) Run(ctx context.Context) error {
 		return err
 	}
 	server := worker.NewServer(client, runner, log)
-	go reloadOnHangup(ctx, hangups, sealer, server.CheckRoot)
+	go sealer.KeepCurrent(ctx, hangups, server.CheckRoot)
 	status := sealer.Status()
 	log.Info("worker starting", "cores", c.cores(), "seal", status.Level, "certificate", status.Certificate)
 	return server.Serve(ctx)

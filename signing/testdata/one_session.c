@@ -1,0 +1,34 @@
+// A PKCS#11 module that is the one at MODULE, but whose tokens have one session, as some smart cards do.
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#include "pkcs11go.h"
+
+static CK_FUNCTION_LIST real, limited;
+static atomic_int busy;
+
+static CK_RV get_token_info(CK_SLOT_ID slot, CK_TOKEN_INFO_PTR info) {
+	CK_RV result = real.C_GetTokenInfo(slot, info);
+	info->ulMaxSessionCount = info->ulMaxRwSessionCount = 1;
+	return result;
+}
+
+static CK_RV open_session(CK_SLOT_ID slot, CK_FLAGS flags, CK_VOID_PTR application, CK_NOTIFY notify, CK_SESSION_HANDLE_PTR session) {
+	return atomic_exchange(&busy, 1) ? CKR_SESSION_COUNT : real.C_OpenSession(slot, flags, application, notify, session);
+}
+
+static CK_RV close_session(CK_SESSION_HANDLE session) {
+	busy = 0;
+	return real.C_CloseSession(session);
+}
+
+CK_RV C_GetFunctionList(CK_FUNCTION_LIST_PTR_PTR list) {
+	CK_C_GetFunctionList get = (CK_C_GetFunctionList)dlsym(dlopen(MODULE, RTLD_NOW), "C_GetFunctionList");
+	CK_RV result = get(list);
+	limited = real = **list;
+	limited.C_GetTokenInfo = get_token_info;
+	limited.C_OpenSession = open_session;
+	limited.C_CloseSession = close_session;
+	*list = &limited;
+	return result;
+}
