@@ -34,7 +34,7 @@ func (c extendCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	extender, err := signing.NewExtender(c.TSA, "", known)
+	extender, err := signing.NewExtender(c.TSA, c.TSAPolicy, known)
 	if err != nil {
 		return usageError{err}
 	}

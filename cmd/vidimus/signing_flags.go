@@ -36,7 +36,8 @@ func (f keyFlags) source(dataDir string) identity.Source {
 }
 
 type tsaFlag struct {
-	TSA []string `group:"Signing" name:"tsa" placeholder:"URL" help:"An RFC 3161 timestamp server, with user:password@ if it wants them. Repeat it for servers to fall back on."`
+	TSA       []string `group:"Signing" name:"tsa" placeholder:"URL" help:"An RFC 3161 timestamp server, with user:password@ if it wants them. Repeat it for servers to fall back on."`
+	TSAPolicy string   `group:"Signing" name:"tsa-policy" placeholder:"OID" help:"The policy that timestamps must be issued under. By default each server chooses."`
 }
 
 // signingConfig returns the flags' meaning. mayCreate lets a first use make the self-issued identity.
@@ -48,6 +49,7 @@ func (f signingFlags) signingConfig(mayCreate bool) (signing.Config, error) {
 		Cert:            f.Cert,
 		KeyPasswordFile: f.KeyPasswordFile,
 		TSAs:            f.TSA,
+		TSAPolicy:       f.TSAPolicy,
 		Level:           signing.Level(strings.ToUpper(f.Level)),
 	}
 	if err := config.Validate(); err != nil {
