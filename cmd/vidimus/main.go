@@ -32,6 +32,7 @@ type commands struct {
 	Verify     verifyCommand     `cmd:"" help:"Check sealed PDFs, offline."`
 	Extend     extendCommand     `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
 	Keygen     keygenCommand     `cmd:"" help:"Make or renew the self-issued signing identity."`
+	CSR        csrCommand        `cmd:"" name:"csr" help:"Print a certificate request for a key."`
 	Root       rootCommand       `cmd:"" help:"Manage the roots whose seals this installation accepts from workers."`
 	Backup     backupCommand     `cmd:"" help:"Copy an embedded installation, identity included."`
 	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
