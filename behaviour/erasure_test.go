@@ -30,7 +30,7 @@ func erasureKeepsTheDigestAndTheCharge(t testing.TB, w *world) {
 	c.erase(erased.ID).is(204)
 	c.erase(erased.ID).is(204)
 
-	erased.Status, erased.Reference = wire.Erased, ""
+	erased.Status, erased.Reference, erased.ErasedAt = wire.Erased, "", w.now().UTC()
 	assert.Equal(t, erased, c.result(erased.ID))
 	assert.Equal(t, []wire.Result{results[1], erased}, c.list("").Items)
 	assert.Empty(t, c.list("reference=r").Items)
@@ -60,15 +60,21 @@ func erasureLeavesNoFactBehind(t testing.TB, w *world) {
 	c.listen(500) // so the webhooks stay in the outbox
 	fact := rand.Text()
 	// The long summary spills over several database pages.
-	document := fmt.Sprintf(`{"title": %q, "reference": %[1]q, "summary": %q}`, fact, strings.Repeat(fact+" ", 1500))
+	document := fmt.Sprintf(`{"title": %q, "reference": %[1]q, "record": {"tags": [%[1]q]}, "summary": %q}`, fact, strings.Repeat(fact+" ", 1500))
 	result := c.issue(fact, document).created().Results[0]
 	c.issued(document)
 	c.jobs().failing.Store(true)
 	failed := c.issue("failed", document, fresh...).refused(500, "evidence_failed")
+	c.jobs().failing.Store(false)
+	titled := c.issued(fmt.Sprintf(`{"title": %q}`, fact))
+	c.placeHold(titled.ID, `{"reason": "`+fact+`"}`).is(204)
+	c.releaseHold(titled.ID).is(204)
+	c.list("tag=" + fact)
 	require.NotEmpty(t, w.placesWith(t, fact), "the search can find it")
 
 	c.erase(result.ID).is(204)
 	c.erase(failed.IDs[0]).is(204)
+	c.erase(titled.ID).is(204)
 	assert.Empty(t, w.placesWith(t, fact))
 	c.issue("failed", document).refused(410, "erased")
 }

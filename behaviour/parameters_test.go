@@ -31,6 +31,9 @@ func noRouteIgnoresAParameter(t testing.TB, w *world) {
 		func(query string) *reply { return c.get(result.URL + query) },
 		func(query string) *reply { return c.get(wire.PathEvidence + query) },
 		func(query string) *reply { return c.get(wire.PathUsage + query) },
+		func(query string) *reply { return c.get(wire.PathBrands + query) },
+		func(query string) *reply { return c.do(http.MethodPut, path+"/hold"+query, nil) },
+		func(query string) *reply { return c.do(http.MethodPost, path+"/links"+query, nil) },
 	} {
 		for _, query := range []string{"?dry_run=true", "?dry_run", "?a=1;dry_run=true"} {
 			c.spends(cost{standard: 1}, func() { call(query).refused(400, "invalid_parameter") })

@@ -28,6 +28,8 @@ type Config struct {
 	URL                    string // such as https://evidence.example.com
 	ClientID, ClientSecret string
 
+	// Scope narrows the tokens to some of the credential's scopes, such as "issue read".
+	Scope string
 	// Timeout bounds a call with all its attempts and waits, unless its context has a deadline. Default: 5 minutes.
 	Timeout time.Duration
 	// MaxAttempts bounds how often a call is sent. Default: 20.

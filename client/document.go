@@ -45,6 +45,15 @@ type Document struct {
 	Data     jsontext.Value `json:"data,omitzero"` // any JSON; embedded and signed, not drawn
 
 	Output Output `json:"output,omitzero"`
+	Brand  string `json:"brand,omitzero"` // the name of one of the client's brands
+	Record Record `json:"record,omitzero"`
+}
+
+// Record is what the service is to do with the evidence. It is never in the PDF.
+type Record struct {
+	Tags       []string  `json:"tags,omitzero"`        // up to 50, such as "person:4711", to find the evidence by
+	KeepUntil  time.Time `json:"keep_until,omitzero"`  // it cannot be erased before
+	EraseAfter time.Time `json:"erase_after,omitzero"` // the service erases it then, unless it is kept or held
 }
 
 // Output is how the file is to be made.

@@ -20,12 +20,17 @@ var (
 	ErrRateLimited     = errors.New("the client's limit is spent")
 	ErrPending         = errors.New("the evidence is still being made")
 	ErrFailed          = errors.New("the evidence could not be made")
-	ErrNotFound        = errors.New("no such evidence")
+	ErrNotFound        = errors.New("no such evidence or brand")
 	ErrErased          = errors.New("the evidence was erased")
+	ErrRetained        = errors.New("the evidence is kept or held")
+	ErrScope           = errors.New("the credential may not do this")
 )
 
-// codeInvalidClient is the token route's error (RFC 6749, section 5.2).
-const codeInvalidClient wire.Code = "invalid_client"
+// The token route's errors (RFC 6749, section 5.2).
+const (
+	codeInvalidClient wire.Code = "invalid_client"
+	codeInvalidScope  wire.Code = "invalid_scope"
+)
 
 var errorsByCode = map[wire.Code]error{
 	codeInvalidClient:          ErrCredentials,
@@ -41,6 +46,9 @@ var errorsByCode = map[wire.Code]error{
 	wire.CodeEvidenceFailed:    ErrFailed,
 	wire.CodeNotFound:          ErrNotFound,
 	wire.CodeErased:            ErrErased,
+	wire.CodeRetained:          ErrRetained,
+	wire.CodeInsufficientScope: ErrScope,
+	codeInvalidScope:           ErrScope,
 }
 
 // Error is an answer other than success. Its Code is empty when it came from a proxy and not from the service.

@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -59,63 +57,41 @@ func (c *Client) PDF(ctx context.Context, id string) ([]byte, error) {
 	return pdf, err
 }
 
-// Erase removes the PDF, the facts and the reference for good. If the evidence is pending, it waits.
+// Erase removes the PDF, the facts, the reference and the tags for good. If the evidence is pending, it waits.
+// If it is kept or held, the error is [ErrRetained].
 func (c *Client) Erase(ctx context.Context, id string) error {
-	return c.doWithID(ctx, id, &call{method: http.MethodDelete, read: func(http.Header, []byte) error { return nil }})
+	return c.doWithID(ctx, id, &call{method: http.MethodDelete, read: readNothing})
 }
 
 // doWithID sends a call whose path is relative to one piece of evidence.
 func (c *Client) doWithID(ctx context.Context, id string, call *call) error {
-	if strings.Trim(id, ".") == "" { // it would name another route
-		return fmt.Errorf("vidimus: %w: %q", ErrNotFound, id)
+	return c.doWithName(ctx, wire.PathEvidence, id, call)
+}
+
+func (c *Client) doWithName(ctx context.Context, collection, name string, call *call) error {
+	if strings.Trim(name, ".") == "" { // it would name another route
+		return fmt.Errorf("vidimus: %w: %q", ErrNotFound, name)
 	}
-	call.path = wire.PathEvidence + "/" + url.PathEscape(id) + call.path
+	call.path = collection + "/" + url.PathEscape(name) + call.path
 	return c.do(ctx, call)
 }
 
 // Usage returns the client's limits, what is left of them, and what it has been charged.
 func (c *Client) Usage(ctx context.Context) (Usage, error) {
+	return c.UsageBetween(ctx, time.Time{}, time.Time{})
+}
+
+// UsageBetween is [Client.Usage] for the charges from one midnight in UTC up to another. A zero time sets no bound.
+func (c *Client) UsageBetween(ctx context.Context, since, until time.Time) (Usage, error) {
 	var usage Usage
-	err := c.do(ctx, &call{method: http.MethodGet, path: wire.PathUsage, read: readJSON(&usage)})
+	path := strings.TrimSuffix(wire.PathUsage+"?"+periodQuery(since, until).Encode(), "?")
+	err := c.do(ctx, &call{method: http.MethodGet, path: path, read: readJSON(&usage)})
 	return usage, err
 }
 
-// Filter narrows a list. The zero Filter lists everything.
-type Filter struct {
-	Reference    string
-	Since, Until time.Time // bound the time of acceptance
-}
-
-// List yields the client's evidence, newest first, and fetches each page when it is needed. An error ends the list.
-func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Result, error] {
-	return func(yield func(Result, error) bool) {
-		query := filter.query()
-		for {
-			var page wire.Page
-			path := wire.PathEvidence + "?" + query.Encode()
-			if err := c.do(ctx, &call{method: http.MethodGet, path: path, read: readJSON(&page)}); err != nil {
-				yield(Result{}, err)
-				return
-			}
-			for _, result := range page.Items {
-				if !yield(result, nil) {
-					return
-				}
-			}
-			if page.Next == nil {
-				return
-			}
-			query.Set("cursor", *page.Next)
-		}
-	}
-}
-
-func (f Filter) query() url.Values {
-	query := url.Values{"limit": {strconv.Itoa(wire.MaxPageSize)}} // a page costs one unit whatever its size
-	if f.Reference != "" {
-		query.Set("reference", f.Reference)
-	}
-	for name, bound := range map[string]time.Time{"since": f.Since, "until": f.Until} {
+func periodQuery(since, until time.Time) url.Values {
+	query := url.Values{}
+	for name, bound := range map[string]time.Time{"since": since, "until": until} {
 		if !bound.IsZero() {
 			query.Set(name, bound.UTC().Format(time.RFC3339Nano))
 		}

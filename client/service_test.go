@@ -171,6 +171,55 @@ func TestEveryRoute(t *testing.T) {
 	assert.ErrorIs(t, err, client.ErrCredentials)
 }
 
+func TestKeepingARecord(t *testing.T) {
+	front := servicetest.Start(t, service.Config{})
+	account := servicetest.AddClient(t, front.Store, "shop", servicetest.Unlimited())
+	c, ctx := connect(t, front.URL, account), t.Context()
+
+	brand := client.Brand{Name: "Müller/Söhne 100%", Color: "#1f4e79", Logo: []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M0 0L9 9H0z"/></svg>`)}
+	require.NoError(t, c.PutBrand(ctx, brand))
+	stored, err := c.Brand(ctx, brand.Name)
+	require.NoError(t, err)
+	assert.Equal(t, brand.Logo, stored.Logo)
+	require.NoError(t, c.PutBrand(ctx, stored))
+	var brands []client.Brand
+	for listed, err := range c.Brands(ctx) {
+		require.NoError(t, err)
+		brands = append(brands, listed)
+	}
+	assert.Equal(t, []client.Brand{{Name: brand.Name, Color: brand.Color, LogoSHA256: stored.LogoSHA256}}, brands)
+	assert.ErrorContains(t, c.PutBrand(ctx, brands[0]), "send the logo again")
+
+	record := client.Record{Tags: []string{"person:1", "a&b"}, EraseAfter: time.Now().Add(time.Hour).UTC().Truncate(time.Second)}
+	answer, err := c.Issue(ctx, client.Document{Title: "Order", Brand: brand.Name, Record: record})
+	require.NoError(t, err)
+	id := answer.Results[0].ID
+	assert.Equal(t, record.EraseAfter, answer.Results[0].EraseAfter)
+	assert.Equal(t, []string{id}, listed(t, c, client.Filter{Tags: record.Tags, Status: wire.Completed}))
+	assert.Empty(t, listed(t, c, client.Filter{Tags: []string{"person:1", "other"}}))
+	for range 2 {
+		require.NoError(t, c.DeleteBrand(ctx, brand.Name))
+	}
+
+	link, err := c.Link(ctx, id, time.Minute)
+	require.NoError(t, err)
+	assert.WithinDuration(t, time.Now(), link.ExpiresAt, time.Hour)
+	today := answer.Results[0].CreatedAt.Truncate(24 * time.Hour)
+	for since, charged := range map[time.Time]int64{today: 1, today.AddDate(0, 0, 2): 0} {
+		usage, err := c.UsageBetween(ctx, since, since.AddDate(0, 0, 2))
+		require.NoError(t, err)
+		assert.Equal(t, charged, usage.Charged)
+	}
+
+	reader, err := client.New(client.Config{URL: front.URL, ClientID: account.ID, ClientSecret: account.Secret, Scope: "read"})
+	require.NoError(t, err)
+	assert.ErrorIs(t, reader.Erase(ctx, id), client.ErrScope)
+	require.NoError(t, c.Hold(ctx, id, "Case 114"))
+	assert.ErrorIs(t, c.Erase(ctx, id), client.ErrRetained)
+	require.NoError(t, c.Release(ctx, id))
+	require.NoError(t, c.Erase(ctx, id))
+}
+
 func TestWebhooks(t *testing.T) {
 	type delivery struct {
 		header http.Header

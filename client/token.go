@@ -47,8 +47,11 @@ func (c *Client) bearerToken(ctx context.Context) (*token, error) {
 		return current, nil
 	}
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.URL+wire.PathToken,
-		strings.NewReader("grant_type=client_credentials"))
+	form := url.Values{"grant_type": {"client_credentials"}}
+	if c.config.Scope != "" {
+		form.Set("scope", c.config.Scope)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.config.URL+wire.PathToken, strings.NewReader(form.Encode()))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -92,15 +91,13 @@ func (s *Store) fetchPDFs(ctx context.Context, path string, progress Progress) (
 	})
 }
 
-// eraseInCopy repeats an erasure that the service has made. Any hold that the copy knows was released before that.
+// eraseInCopy repeats an erasure that the service has made.
 func (s *Store) eraseInCopy(ctx context.Context, pool *sql.DB, id string) error {
 	erased, err := s.EvidenceByID(ctx, id)
 	if err != nil {
 		return err
 	}
-	return transact(ctx, pool, func(tx session) error {
-		return cmp.Or(setHeld(ctx, tx, id, false), recordErasure(ctx, tx, id, erasureClock{now: erased.ErasedAt, trusted: erased.ErasedAt}))
-	})
+	return transact(ctx, pool, func(tx session) error { return repeatErasure(ctx, tx, id, erased.ErasedAt) })
 }
 
 // copyDatabase writes a consistent copy to path, or nothing.

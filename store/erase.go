@@ -49,9 +49,16 @@ func (s *Store) Erase(ctx context.Context, clientID, id string, now time.Time, r
 }
 
 // RepeatErasure records an erasure that was made at that time, and that a restored backup does not know of.
-// The sweep then deletes the objects.
+// Any hold that the backup knows was released before it. The sweep then deletes the objects.
 func (s *Store) RepeatErasure(ctx context.Context, id string, at time.Time) error {
-	return s.db.write(ctx, func(tx session) error { return recordErasure(ctx, tx, id, erasureClock{now: at, trusted: at}) })
+	return s.db.write(ctx, func(tx session) error { return repeatErasure(ctx, tx, id, at) })
+}
+
+func repeatErasure(ctx context.Context, tx session, id string, at time.Time) error {
+	if err := setHeld(ctx, tx, id, false); err != nil {
+		return err
+	}
+	return recordErasure(ctx, tx, id, erasureClock{now: at, trusted: at})
 }
 
 // erasureClock is when an erasure is made, and the time up to which keeping dates are sure to have passed.

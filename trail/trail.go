@@ -3,12 +3,14 @@ package trail
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"regexp"
+	"slices"
 	"time"
 )
 
@@ -81,4 +83,18 @@ func parse(line string) (entry Entry, ok bool) {
 	at, err := time.Parse(time.RFC3339Nano, values["at"])
 	entry = Entry{Action: Action(values["action"]), EvidenceID: values["evidence_id"], At: at}
 	return entry, err == nil && entry.EvidenceID != "" && (entry.Action == Erase || entry.Action == Hold || entry.Action == Release)
+}
+
+// Outcomes returns the entry that decides each piece of evidence, by its id: the first erasure, or else the last change.
+// Entries from several logs may come in any order. Of a hold and a release at one instant, the hold counts.
+func Outcomes(entries []Entry) map[string]Entry {
+	outcomes := map[string]Entry{}
+	for _, entry := range slices.SortedFunc(slices.Values(entries), func(a, b Entry) int {
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(b.Action, a.Action))
+	}) {
+		if outcomes[entry.EvidenceID].Action != Erase {
+			outcomes[entry.EvidenceID] = entry
+		}
+	}
+	return outcomes
 }

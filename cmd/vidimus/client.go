@@ -10,12 +10,13 @@ import (
 )
 
 type clientCommand struct {
-	Add     clientAdd     `cmd:"" help:"Create a client, and print its id and secret."`
-	Set     clientSet     `cmd:"" help:"Change a client's limits, price, brand or webhook."`
-	List    clientList    `cmd:"" help:"List the clients with their limits and usage."`
-	Rotate  clientRotate  `cmd:"" help:"Give a client a new secret, and end its tokens."`
-	Disable clientDisable `cmd:"" help:"Refuse a client's calls, and end its tokens."`
-	Enable  clientEnable  `cmd:"" help:"Let a disabled client call again."`
+	Add     clientAdd        `cmd:"" help:"Create a client, and print its id and secret."`
+	Set     clientSet        `cmd:"" help:"Change a client's limits, price, retention, brand or webhook."`
+	List    clientList       `cmd:"" help:"List the clients with their limits and usage."`
+	Key     clientKeyCommand `cmd:"" help:"Manage a client's further credentials."`
+	Rotate  clientRotate     `cmd:"" help:"Give a client a new secret, and end the old one's tokens and links."`
+	Disable clientDisable    `cmd:"" help:"Refuse a client's calls, and end all its tokens and links."`
+	Enable  clientEnable     `cmd:"" help:"Let a disabled client call again."`
 }
 
 func (clientCommand) Help() string {
@@ -42,10 +43,14 @@ func (n namedClient) change(ctx context.Context, settings store.Settings) error 
 	})
 }
 
+func (n namedClient) errUnknown() error {
+	return fmt.Errorf("there is no client named %q: see 'vidimus client list'", n.Name)
+}
+
 func (n namedClient) report(client store.Client, secret string, showWebhookSecret bool, err error) error {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
-		return fmt.Errorf("there is no client named %q: see 'vidimus client list'", n.Name)
+		return n.errUnknown()
 	case errors.Is(err, store.ErrNameTaken):
 		return fmt.Errorf("a client named %q exists: change it with 'vidimus client set', or get a new secret with 'vidimus client rotate'", n.Name)
 	case err != nil:
@@ -67,11 +72,16 @@ type clientSettings struct {
 	Evidence *int    `placeholder:"N" help:"Documents a minute (60 for a new client)."`
 	Price    *int64  `placeholder:"N" help:"The charge for each document (1 for a new client)."`
 	Webhook  *string `placeholder:"URL" help:"Where to announce completed and failed evidence."`
+
+	KeepDays       *int `placeholder:"N" help:"New evidence cannot be erased for so many days. A document may ask for longer."`
+	EraseAfterDays *int `placeholder:"N" help:"New evidence is erased after so many days, unless its document gives a time, or it is kept or held."`
 	brandFlags
 }
 
 func (c clientSettings) checked() (store.Settings, error) {
-	return c.addTo(store.Settings{Standard: c.Standard, Evidence: c.Evidence, Price: c.Price, WebhookURL: c.Webhook})
+	return c.addTo(store.Settings{
+		Standard: c.Standard, Evidence: c.Evidence, Price: c.Price, WebhookURL: c.Webhook, KeepDays: c.KeepDays, EraseAfterDays: c.EraseAfterDays,
+	})
 }
 
 type clientAdd struct {
@@ -109,11 +119,13 @@ type clientSet struct {
 }
 
 func (clientSet) Help() string {
-	return `Only the flags given change. An empty value removes a logo, colour, display name or webhook.
+	return `Only the flags given change. An empty value removes a logo, colour, display name or webhook, and 0 a number of days.
+The days apply to evidence that is accepted from now on.
 
 Examples:
 
 	vidimus client set shop --evidence 600
+	vidimus client set shop --keep-days 3650 --erase-after-days 3680
 	vidimus client set shop --webhook https://shop.example/hooks/evidence
 	vidimus client set shop --logo ''`
 }

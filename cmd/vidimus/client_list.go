@@ -5,17 +5,22 @@ import (
 	"fmt"
 
 	"vidimus/api/wire"
+	"vidimus/internal/period"
 	"vidimus/store"
 )
 
 type clientList struct {
 	storeFlags
-	ByDay bool `help:"Show each client's usage by day (UTC)."`
-	JSON  bool `help:"Print JSON, with the days."`
+	ByDay bool   `help:"Show each client's usage by day (UTC)."`
+	Since string `placeholder:"DATE" help:"Count only the usage from this day on (UTC), such as 2027-01-01."`
+	Until string `placeholder:"DATE" help:"Count only the usage up to the end of this day (UTC)."`
+	JSON  bool   `xor:"format" help:"Print JSON, with the days."`
+	CSV   bool   `xor:"format" name:"csv" help:"Print the usage as CSV, for invoices."`
 }
 
 func (clientList) Help() string {
-	return "Examples:\n\n\tvidimus client list\n\tvidimus client list --by-day\n\tvidimus client list --json"
+	return "Examples:\n\n\tvidimus client list\n\tvidimus client list --by-day\n\tvidimus client list --json\n" +
+		"\tvidimus client list --since 2027-01-01 --until 2027-01-31 --csv > january.csv"
 }
 
 type clientUsage struct {
@@ -25,6 +30,10 @@ type clientUsage struct {
 }
 
 func (c clientList) Run(ctx context.Context) error {
+	since, until, err := period.ParseDays(c.Since, c.Until)
+	if err != nil {
+		return usageError{fmt.Errorf("--%w", err)}
+	}
 	return c.open(ctx, store.Read, func(db *store.Store) error {
 		clients, err := db.Clients(ctx)
 		if err != nil {
@@ -32,7 +41,7 @@ func (c clientList) Run(ctx context.Context) error {
 		}
 		rows := make([]clientUsage, len(clients))
 		for i, client := range clients {
-			usage, err := db.Usage(ctx, client.ID)
+			usage, err := db.UsageBetween(ctx, client.ID, since, until)
 			if err != nil {
 				return err
 			}
@@ -41,8 +50,12 @@ func (c clientList) Run(ctx context.Context) error {
 				rows[i].Days = append(rows[i].Days, wire.Day{Date: day.Date, Totals: wire.Totals(day.Tally)})
 			}
 		}
-		if c.JSON {
+		switch {
+		case c.JSON:
 			return printJSON(rows)
+		case c.CSV:
+			_, err := fmt.Print(usageCSV(rows, c.ByDay))
+			return err
 		}
 		return c.print(rows)
 	})

@@ -34,6 +34,11 @@ type remembered struct {
 	Erased  answeredCall   `json:"erased"`
 	Pending answeredCall   `json:"pending"`
 	Roots   string         `json:"roots"`
+
+	// From format 3 on.
+	Reader clientView  `json:"reader,omitzero"` // a credential with the scope read
+	Kept   wire.Result `json:"kept,omitzero"`   // tagged, dated, held, and headed by a brand
+	Brand  wire.Brand  `json:"brand,omitzero"`
 }
 
 type answeredCall struct {
@@ -96,7 +101,14 @@ func opensWhole(t *testing.T, format, database string) {
 	assert.Equal(t, was.Roots, string(caller.get("/ca.pem").body))
 	for _, call := range was.Calls {
 		call.Answer.Replayed = true
-		assert.Equal(t, call.Answer, decode[wire.Answer](t, caller.send(call), http.StatusCreated))
+		replayed := decode[wire.Answer](t, caller.send(call), http.StatusCreated)
+		for n, result := range replayed.Results {
+			assert.Positive(t, result.Number)
+			if then := &call.Answer.Results[n]; then.Number == 0 { // the upgrade has entered it in the ledger, which the audit checks
+				then.Number, then.Chain = result.Number, result.Chain
+			}
+		}
+		assert.Equal(t, call.Answer, replayed)
 		for _, result := range call.Answer.Results {
 			assert.Equal(t, result.SHA256, hexDigest(caller.get(result.URL).body))
 			if result.Reference != "" {
@@ -106,6 +118,13 @@ func opensWhole(t *testing.T, format, database string) {
 		}
 	}
 	assert.Equal(t, http.StatusGone, caller.send(was.Erased).status)
+	if was.Kept.ID != "" {
+		reader := caller.as(was.Reader)
+		assert.Equal(t, []wire.Result{was.Kept}, decode[wire.Page](t, reader.get(wire.PathEvidence+"?tag="+was.Kept.Tags[0]), http.StatusOK).Items)
+		assert.Equal(t, http.StatusForbidden, reader.do(http.MethodDelete, wire.PathEvidence+"/"+was.Kept.ID, nil).status)
+		assert.Equal(t, http.StatusConflict, caller.do(http.MethodDelete, wire.PathEvidence+"/"+was.Kept.ID, nil).status)
+		assert.Equal(t, was.Brand, decode[wire.Brand](t, caller.get(wire.PathBrands+"/"+was.Brand.Name), http.StatusOK))
+	}
 	for id := ""; id != was.Pending.Answer.Results[0].ID; {
 		id = <-announced
 	}
@@ -146,6 +165,13 @@ func save(t *testing.T, format string) {
 	}
 	was.Erased = answered(wire.PathEvidence, "erased", `{"title": "Erased", "reference": "order-3"}`, http.StatusCreated)
 	require.Equal(t, http.StatusNoContent, caller.do(http.MethodDelete, wire.PathEvidence+"/"+was.Erased.Answer.Results[0].ID, nil).status)
+	was.Brand = decode[wire.Brand](t, caller.do(http.MethodPut, wire.PathBrands+"/harbour", []byte(`{"display_name": "Harbour Lettings"}`)), http.StatusCreated)
+	kept := wire.PathEvidence + "/" + answered(wire.PathEvidence, "kept", `{"title": "Lease", "brand": "harbour", "record":
+		{"tags": ["person:4711"], "keep_until": "2999-01-01T00:00:00Z", "erase_after": "2999-02-01T00:00:00Z"}}`, http.StatusCreated).Answer.Results[0].ID
+	require.Equal(t, http.StatusNoContent, caller.do(http.MethodPut, kept+"/hold", []byte(`{"reason": "Case 114"}`)).status)
+	was.Kept = decode[wire.Result](t, caller.get(kept), http.StatusOK)
+	require.NoError(t, json.Unmarshal(mustRun(t, "client", "key", "add", "shop", "--scope", "read", "--json", "--data", data), &was.Reader))
+	mustRun(t, "client", "set", "former", "--keep-days", "30", "--erase-after-days", "60", "--data", data)
 	tsa.Close()
 	was.Pending = answered(wire.PathEvidence, "pending", `{"title": "Pending"}`, http.StatusAccepted, respondAsync)
 	was.Clients, was.Roots = listClients(t, data), string(caller.get("/ca.pem").body)

@@ -111,7 +111,7 @@ func (c apiCaller) totals() wire.Totals {
 	return decode[wire.Usage](c.t, c.get(wire.PathUsage), http.StatusOK).Totals
 }
 
-func decode[T wire.Answer | wire.Usage | wire.Page | wire.Result](t testing.TB, answer reply, status int) (value T) {
+func decode[T wire.Answer | wire.Usage | wire.Page | wire.Result | wire.Brand](t testing.TB, answer reply, status int) (value T) {
 	t.Helper()
 	require.Equal(t, status, answer.status, "%s", answer.body)
 	require.NoError(t, json.Unmarshal(answer.body, &value))

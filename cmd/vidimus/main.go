@@ -35,7 +35,8 @@ type commands struct {
 	CSR        csrCommand        `cmd:"" name:"csr" help:"Print a certificate request for a key."`
 	Root       rootCommand       `cmd:"" help:"Manage the roots whose seals this installation accepts from workers."`
 	Backup     backupCommand     `cmd:"" help:"Copy an embedded installation, identity included."`
-	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, and every charge against its evidence."`
+	Reapply    reapplyCommand    `cmd:"" help:"After a restore, repeat the erasures and holds that the log tells of."`
+	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, every charge against its evidence, and every ledger."`
 	Migrate    migrateCommand    `cmd:"" help:"Move an embedded installation to PostgreSQL, or the PDFs to a bucket."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`

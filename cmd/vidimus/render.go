@@ -152,7 +152,20 @@ func (r rendering) render(ctx context.Context, task renderTask) error {
 	}
 	id := "offline-" + strings.ToLower(rand.Text())
 	job := worker.Job{ID: id, Brand: r.brand, Offline: true, Document: doc}
-	return r.runner.Lend(ctx, job, func(result worker.Result) { r.write(task, result.PDF, result.Warnings) })
+	return r.runner.Lend(ctx, job, func(result worker.Result) {
+		r.write(task, result.PDF, append(result.Warnings, r.unheeded(doc)...))
+	})
+}
+
+// unheeded warns of the members that only a service can act on.
+func (r rendering) unheeded(doc *evidence.Document) (warnings []string) {
+	if doc.Brand != "" && r.brand.Name+r.brand.Color == "" && r.brand.Logo == nil {
+		warnings = append(warnings, "Its brand is not drawn, since only the service has brands: give --display-name, --logo and --color.")
+	}
+	if record := &doc.Record; record.Tags != nil || !record.KeepUntil.IsZero() || !record.EraseAfter.IsZero() {
+		warnings = append(warnings, "Its record has no effect, since nothing is stored offline.")
+	}
+	return warnings
 }
 
 func (r rendering) write(task renderTask, content []byte, warnings []string) {
