@@ -75,17 +75,30 @@ func (s *Service) installation(ctx context.Context) (installation worker.Install
 	return installation, err
 }
 
-// connectRedis refuses a wrong URL or password, but not a Redis that is unavailable: reads and replays can go on without it.
+// connectRedis refuses a wrong URL, password or ACL, but not a Redis that is unavailable: reads and replays can go on without it.
 func (s *Service) connectRedis(ctx context.Context) (client redis.UniversalClient, reached bool, err error) {
 	client, err = redisconn.Connect(ctx, s.config.Redis)
 	if reached = err == nil; !reached && !errors.Is(err, redisconn.ErrURL) {
 		s.config.Log.Warn("evidence calls are refused until Redis answers", "error", err)
 		client, err = redisconn.Open(s.config.Redis)
+		s.background(s.checkRedisLater)
 	}
 	if err == nil {
 		s.onStop(client.Close)
 	}
 	return client, reached, err
+}
+
+// checkRedisLater makes the checks of the start as soon as Redis answers.
+func (s *Service) checkRedisLater(ctx context.Context) error {
+	for backoff.Sleep(ctx, redisconn.Timeout) == nil {
+		if client, err := redisconn.Connect(ctx, s.config.Redis); err == nil {
+			return client.Close()
+		} else if errors.Is(err, redisconn.ErrURL) {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkSameRedis fails if the database has another living front that is not heard on this Redis. Each look at the

@@ -163,7 +163,8 @@ func TestSentinelFailover(t *testing.T) {
 
 func TestCluster(t *testing.T) {
 	t.Parallel()
-	url, nodes := testenv.RedisCluster(t)
+	url, nodes := testenv.RedisCluster(t, testenv.LeastUser(t, "cluster")...)
+	url = testenv.AsLeastUser(url)
 	testFrontsShareWorkers(t, url)
 
 	worker, front, held := holdInProcess(t, url)
@@ -178,6 +179,9 @@ func TestCluster(t *testing.T) {
 		assert.Empty(t, mailboxes(t, node.Client()))
 	}
 	nextWorkerRemovesDeadQueues(t, url, nodes...)
+	for _, node := range nodes {
+		assert.Empty(t, node.Denials())
+	}
 }
 
 func TestAQueuedJobIsLostWithWhicheverOfItsKeysRedisEvicts(t *testing.T) {

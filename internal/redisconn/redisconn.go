@@ -5,6 +5,7 @@
 //	redis+cluster://[USER][:PASSWORD@]HOST[:PORT],…
 //
 // With rediss in place of redis, each uses TLS and takes the files ca, cert and key as parameters.
+// The parameter password_file stands in for PASSWORD.
 // Errors never quote the URL, since a mistyped password may be in any part of it.
 package redisconn
 
@@ -50,6 +51,9 @@ func newClient(options redis.UniversalOptions) redis.UniversalClient {
 	options.Protocol = 2 // RESP3 looks for push messages before each command, at the price of a system call
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	if options.TLSConfig != nil {
+		options.Dialer = tlsDialer(options.TLSConfig, options.Addrs)
+	}
 	if options.IsClusterMode {
 		cluster := options.Cluster()
 		cluster.ClusterStateReloadInterval = 2 * time.Second // a dead master cannot point to its successor
@@ -58,7 +62,8 @@ func newClient(options redis.UniversalOptions) redis.UniversalClient {
 	return redis.NewUniversalClient(&options)
 }
 
-// Connect is Open, and then checks that Redis answers, accepts the credentials and, off loopback, needs them.
+// Connect is Open, and then checks that Redis answers, accepts the credentials, permits all that Vidimus does
+// and, off loopback, needs credentials.
 func Connect(ctx context.Context, url string) (redis.UniversalClient, error) {
 	options, err := parse(url)
 	if err != nil {
@@ -67,19 +72,31 @@ func Connect(ctx context.Context, url string) (redis.UniversalClient, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*Timeout)
 	defer cancel()
 	client := newClient(*options)
-	switch err = client.Ping(ctx).Err(); {
-	case redis.IsAuthError(err):
-		err = fmt.Errorf("%w has a missing or wrong password: %w", ErrURL, err)
-	case err != nil:
-		err = fmt.Errorf("cannot reach Redis: %w", err)
-	case slices.ContainsFunc(options.Addrs, offLoopback) && admitsAnyone(ctx, *options):
-		err = fmt.Errorf("%w points to a Redis that answers without credentials, so that anyone who can reach it "+
-			"could obtain seals: set its requirepass or tls-auth-clients", ErrURL)
-	default:
-		return client, nil
+	if err := check(ctx, client, options); err != nil {
+		client.Close()
+		return nil, err
 	}
-	client.Close()
-	return nil, err
+	return client, nil
+}
+
+func check(ctx context.Context, client redis.UniversalClient, options *redis.UniversalOptions) error {
+	err := client.Ping(ctx).Err()
+	if redis.IsAuthError(err) {
+		return fmt.Errorf("%w has a missing or wrong password: %w", ErrURL, err)
+	}
+	if err == nil || redis.IsPermissionError(err) {
+		if rules := missingRules(ctx, client, options); len(rules) > 0 {
+			return fmt.Errorf("%w is for a user whose ACL lacks %s", ErrURL, strings.Join(rules, " "))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot reach Redis: %w", err)
+	}
+	if slices.ContainsFunc(options.Addrs, offLoopback) && admitsAnyone(ctx, *options) {
+		return fmt.Errorf("%w points to a Redis that answers without credentials, so that anyone who can reach it "+
+			"could obtain seals: set its requirepass or tls-auth-clients", ErrURL)
+	}
+	return nil
 }
 
 // admitsAnyone connects without our credentials. That they were accepted proves nothing: a Redis with no password

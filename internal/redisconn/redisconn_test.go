@@ -1,8 +1,6 @@
 package redisconn
 
 import (
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -100,11 +98,7 @@ func TestAPasswordThatRedisDoesNotAskForIsFoundOut(t *testing.T) {
 }
 
 func TestConnectWithAClientCertificate(t *testing.T) {
-	cert, key := filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	output, err := exec.Command(testenv.Program(t, "openssl"), "req", "-x509", "-nodes", "-subj", "/CN=test",
-		"-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-addext", "subjectAltName=IP:127.0.0.1",
-		"-out", cert, "-keyout", key).CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	cert, key := selfSigned(t, "IP:127.0.0.1")
 	port := testenv.FreePort(t)
 	testenv.Redis(t, "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-ca-cert-file", cert)
 
@@ -115,6 +109,6 @@ func TestConnectWithAClientCertificate(t *testing.T) {
 	assert.ErrorContains(t, connects(t, "rediss://localhost:"+port+"?ca="+cert+"&"+identity), "localhost")
 	assert.False(t, isOpen(t, "rediss://127.0.0.1:"+port+"?ca="+cert+"&"+identity))
 
-	_, err = parse("rediss://redis.example.com?" + identity)
+	_, err := parse("rediss://redis.example.com?" + identity)
 	assert.NoError(t, err, "a client certificate stands in for a password")
 }

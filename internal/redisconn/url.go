@@ -2,8 +2,6 @@ package redisconn
 
 import (
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -18,7 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-var parameters = []string{"ca", "cert", "key", "sentinel_username", "sentinel_password"}
+var parameters = []string{"ca", "cert", "key", "password_file", "sentinel_username", "sentinel_password"}
 
 // hostList cuts the hosts out of a URL, since net/url reads only one.
 var hostList = regexp.MustCompile(`^([^/]+://(?:[^/?#]*@)?)([^/?#]+)(.*)$`)
@@ -60,6 +58,18 @@ func parse(raw string) (*redis.UniversalOptions, error) {
 		SentinelPassword: query.Get("sentinel_password"),
 	}
 	options.Password, _ = u.User.Password()
+	if query.Has("password_file") {
+		if options.Password != "" {
+			return nil, errors.New("has both a password and a password_file")
+		}
+		password, err := os.ReadFile(query.Get("password_file"))
+		if err != nil {
+			return nil, fmt.Errorf("names a password_file that cannot be read: %w", err)
+		}
+		if options.Password = strings.TrimRight(strings.TrimPrefix(string(password), "\ufeff"), "\r\n"); options.Password == "" {
+			return nil, errors.New("names a password_file that is empty")
+		}
+	}
 	if options.Username != "" && options.Password == "" {
 		return nil, errors.New("has a user but no password: a password alone follows a colon, as in redis://:PASSWORD@host")
 	}
@@ -110,31 +120,13 @@ func locate(options *redis.UniversalOptions, topology string, hosts []string, pa
 	return nil
 }
 
-// loadTLS leaves the server name open, so that each node is checked against its own.
-func loadTLS(query url.Values) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if query.Has("ca") {
-		roots, err := os.ReadFile(query.Get("ca"))
-		if err != nil {
-			return nil, fmt.Errorf("names a ca file that cannot be read: %w", err)
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(roots) {
-			return nil, errors.New("names a ca file that holds no PEM certificate")
-		}
-	}
-	if query.Has("cert") || query.Has("key") {
-		pair, err := tls.LoadX509KeyPair(query.Get("cert"), cmp.Or(query.Get("key"), query.Get("cert")))
-		if err != nil {
-			return nil, fmt.Errorf("names a cert and key that cannot be used: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
+func hostOf(addr string) string {
+	host, _, _ := net.SplitHostPort(addr)
+	return host
 }
 
 func offLoopback(addr string) bool {
-	host, _, _ := net.SplitHostPort(addr)
+	host := hostOf(addr)
 	ip, err := netip.ParseAddr(host)
 	return !strings.EqualFold(host, "localhost") && (err != nil || !ip.IsLoopback())
 }

@@ -34,13 +34,13 @@ sentinel failover-timeout main 2000
 }
 
 // RedisCluster starts three masters that share the slots. A new cluster takes two seconds to come up.
-func RedisCluster(t testing.TB) (url string, nodes []*RedisServer) {
+func RedisCluster(t testing.TB, flags ...string) (url string, nodes []*RedisServer) {
 	t.Helper()
 	const size, slots = 3, 16384
 	var addrs, buses []string
 	for i := range size {
 		bus := FreePort(t)
-		node := Redis(t, "--cluster-enabled", "yes", "--cluster-port", bus)
+		node := Redis(t, append([]string{"--cluster-enabled", "yes", "--cluster-port", bus}, flags...)...)
 		client := node.Client()
 		require.NoError(t, client.ClusterAddSlotsRange(t.Context(), i*slots/size, (i+1)*slots/size-1).Err())
 		for j, addr := range addrs {
