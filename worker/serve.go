@@ -15,8 +15,10 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// drainTimeout is how long a stopping worker may take over the jobs that it holds.
-const drainTimeout = time.Minute
+// DrainTimeout is how long a stopping worker may take over the jobs that it holds.
+const DrainTimeout = time.Minute
+
+var errNoFront = errors.New("no front has said yet which roots it accepts")
 
 // workerHeartbeat is what a worker tells the fronts about itself.
 type workerHeartbeat struct {
@@ -32,11 +34,10 @@ type Server struct {
 	runner   Runner
 	secret   string
 	draining atomic.Bool
-	roots    atomic.Pointer[Roots] // as a front last told them
+	front    atomic.Pointer[frontHeartbeat] // the last that was heard
+	outage   atomic.Pointer[error]          // why Redis is out of reach, if it is
 
-	// What has been logged, on the subscription's goroutine.
-	offline  bool
-	excluded map[string]string // by front
+	excluded map[string]string // what has been logged of each front, on the subscription's goroutine
 }
 
 // NewServer takes the client over: [Server.Serve] closes it once asynq has stopped, which would panic on a closed one.
@@ -82,7 +83,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-stopped:
 	case <-time.After(heartbeatTimeout): // asynq would wait minutes for a silent Redis
 	}
-	for deadline := time.Now().Add(drainTimeout); len(s.holding()) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(DrainTimeout); len(s.holding()) > 0 && time.Now().Before(deadline); {
 		time.Sleep(reconnectDelay)
 	}
 	s.log.Info("worker stopped")
@@ -143,16 +144,15 @@ func (s *Server) sendHeartbeat(ctx context.Context) {
 }
 
 func (s *Server) connected(context.Context) {
-	s.offline = false
+	s.outage.Store(nil)
 	s.log.Info("worker connected")
 	notify(s.beatNow)
 }
 
 func (s *Server) disconnected(err error) {
-	if !s.offline {
+	if s.outage.Swap(&err) == nil {
 		s.log.Warn("Redis is unavailable", "error", err)
 	}
-	s.offline = true
 }
 
 func (s *Server) received(_ string, payload []byte) {
@@ -163,7 +163,7 @@ func (s *Server) received(_ string, payload []byte) {
 	if beat.RollCall {
 		notify(s.beatNow)
 	}
-	s.roots.Store(&beat.Roots)
+	s.front.Store(&beat)
 	if reason := beat.Excluded[s.id]; reason == "" {
 		delete(s.excluded, beat.Front)
 	} else if reason != s.excluded[beat.Front] {
@@ -174,8 +174,8 @@ func (s *Server) received(_ string, payload []byte) {
 
 // CheckRoot says why the fronts would refuse seals under that root, if they would.
 func (s *Server) CheckRoot(_ context.Context, root []byte) error {
-	if roots := s.roots.Load(); roots != nil {
-		return roots.Check(root)
+	if front := s.front.Load(); front != nil {
+		return front.Roots.Check(root)
 	}
-	return errors.New("no front has said yet which roots it accepts")
+	return errNoFront
 }

@@ -3,13 +3,17 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net"
 
+	"vidimus/api"
 	"vidimus/internal/redisconn"
 	"vidimus/worker"
 )
 
 type workerCommand struct {
-	Redis string `required:"" placeholder:"URL" help:"The Redis that the fronts use: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS."`
+	Redis        string `required:"" placeholder:"URL" help:"The Redis that the fronts use: redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS."`
+	HealthListen string `placeholder:"ADDRESS" help:"Where to serve /healthz and /readyz, if anywhere."`
 	workerFlags
 	logFlags
 }
@@ -40,6 +44,15 @@ func (c workerCommand) Run(ctx context.Context) error {
 	}
 	server := worker.NewServer(client, runner, log)
 	go sealer.KeepCurrent(ctx, hangups, server.CheckRoot)
+	if c.HealthListen != "" {
+		listener, err := net.Listen("tcp", c.HealthListen)
+		if err != nil {
+			return fmt.Errorf("--health-listen: %w", err)
+		}
+		health := api.NewServer(server.Health(func() error { return sealer.Status().Err }), nil, log)
+		defer health.Close()
+		go health.Serve(listener) //nolint:errcheck // it ends when it is closed, and a probe notices any other end
+	}
 	status := sealer.Status()
 	log.Info("worker starting", "cores", c.cores(), "seal", status.Level, "certificate", status.Certificate)
 	return server.Serve(ctx)
