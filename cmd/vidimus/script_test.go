@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -11,7 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"vidimus": func() { os.Exit(run()) }})
+	testscript.Main(m, map[string]func(){"vidimus": main})
 }
 
 // TestTranscripts runs each file in testdata as a session at the command line.
