@@ -5,29 +5,31 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"vidimus/internal/testenv"
+	"vidimus/evidence"
 )
 
-func TestAnAddressThatWrapsCopiesOutWhole(t *testing.T) {
-	const (
-		id      = "3f2b8c1e-77aa-4c1d-9e0f-5b6a7c8d9e0f"
-		email   = "maría-luisa.fernandez-ortega@accounts-payable.example.com"
-		address = "https://sign.example.com/envelopes/" + id + "/recipients/second-approver-(finance)/view?token=abc-def--" + id + id
-	)
-	party := members{"name": "Ann", "facts": list{members{"label": "Email", "value": email}, members{"label": "Id", "value": id}}}
-	file := draw(t, document(t, members{
-		"title": "Links", "summary": "Open " + address + " or " + address + " to see it.", "parties": list{party, party, party},
-	}), plainIssue)
+const (
+	longID      = "3f2b8c1e-77aa-4c1d-9e0f-5b6a7c8d9e0f"
+	longEmail   = "maría-luisa.fernandez-ortega@accounts-payable.example.com"
+	longAddress = "https://sign.example.com/envelopes/" + longID + "/recipients/second-approver-(finance)/view?token=abc-def--" + longID + longID
+)
 
+func wrappingAddresses(t *testing.T) *evidence.Document {
+	party := members{"name": "Ann", "facts": list{members{"label": "Email", "value": longEmail}, members{"label": "Id", "value": longID}}}
+	return document(t, members{
+		"title": "Links", "summary": "Open " + longAddress + " or " + longAddress + " to see it.", "parties": list{party, party, party},
+	})
+}
+
+func TestAnAddressThatWrapsCopiesOutWhole(t *testing.T) {
+	file := draw(t, wrappingAddresses(t), plainIssue)
 	counts := map[string]int{}
 	for word := range strings.FieldsSeq(run(t, "pdftotext", file, "-")) {
 		counts[word]++
 	}
-	assert.Equal(t, []int{2, 3, 3}, []int{counts[address], counts[email], counts[id]})
-	assert.Contains(t, allText(t, file), "Open "+address+" or "+address+" to see it.")
-	require.NoError(t, testenv.CheckConformance(t, file))
+	assert.Equal(t, []int{2, 3, 3}, []int{counts[longAddress], counts[longEmail], counts[longID]})
+	assert.Contains(t, allText(t, file), "Open "+longAddress+" or "+longAddress+" to see it.")
 }
 
 func TestAWordOfManyPagesLosesNothing(t *testing.T) {

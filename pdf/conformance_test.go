@@ -3,6 +3,7 @@ package pdf_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"image"
 	"image/color/palette"
 	"image/gif"
@@ -44,7 +45,14 @@ func TestSealedFilesPassTheValidators(t *testing.T) {
 		save(t, "long.pdf", seal(render(t, longDocument(t), brandedIssue(t)).PDF)),
 		save(t, "awkward.pdf", seal(render(t, awkwardDocument(t), plainIssue).PDF)),
 	}
-	require.NoError(t, testenv.CheckConformance(t, slices.Concat(samples, others)...))
+	for i, doc := range []*evidence.Document{auditLog(t, 30), tableInParts(t), threeSigners(t), faxDocument(t)} {
+		others = append(others, save(t, fmt.Sprint("layout", i, ".pdf"), seal(render(t, doc, brandedIssue(t)).PDF)))
+	}
+	unsealed := []string{
+		save(t, "preview.pdf", render(t, sample(t, "signing-audit"), asPreview(brandedIssue(t))).PDF),
+		save(t, "addresses.pdf", render(t, wrappingAddresses(t), plainIssue).PDF),
+	}
+	require.NoError(t, testenv.CheckConformance(t, slices.Concat(samples, others, unsealed)...))
 	require.NoError(t, testenv.CheckSignatures(t, caFile, samples...))
 	for _, file := range others {
 		require.NoError(t, testenv.CheckWithPdfsig(t, file))

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"vidimus/evidence"
-	"vidimus/internal/testenv"
 )
 
 // auditLog has the eight columns of an ordinary access log.
@@ -109,14 +108,8 @@ func TestAHeadTallerThanAPageIsNotRepeatedInParts(t *testing.T) {
 	assert.Contains(t, text, "row79column19;")
 }
 
-func TestTurnedPagesPartyRowsAndFaxesPassTheValidator(t *testing.T) {
-	seal, _ := newSealer(t)
-	parts := document(t, members{"title": "Parts", "language": "ar", "sections": list{members{"text": "x"}, members{"table": wideTable(20, 30)}}})
-	var files []string
-	for i, doc := range []*evidence.Document{auditLog(t, 30), parts, threeSigners(t), faxDocument(t)} {
-		files = append(files, save(t, fmt.Sprint(i, ".pdf"), seal(render(t, doc, brandedIssue(t)).PDF)))
-	}
-	require.NoError(t, testenv.CheckConformance(t, files...))
+func tableInParts(t *testing.T) *evidence.Document {
+	return document(t, members{"title": "Parts", "language": "ar", "sections": list{members{"text": "x"}, members{"table": wideTable(20, 30)}}})
 }
 
 // BenchmarkLog shows that ten times the rows cost about ten times as much.

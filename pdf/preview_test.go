@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"vidimus/internal/testenv"
 	"vidimus/pdf"
 )
 
@@ -37,7 +36,6 @@ func TestAPreviewClaimsNoSeal(t *testing.T) {
 	assert.Contains(t, text, "This is a preview. It has no seal")
 	assert.NotContains(t, text, "Sealed evidence")
 	assert.NotContains(t, text, "seal on this file proves")
-	require.NoError(t, testenv.CheckConformance(t, file))
 }
 
 func TestEveryPageOfAPreviewIsMarked(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,29 +27,28 @@ func CheckConformance(t testing.TB, files ...string) error {
 	t.Helper()
 	require.NotEmpty(t, files)
 	verapdf, qpdf := Program(t, "verapdf"), Program(t, "qpdf")
-	var faults []error
-	for _, flavour := range []string{"3a", "ua1"} {
-		output, err := runValidator(verapdf, append([]string{"--flavour", flavour, "--format", "text", "--verbose"}, files...)...)
-		if err == nil && len(veraPass.FindAllString(output, -1)) != len(files) {
-			err = fmt.Errorf("veraPDF did not pass every file as %s:\n%s", flavour, output)
-		}
-		faults = append(faults, err)
-	}
+	// Left to choose, veraPDF checks every standard that a file claims, in one run.
+	output, err := runValidator(verapdf, append([]string{"--format", "text", "--verbose"}, files...)...)
+	faults := []error{err}
 	for _, file := range files {
+		path, _ := filepath.Abs(file)
+		for _, flavour := range []string{"3a", "ua1"} {
+			if err == nil && !strings.Contains(output, "PASS "+path+" "+flavour+"\n") {
+				faults = append(faults, fmt.Errorf("veraPDF did not pass %s as %s:\n%s", file, flavour, output))
+			}
+		}
 		_, err := runValidator(qpdf, "--check", file)
 		faults = append(faults, err)
 	}
 	return errors.Join(faults...)
 }
 
-var veraPass = regexp.MustCompile(`(?m)^PASS `)
-
 // CheckSignatures returns what pdfsig, pdfsign and pyHanko hold against the files' signatures.
 func CheckSignatures(t testing.TB, caFile string, files ...string) error {
 	t.Helper()
-	var faults []error
+	faults := []error{CheckAllWithPyHanko(t, caFile, files, "--no-revocation-check")}
 	for _, file := range files {
-		faults = append(faults, CheckWithPdfsig(t, file), CheckWithPdfsign(t, caFile, file), CheckWithPyHanko(t, caFile, file, "--no-revocation-check"))
+		faults = append(faults, CheckWithPdfsig(t, file), CheckWithPdfsign(t, caFile, file))
 	}
 	return errors.Join(faults...)
 }
