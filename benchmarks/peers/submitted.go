@@ -156,28 +156,21 @@ func (s *submission) measureCall(ctx context.Context, r *rig.Rig, core rig.Cores
 	if err := errors.Join(form.WriteField(evidence.DocumentPart, certificate), form.WriteField("contract", string(s.content)), form.Close()); err != nil {
 		return err
 	}
-	site, err := r.Start(ctx, rig.Setup{Cores: core})
-	if err != nil {
+	return r.WithCaller(ctx, rig.Setup{Cores: core}, func(site *rig.Site, caller *rig.Caller) error {
+		issue := load.Scenario{Name: s.name, Status: http.StatusCreated, Call: func() (int, error) {
+			header := caller.Header(rand.Text())
+			header.Set("Content-Type", form.FormDataContentType())
+			return caller.Post(ctx, wire.PathEvidence, header, body.Bytes())
+		}}
+		if _, err := issue.Saturate(ctx, site, s.atOnce, r.Period); err != nil { // the warm-up
+			return err
+		}
+		run, err := issue.Saturate(ctx, site, s.atOnce, measuredPeriods*r.Period/2)
+		if err == nil {
+			s.call = result{run.CallCPUMs, 1000 / run.PerSecond(issue.Status), s.job.Bytes}
+		}
 		return err
-	}
-	defer site.Close()
-	caller, err := site.AddCaller(ctx, rig.Unlimited)
-	if err != nil {
-		return err
-	}
-	issue := load.Scenario{Name: s.name, Status: http.StatusCreated, Call: func() (int, error) {
-		header := caller.Header(rand.Text())
-		header.Set("Content-Type", form.FormDataContentType())
-		return caller.Post(ctx, wire.PathEvidence, header, body.Bytes())
-	}}
-	if _, err := issue.Saturate(ctx, site, s.atOnce, r.Period); err != nil { // the warm-up
-		return err
-	}
-	run, err := issue.Saturate(ctx, site, s.atOnce, measuredPeriods*r.Period/2)
-	if err == nil {
-		s.call = result{run.CallCPUMs, 1000 / run.PerSecond(issue.Status), s.job.Bytes}
-	}
-	return err
+	})
 }
 
 func (s *submissions) judge(table *report.Table) {

@@ -186,3 +186,17 @@ func (s *Site) Close() {
 	transport.CloseIdleConnections()
 	os.RemoveAll(s.Data)
 }
+
+// WithCaller runs use on a new site, with a client that has no limits.
+func (r *Rig) WithCaller(ctx context.Context, setup Setup, use func(*Site, *Caller) error) error {
+	site, err := r.Start(ctx, setup)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+	caller, err := site.AddCaller(ctx, Unlimited)
+	if err != nil {
+		return err
+	}
+	return use(site, caller)
+}

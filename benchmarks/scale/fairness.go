@@ -74,7 +74,7 @@ func (e experiments) fairness(ctx context.Context) error {
 
 // contest times a quiet client's small calls, which have a signature image, first alone and then beside the neighbour.
 func (e experiments) contest(ctx context.Context, setup rig.Setup, small *documents.Varier, n neighbour) error {
-	return e.withCaller(ctx, setup, func(site *rig.Site, quiet *rig.Caller) error {
+	return e.WithCaller(ctx, setup, func(site *rig.Site, quiet *rig.Caller) error {
 		noisy, err := site.AddCaller(ctx, rig.Unlimited)
 		if err != nil {
 			return err

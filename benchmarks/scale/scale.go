@@ -68,7 +68,7 @@ func (e experiments) moreWorkers(ctx context.Context) error {
 func (e experiments) queueOverhead(ctx context.Context) error {
 	var medians [2]float64
 	for workers := range medians {
-		err := e.withCaller(ctx, rig.Setup{Workers: workers}, func(_ *rig.Site, caller *rig.Caller) error {
+		err := e.WithCaller(ctx, rig.Setup{Workers: workers}, func(_ *rig.Site, caller *rig.Caller) error {
 			run := measure.AtRate(ctx, 50, 4*e.Period, caller.Issuing(ctx, e.Usual)) // each call finds its worker idle
 			medians[workers] = run.PercentileMs(http.StatusCreated, 50)
 			return run.Expect(http.StatusCreated)
@@ -91,7 +91,7 @@ type crew struct {
 func (e experiments) speedup(ctx context.Context, c crew, document *documents.Varier, target float64) error {
 	var rates [2]float64
 	for i, workers := range []int{1, c.workers} {
-		err := e.withCaller(ctx, rig.Setup{Workers: workers, WorkerCommand: c.command}, func(_ *rig.Site, caller *rig.Caller) error {
+		err := e.WithCaller(ctx, rig.Setup{Workers: workers, WorkerCommand: c.command}, func(_ *rig.Site, caller *rig.Caller) error {
 			call := caller.Issuing(ctx, document)
 			measure.Saturate(ctx, workers*c.callsForEach, 2*e.Period, call) // loads the fonts
 			run := measure.Saturate(ctx, workers*c.callsForEach, 8*e.Period, call)
@@ -105,17 +105,4 @@ func (e experiments) speedup(ctx context.Context, c crew, document *documents.Va
 	e.table.AtLeast(fmt.Sprintf("%d workers against 1 (%s a second), on %s%s", c.workers, report.Format(rates[0]), document.Name, c.remark),
 		target, rates[1]/rates[0])
 	return nil
-}
-
-func (e experiments) withCaller(ctx context.Context, setup rig.Setup, use func(*rig.Site, *rig.Caller) error) error {
-	site, err := e.Start(ctx, setup)
-	if err != nil {
-		return err
-	}
-	defer site.Close()
-	caller, err := site.AddCaller(ctx, rig.Unlimited)
-	if err != nil {
-		return err
-	}
-	return use(site, caller)
 }
