@@ -40,17 +40,10 @@ func (s *storm) checkRecord(a account, calls []*call) {
 	require.NoError(s.t, checks.Wait())
 
 	listed := 0
-	for query := ""; ; {
-		page := fetch[wire.Page](s, a, wire.PathEvidence+"?limit=500"+query)
-		for _, item := range page.Items {
-			assert.Equal(s.t, answered[item.ID], item.Reference, "evidence %s was never answered", item.ID)
-			assert.Equal(s.t, wire.Completed, item.Status, item.ID)
-			listed++
-		}
-		if page.Next == nil {
-			break
-		}
-		query = "&cursor=" + url.QueryEscape(*page.Next)
+	for _, item := range listAll[wire.Result](s, a) {
+		assert.Equal(s.t, answered[item.ID], item.Reference, "evidence %s was never answered", item.ID)
+		assert.Equal(s.t, wire.Completed, item.Status, item.ID)
+		listed++
 	}
 	usage := fetch[wire.Usage](s, a, wire.PathUsage)
 	assert.Equal(s.t, len(answered), listed)
@@ -62,14 +55,18 @@ func (s *storm) checkRecord(a account, calls []*call) {
 // checkNothingElseIsKept shows that once every announcement has expired and been swept, the only objects are the
 // PDFs of the answered calls: none of an erased one, of another attempt or of a document.
 func (s *storm) checkNothingElseIsKept(erasing account) {
-	for _, item := range fetch[wire.Page](s, erasing, wire.PathEvidence+"?limit=500").Items {
+	erased := listAll[wire.Result](s, erasing)
+	for _, item := range erased {
 		assert.Equal(s.t, wire.Erased, item.Status)
 	}
 	record, err := store.OpenFor(s.ctx, store.Change, "", s.postgres.URL)
 	require.NoError(s.t, err)
 	defer record.Close()
 	require.NoError(s.t, bucket.Use(s.ctx, record, s.files.url()))
-	require.NoError(s.t, record.Sweep(s.ctx, time.Now().Add(15*time.Minute)))
+	start := time.Now()
+	s.t.Logf("sweeping after %d erasures", len(erased))
+	require.NoError(s.t, record.Sweep(s.ctx, start.Add(15*time.Minute)))
+	s.t.Logf("swept in %.1f s", time.Since(start).Seconds())
 
 	conn, err := pgx.Connect(s.ctx, s.postgres.URL)
 	require.NoError(s.t, err)
@@ -93,7 +90,21 @@ func (s *storm) checkNothingElseIsKept(erasing account) {
 	assert.Len(s.t, s.files.Names(s.t), len(answered)+1, "beside the PDFs there is only the marker")
 }
 
-func fetch[Body wire.Page | wire.Usage](s *storm, a account, path string) (body Body) {
+// listAll follows a client's listing through every page.
+func listAll[Item any](s *storm, a account) (items []Item) {
+	for query := ""; ; {
+		page := fetch[struct {
+			Items []Item  `json:"items"`
+			Next  *string `json:"next"`
+		}](s, a, wire.PathEvidence+"?limit=500"+query)
+		if items = append(items, page.Items...); page.Next == nil {
+			return items
+		}
+		query = "&cursor=" + url.QueryEscape(*page.Next)
+	}
+}
+
+func fetch[Body any](s *storm, a account, path string) (body Body) {
 	content, _, err := s.caller.insist(s.ctx, a, http.MethodGet, path, nil, http.Header{})
 	require.NoError(s.t, err)
 	require.NoError(s.t, json.Unmarshal(content, &body))

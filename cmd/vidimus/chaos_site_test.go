@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -50,19 +51,19 @@ func startSite(t *testing.T, files *siteFiles, fronts, workers int, workerFlags 
 	s := &site{
 		t:        t,
 		files:    files,
-		redis:    testenv.Redis(t, "--appendonly", "yes", "--appendfsync", "no"), // keeps its data when killed
+		redis:    testenv.Redis(t, append(testenv.LeastUser(t), "--appendonly", "yes", "--appendfsync", "no")...), // keeps its data when killed
 		postgres: testenv.Postgres(t),
 	}
-	identity := t.TempDir()
+	identity, redis := t.TempDir(), testenv.AsLeastUser(s.redis.URL)
 	mustRun(t, "keygen", "--data", identity)
 	for range workers {
-		s.workers = append(s.workers, startWorker(t, append(workerFlags, "--redis", s.redis.URL, "--data", identity)...))
+		s.workers = append(s.workers, startWorker(t, append(workerFlags, "--redis", redis, "--data", identity)...))
 	}
 	for range fronts {
 		address := "127.0.0.1:" + testenv.FreePort(t)
 		s.urls = append(s.urls, "http://"+address)
 		s.fronts = append(s.fronts, testenv.Serve(t, func() error { return probe("http://" + address + "/healthz") },
-			"vidimus", "serve", "--listen", address, "--workers", "0", "--redis", s.redis.URL, "--database", s.postgres.URL,
+			"vidimus", "serve", "--listen", address, "--workers", "0", "--redis", redis, "--database", s.postgres.URL,
 			"--files="+files.url()))
 	}
 	s.awaitReady()
@@ -85,6 +86,16 @@ func probe(url string) error {
 func (s *site) awaitReady() {
 	for _, front := range s.urls {
 		require.Eventually(s.t, func() bool { return probe(front+"/readyz") == nil }, time.Minute, 20*time.Millisecond)
+	}
+}
+
+// requireRunning ends the test if a part has died by itself, since the callers would wait for it in silence.
+func (s *site) requireRunning() {
+	for _, part := range slices.Concat(s.fronts, s.workers, []*testenv.Process{s.redis.Process, s.postgres.Process}) {
+		part.RequireRunning()
+	}
+	if s.files != nil {
+		s.files.server.RequireRunning()
 	}
 }
 

@@ -80,6 +80,7 @@ func runStorm(t *testing.T, files *siteFiles) {
 			t.Logf("hand %d of %d, %d calls answered: %s %s for %v", n+1, len(hands), s.answered.Load(), f.part, f.verb, f.lasts)
 		}
 		play(hand)
+		s.requireRunning()
 		require.False(t, t.Failed())
 	}
 
@@ -96,11 +97,15 @@ func runStorm(t *testing.T, files *siteFiles) {
 
 	for a, calls := range s.calls {
 		s.checkRecord(a, calls)
+		s.checkLedger(a)
 	}
+	s.checkLedger(erasing)
 	for _, a := range tight {
 		s.checkAdmissions(a, lifted)
 	}
+	assert.Empty(t, s.redis.Denials())
 	s.checkNothingElseIsKept(erasing)
+	t.Log("auditing, which reads every PDF")
 	t.Logf("%s", mustRun(t, "audit", "--database", s.postgres.URL, "--files="+files.url()))
 }
 

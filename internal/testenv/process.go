@@ -30,6 +30,7 @@ type Process struct {
 	report   io.WriteCloser
 	running  *os.Process
 	exited   chan struct{}
+	exitErr  error // set before exited is closed
 }
 
 // watchdogScript reads the server's current pid until the test process ends, however it ends, and then removes
@@ -98,7 +99,7 @@ func (p *Process) launch() {
 	exited := make(chan struct{})
 	p.running, p.exited = cmd.Process, exited
 	go func() {
-		_ = cmd.Wait() // most end by a signal
+		p.exitErr = cmd.Wait()
 		fmt.Fprintln(p.report)
 		close(exited)
 	}()
@@ -133,6 +134,17 @@ func (p *Process) Signal(signal syscall.Signal) { require.NoError(p.t, p.running
 func (p *Process) Wait() {
 	<-p.exited
 	p.running = nil
+}
+
+// RequireRunning fails the test if the server has ended, and says how.
+func (p *Process) RequireRunning() {
+	p.t.Helper()
+	select {
+	case <-p.exited:
+		log := p.Log()
+		p.t.Fatalf("%v has ended: %v\n%s", p.command, p.exitErr, log[max(0, len(log)-2000):])
+	default:
+	}
 }
 
 // Log returns all that the server has printed.
