@@ -56,7 +56,7 @@ groups:
         expr: min by (certificate) (vidimus_certificate_days_left) < 30
         labels: {severity: ticket}
         annotations:
-          summary: 'A signing certificate expires in {{ printf "%.0f" $value }} days. Renew it and send SIGHUP.'
+          summary: 'A signing certificate expires in {{ printf "%.0f" $value }} days. Renew it, and replace its files.'
 
       - alert: VidimusClientsRefused
         expr: sum by (counter) (rate(vidimus_refusals_total{counter=~"standard|evidence|backlog"}[15m])) > 1

@@ -20,7 +20,7 @@ type workerCommand struct {
 
 func (workerCommand) Help() string {
 	return `A worker needs Redis and a signing identity, and keeps nothing. It never makes an identity: run 'vidimus keygen' once, and copy ca.pem, cert.pem and key.pem to each worker's data folder.
-SIGTERM finishes the documents that it holds; SIGHUP reloads the identity, once the installation accepts its root.
+SIGTERM finishes the documents that it holds. The identity is reloaded when its files change or on SIGHUP, once the installation accepts its root.
 
 Examples:
 
