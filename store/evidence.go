@@ -125,9 +125,10 @@ type CacheEntry struct {
 
 // Cached finds a client's latest completed evidence of the document with that fingerprint, or returns ErrNotFound.
 func (s *Store) Cached(ctx context.Context, clientID string, fingerprint [32]byte) (entry CacheEntry, err error) {
+	// Erasure removes the fingerprint, so the digest tells what is completed. The status would lead SQLite to the wrong index.
 	err = queryOne(ctx, s.db.reader(), func(row *sql.Rows) error {
 		return row.Scan(&entry.ID, &entry.RenderConfigHash, (*moment)(&entry.CompletedAt))
 	}, `SELECT id, edition, completed_at FROM evidence
-		WHERE client_id = $1 AND fingerprint = $2 AND status = 'completed' ORDER BY id DESC LIMIT 1`, clientID, fingerprint[:])
+		WHERE client_id = $1 AND fingerprint = $2 AND sha256 IS NOT NULL ORDER BY id DESC LIMIT 1`, clientID, fingerprint[:])
 	return entry, err
 }
