@@ -3,6 +3,7 @@ package signing
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"time"
 
 	"vidimus/internal/pdffile"
@@ -27,11 +28,19 @@ func (m *sealModel) certify(file *pdffile.File, at time.Time, provenance *Proven
 		pdffile.Entry{Key: "P", Value: pdffile.Ref(page.Number).Append(nil)},
 		pdffile.Entry{Key: "TU", Value: []byte("(Seal)")}))
 	update.Put(catalog.Number, catalog.With(
-		// A PDF 1.7 file declares its use of PAdES (ETSI EN 319 142-1, 5.6).
-		pdffile.Entry{Key: "Extensions", Value: catalog.Get("Extensions").With(pdffile.Entry{Key: "ESIC", Value: []byte("<</BaseVersion/1.7/ExtensionLevel 1>>")})},
+		declarePAdES(catalog),
 		pdffile.Entry{Key: "Perms", Value: m.permissions.With(pdffile.Entry{Key: "DocMDP", Value: signature})},
 		pdffile.Entry{Key: "AcroForm", Value: m.form.With(pdffile.Entry{Key: "Fields", Value: pdffile.Value{}.Appended(field)})}))
 	return place.in(update.Finish(), len(file.Data))
+}
+
+// extensionLevel is what a PDF 1.7 file declares for PAdES (ETSI EN 319 142-1, 5.6). Level 1 has validation data and
+// document timestamps, and level 2 the CAdES signature too.
+const extensionLevel = 2
+
+func declarePAdES(catalog pdffile.Value) pdffile.Entry {
+	esic := pdffile.Entry{Key: "ESIC", Value: fmt.Appendf(nil, "<</BaseVersion/1.7/ExtensionLevel %d>>", extensionLevel)}
+	return pdffile.Entry{Key: "Extensions", Value: catalog.Get("Extensions").With(esic)}
 }
 
 func firstPage(catalog pdffile.Value) pdffile.Value {

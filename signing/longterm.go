@@ -1,6 +1,7 @@
 package signing
 
 import (
+	"bytes"
 	"context"
 	"crypto"
 	"crypto/x509"
@@ -84,8 +85,12 @@ func appendTimestampField(pdf []byte, room int) (placeholder, error) {
 	// The object's number makes the field's name unique.
 	field := update.Add(fmt.Appendf(nil, "<</Type/Annot/Subtype/Widget/Rect[0 0 0 0]/F 132/FT/Sig/T(Timestamp %d)/TU(Timestamp)/V %d 0 R/P %d 0 R>>",
 		update.Next(), stamp, firstPage(catalog).Number))
-	update.Put(catalog.Number, catalog.With(pdffile.Entry{Key: "AcroForm", Value: form.With(
-		pdffile.Entry{Key: "Fields", Value: form.Get("Fields").Appended(field)})}))
+	entries := []pdffile.Entry{{Key: "AcroForm", Value: form.With(pdffile.Entry{Key: "Fields", Value: form.Get("Fields").Appended(field)})}}
+	// No extension may build on a later version than the file's, and PDF 2.0 needs none.
+	if bytes.HasPrefix(pdf, []byte("%PDF-1.7")) && catalog.Get("Extensions").Get("ESIC").Get("ExtensionLevel").Int() < extensionLevel {
+		entries = append(entries, declarePAdES(catalog))
+	}
+	update.Put(catalog.Number, catalog.With(entries...))
 	if err := file.Err(); err != nil {
 		return placeholder{}, err
 	}
