@@ -43,6 +43,25 @@ func (e *Extender) Extend(ctx context.Context, pdf []byte) (Extended, error) {
 	if err != nil {
 		return Extended{}, err
 	}
+	extended, err := e.extend(ctx, pdf, doc)
+	if err == nil && len(doc.Timestamps) == 0 {
+		// That timestamp dates the seal. Only a second can cover validation data that is younger.
+		warnings := extended.Warnings
+		extended, err = e.Extend(ctx, extended.PDF)
+		extended.Warnings = slices.Compact(append(warnings, extended.Warnings...))
+		return extended, err
+	}
+	if err != nil {
+		return Extended{}, err
+	}
+	// The result replaces what may be the only copy.
+	if _, err := readWhole(extended.PDF); err != nil {
+		return Extended{}, fmt.Errorf("the extended file would not verify: %w", err)
+	}
+	return extended, nil
+}
+
+func (e *Extender) extend(ctx context.Context, pdf []byte, doc *sealed.Document) (Extended, error) {
 	known := slices.Concat(doc.Certificates(), e.known)
 	data, warnings, err := e.gatherAll(ctx, doc, known)
 	if err != nil {
@@ -51,18 +70,9 @@ func (e *Extender) Extend(ctx context.Context, pdf []byte) (Extended, error) {
 	if pdf, err = data.appendTo(pdf); err != nil {
 		return Extended{}, err
 	}
-	var token *cms.Token
-	var digests cms.Digests
-	if pdf, token, err = e.stampDocument(ctx, pdf, &digests, nil, known); err == nil && len(doc.Timestamps) == 0 {
-		// That one dates the seal. Only a second can cover its validation data, as B-LTA asks.
-		pdf, token, err = e.stampDocument(ctx, pdf, &digests, token.Signer, known)
-	}
+	pdf, token, err := e.stampDocument(ctx, pdf, &cms.Digests{}, nil, known)
 	if err != nil {
 		return Extended{}, err
-	}
-	// The result replaces what may be the only copy.
-	if _, err := readWhole(pdf); err != nil {
-		return Extended{}, fmt.Errorf("the extended file would not verify: %w", err)
 	}
 	return Extended{PDF: pdf, StampedAt: token.Time, RenewBy: token.Signer.NotAfter, Warnings: warnings}, nil
 }
@@ -78,13 +88,17 @@ func readWhole(pdf []byte) (*sealed.Document, error) {
 	return doc, nil
 }
 
-// gatherAll collects validation data for the seal and every timestamp.
+// gatherAll collects validation data for the seal and every timestamp. Only data from after a certificate's use shows that
+// it was not revoked by then: a freshness of 0 in ETSI EN 319 102-1, 5.2.5.4. The seal's first timestamp dates its use.
 func (e *Extender) gatherAll(ctx context.Context, doc *sealed.Document, known []*x509.Certificate) (data validationData, warnings []string, err error) {
 	signers, archived := []*x509.Certificate{doc.Seal.Signer}, false
 	for _, stamp := range doc.Timestamps {
 		signers, archived = append(signers, stamp.Signer), stamp.CoversStore
 	}
 	for i, signer := range signers {
+		if len(doc.Timestamps) > 0 {
+			data.after = doc.Timestamps[max(0, i-1)].Time
+		}
 		err := data.gather(ctx, e.authorities, signer, known)
 		// An archived file has the data for all but its last timestamp, so an authority that has closed since is no obstacle.
 		if err != nil && (!archived || i == len(signers)-1) {
@@ -97,8 +111,10 @@ func (e *Extender) gatherAll(ctx context.Context, doc *sealed.Document, known []
 		warnings = append(warnings, fmt.Sprintf("the file's newest certificate expired on %s, and a timestamp made since cannot vouch for it",
 			last.NotAfter.Format(time.DateOnly)))
 	}
-	if data.revoked != nil {
-		warnings = append(warnings, data.revoked.Error())
+	for _, warning := range []error{data.revoked, data.outdated} {
+		if warning != nil {
+			warnings = append(warnings, warning.Error())
+		}
 	}
 	return data, warnings, nil
 }

@@ -147,6 +147,7 @@ func TestAnArchiveOutlivesItsCertificates(t *testing.T) {
 	first := w.tsa(signingtest.TSAOptions{})
 	second := w.tsa(signingtest.TSAOptions{Certificate: func(cert *x509.Certificate) { cert.NotAfter = time.Now().Add(20 * year) }})
 	basic, archived := seal(t, w.open(signing.LevelB), plainPDF()), seal(t, w.open(signing.LevelLTA, first.URL), plainPDF())
+	w.Age.Store(int64(-2 * time.Second)) // as if time had passed
 	extended := extend(t, second.URL, archived)
 	require.Equal(t, second.Chain[0].NotAfter, extended.RenewBy)
 	require.Empty(t, extended.Warnings)

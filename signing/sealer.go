@@ -80,7 +80,7 @@ func (s *Sealer) probeTSA(ctx context.Context) error {
 	}
 	token, err := s.tsa.Probe(ctx)
 	if token != nil && s.level.includes(LevelLT) {
-		_, err = s.authorities.Chain(ctx, token.Signer, slices.Concat(token.Certificates, s.signer.Load().Given))
+		err = s.checkTSA(ctx, token, slices.Concat(token.Certificates, s.signer.Load().Given))
 	}
 	return err
 }

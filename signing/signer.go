@@ -40,7 +40,7 @@ func newSigner(ctx context.Context, id *identity.Identity, level Level, authorit
 	} else {
 		slog.Warn("the signing certificate's chain is incomplete, so verifiers will need the rest", "error", err)
 	}
-	if err := id.CheckTime(time.Now()); err != nil {
+	if err := checkVerifiable(id, level); err != nil {
 		return nil, err
 	}
 	model, err := newSealModel(id, level)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"crypto/x509"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"vidimus/internal/pdffile"
+	"vidimus/signing/internal/chain"
 	"vidimus/signing/internal/revocation"
 )
 
@@ -17,19 +19,23 @@ type validationData struct {
 	certs, responses, lists [][]byte
 	revoked                 error     // the first revocation among them
 	newest                  time.Time // when the latest proof was made
+
+	after    time.Time // if set, gather tries for proofs that are dated after it
+	outdated error     // tells of the proof that is not, and whose successor comes last
+	retryAt  time.Time // when that is due
 }
 
 // gather adds a certificate's chain, and a proof for each of its certificates that can have one.
 func (v *validationData) gather(ctx context.Context, from *revocation.Authorities, leaf *x509.Certificate, known []*x509.Certificate) error {
-	chain, err := from.Chain(ctx, leaf, known)
+	certs, err := from.Chain(ctx, leaf, known)
 	if err != nil {
 		return err
 	}
 	v.certs = append(v.certs, leaf.Raw)
 	var failures []error
-	for i, issuer := range chain[1:] {
+	for i, issuer := range certs[1:] {
 		v.certs = append(v.certs, issuer.Raw)
-		responder, err := v.prove(ctx, from, chain[i], issuer)
+		responder, err := v.prove(ctx, from, certs[i], issuer)
 		if responder != nil {
 			v.certs = append(v.certs, responder.Raw)
 			if !revocation.IsExempt(responder) {
@@ -47,12 +53,17 @@ func (v *validationData) prove(ctx context.Context, from *revocation.Authorities
 	if !revocation.HasSource(cert) || time.Now().After(cert.NotAfter) {
 		return nil, nil
 	}
-	proof, err := from.Proof(ctx, cert, issuer, false)
+	proof, err := from.ProofAfter(ctx, cert, issuer, v.after)
 	if err != nil {
 		return nil, err
 	}
 	if proof.Revoked && v.revoked == nil {
 		v.revoked = &revocation.RevokedError{Cert: cert, At: proof.RevokedAt, AsOf: proof.ThisUpdate}
+	}
+	if !proof.Revoked && !proof.ThisUpdate.After(v.after) && proof.CurrentUntil().After(v.retryAt) {
+		v.retryAt = proof.CurrentUntil()
+		v.outdated = fmt.Errorf("the revocation data for %q is not younger than the timestamp, as the strictest validators want: "+
+			"extend the file again after %s, when its issuer will have newer", chain.Name(cert), v.retryAt.UTC().Format(time.RFC3339))
 	}
 	if proof.ThisUpdate.After(v.newest) {
 		v.newest = proof.ThisUpdate

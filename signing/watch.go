@@ -27,7 +27,7 @@ func (s *signer) checkRevocation(ctx context.Context, authorities *revocation.Au
 	answered := true
 	for i, issuer := range s.Chain[1:] {
 		cert := s.Chain[i]
-		if !revocation.HasSource(cert) {
+		if !revocation.HasSource(cert) || revocation.CheckSources(cert) != nil {
 			continue
 		}
 		recheckBy(time.Now().Add(maxRecheck))
@@ -69,7 +69,7 @@ func (s *signer) watch(ctx context.Context, authorities *revocation.Authorities)
 				s.checkRevocation(ctx, authorities)
 			}
 			if err := s.checkUsable(); err != nil && s.lockedOut.Load() == nil {
-				slog.Error("sealing has stopped: replace the certificate, and send SIGHUP", "error", err)
+				slog.Error("sealing has stopped: replace the certificate", "error", err)
 			}
 		}
 	}()

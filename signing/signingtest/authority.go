@@ -30,12 +30,16 @@ type Authority struct {
 	OCSPDown, CRLDown atomic.Bool
 	Requests          atomic.Int64 // for OCSP responses and CRLs
 	Validity          atomic.Int64 // of those, as a time.Duration; an hour at first
+	Age               atomic.Int64 // how long before the request they are dated, as a time.Duration; a minute at first
+	NoNextUpdate      atomic.Bool  // in OCSP responses
+	Version1CRLs      atomic.Bool
 
 	server    *httptest.Server
 	responder Credential
 	mu        sync.Mutex
 	revoked   []x509.RevocationListEntry
 	openssl   *openSSL
+	alterOCSP func([]byte) []byte
 }
 
 // Credential is a key with its chain, from its own certificate to the root.
@@ -51,6 +55,7 @@ type Option func(*x509.Certificate)
 func NewAuthority() *Authority {
 	a := &Authority{}
 	a.Validity.Store(int64(time.Hour))
+	a.Age.Store(int64(time.Minute))
 	a.server = httptest.NewServer(a.routes())
 	isCA := func(cert *x509.Certificate) {
 		cert.IsCA, cert.KeyUsage, cert.NotAfter = true, x509.KeyUsageCertSign|x509.KeyUsageCRLSign, time.Now().Add(30*year)

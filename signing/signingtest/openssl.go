@@ -2,6 +2,7 @@ package signingtest
 
 import (
 	"bytes"
+	"encoding/asn1"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/digitorus/pkcs7"
 	"golang.org/x/crypto/ocsp"
 )
 
@@ -54,6 +56,23 @@ func (a *Authority) UseOpenSSL(program, dir string) *TSA {
 	stamper.write("issuers.pem", PEM(tsa.Chain[1:]...))
 	stamper.write("tsa.cnf", []byte(tsaConfig))
 	return tsa
+}
+
+// NewOpenSSLTSA starts a timestamp server with a kind of key or signature that Go cannot make. The options are those of
+// `openssl req` for the key, and of `openssl cms` for the tokens. It keeps its files in dir.
+func (a *Authority) NewOpenSSLTSA(program, dir, keyOptions, signOptions string) *TSA {
+	stamper := &openSSL{program: program, dir: must(os.MkdirTemp(dir, "tsa"))}
+	a.Issuing.Write(stamper.dir)
+	stamper.write("tsa.pem", stamper.run(nil, "req -x509 -config query -CA cert.pem -CAkey key.pem -subj /CN=TSA -nodes -keyout tsa.key -out answer "+
+		"-addext extendedKeyUsage=critical,timeStamping -addext keyUsage=digitalSignature "+keyOptions))
+	return a.startTSA(TSAOptions{}, func(by Credential, query []byte) []byte {
+		var response struct{ Status, Token asn1.RawValue }
+		must(asn1.Unmarshal(TSAOptions{}.reply(by, query), &response))
+		info := must(pkcs7.Parse(response.Token.FullBytes)).Content
+		response.Token = asn1.RawValue{FullBytes: stamper.run(info, "cms -sign -cades -binary -nodetach -nosmimecap -econtent_type id-smime-ct-TSTInfo "+
+			"-in query -outform DER -out answer -certfile cert.pem -signer tsa.pem -inkey tsa.key "+signOptions)}
+		return must(asn1.Marshal(response))
+	})
 }
 
 // answerOCSP enters the certificate's status in OpenSSL's index, and has it answer from there.

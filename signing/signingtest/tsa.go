@@ -32,20 +32,22 @@ type TSAOptions struct {
 
 // NewTSA starts a timestamp server under the authority.
 func (a *Authority) NewTSA(options TSAOptions) *TSA {
-	return a.startTSA(options, func(by Credential, query []byte) []byte {
-		request := must(timestamp.ParseRequest(query))
-		token := timestamp.Timestamp{
-			HashAlgorithm: request.HashAlgorithm, HashedMessage: request.HashedMessage, Nonce: request.Nonce,
-			Time: time.Now().UTC(), Policy: asn1.ObjectIdentifier{2, 999, 1}, AddTSACertificate: request.Certificates,
-		}
-		if request.TSAPolicyOID != nil {
-			token.Policy = request.TSAPolicyOID
-		}
-		if options.Alter != nil {
-			options.Alter(&token)
-		}
-		return must(token.CreateResponseWithOpts(by.Chain[0], by.Key, crypto.SHA256))
-	})
+	return a.startTSA(options, options.reply)
+}
+
+func (options TSAOptions) reply(by Credential, query []byte) []byte {
+	request := must(timestamp.ParseRequest(query))
+	token := timestamp.Timestamp{
+		HashAlgorithm: request.HashAlgorithm, HashedMessage: request.HashedMessage, Nonce: request.Nonce,
+		Time: time.Now().UTC(), Policy: asn1.ObjectIdentifier{2, 999, 1}, AddTSACertificate: request.Certificates,
+	}
+	if request.TSAPolicyOID != nil {
+		token.Policy = request.TSAPolicyOID
+	}
+	if options.Alter != nil {
+		options.Alter(&token)
+	}
+	return must(token.CreateResponseWithOpts(by.Chain[0], by.Key, crypto.SHA256))
 }
 
 func (a *Authority) startTSA(options TSAOptions, reply func(by Credential, query []byte) []byte) *TSA {

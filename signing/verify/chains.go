@@ -13,7 +13,7 @@ import (
 // chainValidator validates the certificates of one file.
 type chainValidator struct {
 	doc      *sealed.Document
-	pool     *x509.CertPool
+	issuers  chain.Issuers
 	proofs   map[string][]*revocation.Proof
 	problems []*Problem // of the validation data
 }
@@ -26,14 +26,13 @@ type chainResult struct {
 }
 
 func newChainValidator(doc *sealed.Document) *chainValidator {
-	return &chainValidator{doc: doc, pool: poolOf(doc.Certificates()), proofs: map[string][]*revocation.Proof{}}
+	return &chainValidator{doc: doc, issuers: chain.NewIssuers(doc.Certificates()), proofs: map[string][]*revocation.Proof{}}
 }
 
 // validate says whether a certificate could be relied on at a time.
 func (c *chainValidator) validate(cert *x509.Certificate, roots *x509.CertPool, at time.Time) chainResult {
 	result := chainResult{party: partyOf(cert), revocation: Revocation{Status: Unknown}}
-	options := x509.VerifyOptions{Roots: roots, Intermediates: c.pool, CurrentTime: at, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny}}
-	chains, err := cert.Verify(options)
+	certs, err := c.issuers.Verify(cert, roots, at)
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
 		result.problem = sealed.Problemf(expired, "the certificate %q is valid only from %s to %s, and no trusted timestamp places its use in that time",
 			chain.Name(invalid.Cert), invalid.Cert.NotBefore.Format(time.DateOnly), invalid.Cert.NotAfter.Format(time.DateOnly))
@@ -45,7 +44,7 @@ func (c *chainValidator) validate(cert *x509.Certificate, roots *x509.CertPool, 
 	if result.problem != nil {
 		return result
 	}
-	result.chain = chains[0]
+	result.chain = certs
 	result.party.Root = chain.Name(result.chain[len(result.chain)-1])
 	result.revocation, result.problem = c.revocationOf(result.chain, at)
 	return result

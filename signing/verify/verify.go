@@ -20,15 +20,7 @@ type Verifier struct {
 // New returns a Verifier that trusts roots for seals and timestamps, and tsaRoots for timestamps alone.
 // The system's roots are never used: anyone can buy a certificate under them, and seal a forgery with it.
 func New(roots, tsaRoots []*x509.Certificate) *Verifier {
-	return &Verifier{signers: poolOf(roots), authorities: poolOf(slices.Concat(roots, tsaRoots))}
-}
-
-func poolOf(certs []*x509.Certificate) *x509.CertPool {
-	pool := x509.NewCertPool()
-	for _, cert := range certs {
-		pool.AddCert(cert)
-	}
-	return pool
+	return &Verifier{signers: chain.NewPool(roots), authorities: chain.NewPool(slices.Concat(roots, tsaRoots))}
 }
 
 // Verify checks a file at the time now. The report keeps a reference to pdf.

@@ -82,7 +82,9 @@ func CheckSealing(cert *x509.Certificate) error {
 	for _, usage := range cert.UnknownExtKeyUsage {
 		allowed = allowed || slices.Contains(documentPurposes, usage.String())
 	}
-	if !allowed {
+	// Providers issue seals that also log in. There it is nonRepudiation that marks a seal (ETSI EN 319 412-2, 4.3.2).
+	alsoLogsIn := cert.KeyUsage&x509.KeyUsageContentCommitment != 0 && slices.Equal(cert.ExtKeyUsage, []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth})
+	if !allowed && !alsoLogsIn {
 		return errors.New("its extended key usage allows neither documentSigning nor emailProtection")
 	}
 	return nil

@@ -2,12 +2,14 @@ package cms
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
-	"crypto/ecdsa"
 	"crypto/rsa"
+	"crypto/x509/pkix"
 	"encoding/asn1"
 	"errors"
-	"fmt"
+
+	"vidimus/signing/internal/sigalg"
 )
 
 var oidRSAPSS = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 10}
@@ -22,12 +24,20 @@ func hashOf(oid asn1.ObjectIdentifier) (crypto.Hash, error) {
 	case "2.16.840.1.101.3.4.2.3":
 		return crypto.SHA512, nil
 	}
-	return 0, fmt.Errorf("its digest algorithm (%s) is not SHA-256, SHA-384 or SHA-512", oid)
+	if hash := sigalg.Hash(oid); hash != 0 {
+		return 0, sigalg.Unsupportedf("its digest algorithm is %s", hash)
+	}
+	return 0, sigalg.Unsupportedf("its digest algorithm is %s", oid)
 }
 
 // Check reports whether Signer's key really signed Digest. Whether Digest is that of the content is for the caller to see.
+// Here as in Parse and ParseToken, a signature that can be neither confirmed nor refuted is an errors.ErrUnsupported.
 func (c *Container) Check() error {
-	return errors.Join(c.checkForm(), c.checkContentType(), c.checkCertificate(), c.checkSignature())
+	err := c.checkSignature()
+	if errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return cmp.Or(c.checkForm(), err, c.checkContentType(), c.checkCertificate())
 }
 
 // checkContentType follows RFC 5652, 11.1.
@@ -39,7 +49,7 @@ func (c *Container) checkContentType() error {
 	return nil
 }
 
-// checkCertificate follows RFC 5035, 5.4: another certificate for the same key cannot stand in for the signer's.
+// checkCertificate follows RFC 5035, 5.4, and RFC 5816, 2.2.1: another certificate for the same key cannot stand in for the signer's.
 func (c *Container) checkCertificate() error {
 	var signed struct {
 		Certificates []struct {
@@ -60,8 +70,8 @@ func (c *Container) checkCertificate() error {
 	}
 	named := signed.Certificates[0]
 	if named.Algorithm.OID != nil {
-		if hash, err = hashOf(named.Algorithm.OID); err != nil {
-			return err
+		if hash = sigalg.Hash(named.Algorithm.OID); hash == 0 {
+			return sigalg.Unsupportedf("it names its certificate by the digest algorithm %s", named.Algorithm.OID)
 		}
 	}
 	if !bytes.Equal(named.Digest, Sum(hash, c.Signer.Raw)) {
@@ -72,27 +82,18 @@ func (c *Container) checkCertificate() error {
 
 // checkSignature follows RFC 5652, 5.6.
 func (c *Container) checkSignature() error {
-	digest := Sum(c.Hash, c.signedAttributes())
-	var valid bool
-	switch key := c.Signer.PublicKey.(type) {
-	case *ecdsa.PublicKey:
-		valid = ecdsa.VerifyASN1(key, digest, c.Signature)
-	case *rsa.PublicKey:
-		if key.Size() < 2048/8 {
-			return fmt.Errorf("its RSA key has only %d bits", key.N.BitLen())
-		}
-		if c.info.Algorithm.OID.Equal(oidRSAPSS) {
-			valid = rsa.VerifyPSS(key, c.Hash, digest, c.Signature, nil) == nil
-		} else {
-			valid = rsa.VerifyPKCS1v15(key, c.Hash, digest, c.Signature) == nil
-		}
-	default:
-		return fmt.Errorf("its key is %s, not ECDSA or RSA", c.Signer.PublicKeyAlgorithm)
+	id := pkix.AlgorithmIdentifier{Algorithm: c.info.Algorithm.OID, Parameters: c.info.Algorithm.Parameters}
+	if _, known := signatureAlgorithms[id.Algorithm.String()]; !known {
+		return sigalg.Unsupportedf("it is signed with the algorithm %s", id.Algorithm)
 	}
-	if !valid {
+	if key, ok := c.Signer.PublicKey.(*rsa.PublicKey); ok && key.Size() < 2048/8 {
+		return sigalg.Unsupportedf("its RSA key has only %d bits", key.N.BitLen())
+	}
+	err := sigalg.Verify(c.Signer, id, c.Hash, c.signedAttributes(), c.Signature)
+	if errors.Is(err, sigalg.ErrMismatch) {
 		return errors.New("it was not made by the key of its certificate")
 	}
-	return nil
+	return err
 }
 
 // HasSigningCertificate reports whether the signer's certificate is among what was signed, as PAdES requires.

@@ -27,9 +27,21 @@ type cached[T any] struct {
 	expires time.Time
 }
 
-// get returns the value under key. With refresh it is fetched even if it has not expired, and kept if that fails.
-func (c *cache[T]) get(ctx context.Context, key string, refresh bool, load func(context.Context) (T, time.Time, error)) (T, error) {
-	if entry, fresh := c.lookUp(key); fresh && !refresh {
+// mode says when get fetches, and whether it waits for that.
+type mode int
+
+const (
+	whenExpired mode = iota
+	always           // a value that has not expired is kept if the fetch fails
+	// retryInBackground is whenExpired, but after a failure it returns that failure, and leaves the fetch running.
+	retryInBackground
+)
+
+// get returns the value under key.
+func (c *cache[T]) get(ctx context.Context, key string, mode mode, load func(context.Context) (T, time.Time, error)) (T, error) {
+	refresh := mode == always
+	entry, fresh := c.lookUp(key)
+	if fresh && !refresh {
 		return entry.value, entry.err
 	}
 	flight := c.flights.DoChan(key, func() (any, error) {
@@ -46,6 +58,9 @@ func (c *cache[T]) get(ctx context.Context, key string, refresh bool, load func(
 		}
 		return value, err
 	})
+	if mode == retryInBackground && entry.err != nil {
+		return entry.value, entry.err
+	}
 	select {
 	case result := <-flight:
 		return result.Val.(T), result.Err
@@ -53,6 +68,12 @@ func (c *cache[T]) get(ctx context.Context, key string, refresh bool, load func(
 		var none T
 		return none, ctx.Err()
 	}
+}
+
+// holds reports whether there is a value under key that has not expired.
+func (c *cache[T]) holds(key string) bool {
+	entry, fresh := c.lookUp(key)
+	return fresh && entry.err == nil
 }
 
 func (c *cache[T]) lookUp(key string) (entry cached[T], fresh bool) {

@@ -7,10 +7,37 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/crypto/cryptobyte"
+	tag "golang.org/x/crypto/cryptobyte/asn1"
+
 	"vidimus/signing/internal/chain"
 )
 
 var oidIssuingDistributionPoint = asn1.ObjectIdentifier{2, 5, 29, 28}
+
+// ParseCRL also reads version 1, which crypto/x509 refuses. That is version 2 without the number and without
+// extensions (RFC 5280, 5.1.2.1).
+func ParseCRL(der []byte) (*x509.RevocationList, error) {
+	var raw, signed, content cryptobyte.String
+	input := cryptobyte.String(der)
+	input.ReadASN1Element(&raw, tag.SEQUENCE)
+	if whole := raw; !whole.ReadASN1(&signed, tag.SEQUENCE) || !signed.ReadASN1(&content, tag.SEQUENCE) || content.PeekASN1Tag(tag.INTEGER) {
+		return x509.ParseRevocationList(der)
+	}
+	var numbered cryptobyte.Builder
+	numbered.AddASN1(tag.SEQUENCE, func(b *cryptobyte.Builder) {
+		b.AddASN1(tag.SEQUENCE, func(b *cryptobyte.Builder) {
+			b.AddASN1Int64(1)
+			b.AddBytes(content)
+		})
+		b.AddBytes(signed)
+	})
+	list, err := x509.ParseRevocationList(numbered.BytesOrPanic()) // only gigabytes could fail
+	if err == nil {
+		list.Raw = raw // which is what was signed
+	}
+	return list, err
+}
 
 // FromCRL looks for cert in a list.
 func FromCRL(list *x509.RevocationList, cert, issuer *x509.Certificate) (*Proof, error) {

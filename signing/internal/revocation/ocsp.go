@@ -16,6 +16,7 @@ import (
 
 	"vidimus/signing/internal/chain"
 	"vidimus/signing/internal/cms"
+	"vidimus/signing/internal/sigalg"
 )
 
 // Responses are parsed here because x/crypto/ocsp knows no RSA-PSS, takes the first certificate for the responder's, and
@@ -56,6 +57,13 @@ type singleResponse struct {
 	Extensions         []pkix.Extension             `asn1:"optional,explicit,tag:1"`
 }
 
+// refusal is an OCSPResponseStatus other than "successful".
+type refusal ocsp.ResponseStatus
+
+func (r refusal) Error() string {
+	return fmt.Sprintf("the OCSP responder answered %q", ocsp.ResponseStatus(r))
+}
+
 // UnwrapOCSP returns the body of a successful response, whatever that is about.
 func UnwrapOCSP(raw []byte) ([]byte, error) {
 	var response struct {
@@ -68,7 +76,7 @@ func UnwrapOCSP(raw []byte) ([]byte, error) {
 	rest, err := asn1.Unmarshal(raw, &response)
 	switch {
 	case err == nil && response.Status != 0:
-		return nil, fmt.Errorf("the OCSP responder answered %q", ocsp.ResponseStatus(response.Status))
+		return nil, refusal(response.Status)
 	case err != nil || len(rest) > 0 || len(raw) > maxOCSP || response.Body.Type.String() != "1.3.6.1.5.5.7.48.1.1":
 		return nil, errors.New("an OCSP response is malformed or too long")
 	}
@@ -126,7 +134,8 @@ func (r *basicResponse) find(cert, issuer *x509.Certificate) (found *singleRespo
 			continue
 		}
 		// Under a hash that we lack, the serial number is enough to revoke a certificate, but not to clear it.
-		hash, known := hashes[id.Hash.Algorithm.String()]
+		hash := sigalg.Hash(id.Hash.Algorithm)
+		known := hash != 0
 		matches := known && bytes.Equal(id.NameHash, cms.Sum(hash, cert.RawIssuer)) && bytes.Equal(id.KeyHash, cms.Sum(hash, keyBits(issuer)))
 		if single.Status.Tag == statusRevoked && (matches || !known) {
 			return &r.Data.Responses[i]
@@ -197,6 +206,8 @@ func (r *basicResponse) certificates() (all []*x509.Certificate) {
 	}
 	return all
 }
+
+func keyBits(cert *x509.Certificate) []byte { return sigalg.KeyOf(cert).Bits.RightAlign() }
 
 // IsExempt reports whether an OCSP responder's certificate needs no proof of its own (4.2.2.2.1).
 func IsExempt(responder *x509.Certificate) bool {

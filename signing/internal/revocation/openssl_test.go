@@ -101,7 +101,11 @@ func TestEveryFormOfOpenSSLsAnswerIsRead(t *testing.T) {
 		proof, err = revocation.FromOCSP(raw, ca.good, ca.issuer)
 		require.NoError(t, err, name)
 		require.False(t, proof.Revoked, name)
-		require.WithinDuration(t, time.Now().Add(5*time.Minute), proof.CurrentUntil(), time.Minute, name)
+		current := revocation.MaxAge // with no next update
+		if strings.Contains(options, "-nmin") {
+			current = 5 * time.Minute
+		}
+		require.WithinDuration(t, time.Now().Add(current), proof.CurrentUntil(), time.Minute, name)
 
 		_, err = revocation.FromOCSP(bytes.Replace(raw, []byte("20250304"), []byte("20250305"), 1), ca.revoked, ca.issuer)
 		require.ErrorContains(t, err, "does not match", name)
@@ -151,11 +155,31 @@ func TestAnAnswerThatCannotBeCheckedRevokesButNeverClears(t *testing.T) {
 func TestACRLMayBeSignedWithPSS(t *testing.T) {
 	ca := newOpenSSLCA(t)
 	block, _ := pem.Decode(ca.run("ca -config ca.cnf -gencrl -cert ca.pem -keyfile key.pem -out out -sigopt rsa_padding_mode:pss -sigopt rsa_pss_saltlen:max"))
-	list, err := x509.ParseRevocationList(block.Bytes)
+	list, err := revocation.ParseCRL(block.Bytes)
 	require.NoError(t, err)
 	proof, err := revocation.FromCRL(list, ca.revoked, ca.issuer)
 	require.NoError(t, err)
 	require.Equal(t, revokedAt, proof.RevokedAt)
+}
+
+func FuzzCRL(f *testing.F) {
+	ca := newOpenSSLCA(f)
+	require.NoError(f, os.WriteFile(filepath.Join(ca.dir, "index"), nil, 0o600))
+	require.NoError(f, os.WriteFile(filepath.Join(ca.dir, "ca.cnf"), []byte("[ca]\ndefault_ca=c\n[c]\ndatabase=index\n"), 0o600))
+	version1, _ := pem.Decode(ca.run("ca -config ca.cnf -gencrl -md sha256 -crldays 1 -cert ca.pem -keyfile key.pem -out out"))
+	_, err := x509.ParseRevocationList(version1.Bytes)
+	require.ErrorContains(f, err, "version")
+	list, err := revocation.ParseCRL(version1.Bytes)
+	require.NoError(f, err)
+	_, err = revocation.FromCRL(list, ca.good, ca.issuer)
+	require.NoError(f, err)
+
+	f.Add(version1.Bytes)
+	f.Fuzz(func(t *testing.T, der []byte) {
+		if list, err := revocation.ParseCRL(der); err == nil {
+			require.True(t, bytes.HasPrefix(der, list.Raw), "what is checked and embedded is what came")
+		}
+	})
 }
 
 // The certificates are part of the input, since each fuzzing process makes a CA of its own.

@@ -5,13 +5,23 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"vidimus/signing/internal/chain"
+	"vidimus/signing/internal/sigalg"
 )
 
 // ErrUnrelated says that a sound response or list is about other certificates.
 var ErrUnrelated = errors.New("it is about other certificates")
+
+// errUnverifiable marks a signature that may well be genuine.
+var errUnverifiable = errors.New("the signature cannot be checked")
+
+// MaxAge is how much older than a seal its certificate's proof may be under the EU's rules for validation
+// (ETSI TS 119 172-4, REQ-4.2-03 c, as adapted by Regulation 2025/1945).
+const MaxAge = 24 * time.Hour
 
 // Proof is an authority's signed statement about one certificate.
 type Proof struct {
@@ -24,10 +34,11 @@ type Proof struct {
 	RevokedAt  time.Time
 }
 
-// CurrentUntil returns when the proof should give way to a newer one.
+// CurrentUntil returns when the proof no longer says enough. Where it names no next update, ETSI EN 319 102-1, 5.2.5.4,
+// leaves that to policy.
 func (p *Proof) CurrentUntil() time.Time {
 	if p.NextUpdate.IsZero() {
-		return p.ThisUpdate.Add(defaultProofTTL)
+		return p.ThisUpdate.Add(MaxAge)
 	}
 	return p.NextUpdate
 }
@@ -60,6 +71,26 @@ func (p *Proof) unverified(cert *x509.Certificate, err error) error {
 	}
 	return err
 }
+
+func checkSignature(der []byte, signer *x509.Certificate) error {
+	err := sigalg.VerifySigned(der, signer)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("%w: %w", errUnverifiable, err)
+	}
+	return err
+}
+
+// CheckSources returns an error if a certificate's revocation is published, but nowhere that Authorities can ask.
+func CheckSources(cert *x509.Certificate) error {
+	all := slices.Concat(cert.OCSPServer, cert.CRLDistributionPoints)
+	if len(all) == 0 || slices.ContainsFunc(all, isHTTP) {
+		return nil
+	}
+	scheme, _, _ := strings.Cut(all[0], ":")
+	return sigalg.Unsupportedf("the revocation of %q is not published over HTTP, only over %.10s", chain.Name(cert), strings.ToUpper(scheme))
+}
+
+func isHTTP(address string) bool { return strings.HasPrefix(strings.ToLower(address), "http") }
 
 // HasSource reports whether a certificate says where its revocation is published.
 func HasSource(cert *x509.Certificate) bool {

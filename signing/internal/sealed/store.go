@@ -51,7 +51,7 @@ func readStore(file *pdffile.File) (Store, *Problem) {
 		return err
 	})
 	read("CRLs", func(der []byte) error {
-		list, err := x509.ParseRevocationList(der)
+		list, err := revocation.ParseCRL(der)
 		store.lists = append(store.lists, list)
 		return err
 	})
@@ -62,7 +62,7 @@ func readStore(file *pdffile.File) (Store, *Problem) {
 }
 
 func badStore(err error) *Problem {
-	return Problemf(BadValidationData, "the validation data is damaged: %v", err)
+	return problemOf(BadValidationData, "the validation data is damaged", err)
 }
 
 // Proofs returns all that the store says of a certificate.
