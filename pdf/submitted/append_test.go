@@ -202,7 +202,7 @@ func TestEveryLevelAndExtending(t *testing.T) {
 	defer authority.Close()
 	tsa := authority.UseOpenSSL(testenv.Program(t, "openssl"), t.TempDir())
 	defer tsa.Close()
-	extender, err := signing.NewExtender([]string{tsa.URL}, []*x509.Certificate{})
+	extender, err := signing.NewExtender([]string{tsa.URL}, "", []*x509.Certificate{})
 	require.NoError(t, err)
 	var archived []string
 	var caFile string
