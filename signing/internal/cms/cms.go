@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"vidimus/signing/internal/chain"
+	"vidimus/signing/internal/sigalg"
 )
 
 const maxCertificates = 2 * chain.MaxLength
@@ -69,11 +70,6 @@ type attribute struct {
 	Values asn1.RawValue
 }
 
-// unsupportedError is about a container that may well be sound.
-type unsupportedError struct{ error }
-
-func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
-
 // Container is a SignedData with one signer.
 type Container struct {
 	Raw          []byte // in DER
@@ -107,17 +103,17 @@ func Parse(padded []byte) (*Container, error) {
 	c := &Container{Raw: der, wasBER: !bytes.HasPrefix(padded, der), data: outer.Data, info: outer.Data.Signers[0]}
 	c.Signature, c.Timestamp = c.info.Signature, find(c.info.Unsigned, oidTimestampToken)
 	if c.Hash, err = hashOf(c.info.Digest.OID); err != nil {
-		return nil, unsupportedError{err}
+		return nil, err
 	}
 	if c.Certificates, err = chain.Parse(plainCertificates(c.data.Certificates.Bytes)); err != nil {
-		return nil, unsupportedError{fmt.Errorf("one of its certificates cannot be read: %w", err)}
+		return nil, sigalg.Unsupportedf("one of its certificates cannot be read: %v", err)
 	}
 	if len(c.Certificates) > maxCertificates {
-		return nil, unsupportedError{fmt.Errorf("it holds more than %d certificates", maxCertificates)}
+		return nil, sigalg.Unsupportedf("it holds more than %d certificates", maxCertificates)
 	}
 	i := slices.IndexFunc(c.Certificates, c.info.names)
 	if i < 0 {
-		return nil, unsupportedError{errors.New("it lacks its signer's certificate")}
+		return nil, sigalg.Unsupportedf("it lacks its signer's certificate")
 	}
 	c.Signer = c.Certificates[i]
 	if c.info.Signed.FullBytes == nil {

@@ -7,6 +7,8 @@ import (
 	"encoding/asn1"
 	"errors"
 	"slices"
+
+	"vidimus/signing/internal/sigalg"
 )
 
 // signatureAlgorithms name a kind of key, and perhaps a digest (RFC 5754, 3; RFC 4056, 2).
@@ -29,7 +31,7 @@ var signatureAlgorithms = map[string]struct {
 // file is no longer the one that was sealed, and other verifiers may refuse it. Some tools are that careless themselves.
 func (c *Container) checkForm() error {
 	if err := c.formFault(); err != nil {
-		return unsupportedError{err}
+		return sigalg.Unsupportedf("%v", err)
 	}
 	return nil
 }
@@ -73,7 +75,7 @@ func (c *Container) CheckAsEncoded() error {
 // CheckDetached wants the container to hold no content.
 func (c *Container) CheckDetached() error {
 	if len(c.data.Encapsulated.Content) > 0 {
-		return unsupportedError{errors.New("it holds content of its own, which some verifiers check in place of the file")}
+		return sigalg.Unsupportedf("it holds content of its own, which some verifiers check in place of the file")
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ var byteRange = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func unsupported(cause string) *Problem {
-	return Problemf(Unsupported, "unsupported, so neither accepted nor found changed: %s", cause)
+	return Problemf(Unsupported, "not checked, so neither accepted nor found changed: %s", cause)
 }
 
 // excuse turns a problem into Unsupported if the file had it already when another tool signed it. Viewers forgive much
