@@ -11,8 +11,8 @@ import (
 	"vidimus/store"
 )
 
-// While this front's backlog is smaller, a call's documents stay in memory, parsed. Beyond it they wait in the store alone.
-const keepParsedBelow = 12 << 20
+// While this front's backlog is smaller, a call's documents stay in memory. Beyond it they wait in the store alone.
+const keepBelow = 12 << 20
 
 // sourceOf takes a multipart body apart. It may keep a core, so it must not come before the key's lock is held.
 func (c *call) sourceOf(ctx context.Context, body []byte) (source []byte, err error) {
@@ -68,8 +68,8 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 		accepted.Items[n].ID, accepted.Items[n].Cached = results[n].ID, results[n].Cached
 	}
 	t := newTask(accepted, c.Client)
-	if own, _ := c.backlog.Load(); own.Bytes <= keepParsedBelow {
-		t.parsed = batch.Documents
+	if own, _ := c.backlog.Load(); own.Bytes <= keepBelow {
+		t.kept = c.keep(batch)
 	}
 	return c.accept(ctx, t, results, func() error {
 		if err := c.checkContent(ctx, t, batch); err != nil {
@@ -77,6 +77,16 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 		}
 		return c.bind(ctx, t, func(ctx context.Context) error { return c.config.Store.Accept(ctx, &t.call, submissions, now) })
 	})
+}
+
+func (c *call) keep(batch *evidence.Batch) []keptDocument {
+	kept := make([]keptDocument, len(batch.Documents))
+	for n, document := range batch.Documents {
+		if kept[n].source = document.Source; !c.config.Remote {
+			kept[n].parsed = document
+		}
+	}
+	return kept
 }
 
 // checkContent makes the costly checks, which are only for a call that the counters have let through.

@@ -137,7 +137,7 @@ func TestTheBacklogIsCappedForEachClientAndOverallAcrossFronts(t *testing.T) {
 func TestALongBacklogWaitsInTheRecordAlone(t *testing.T) {
 	inBubble(t, func(t *testing.T, f *fixture) {
 		front, release := f.start(), f.runner.hold()
-		f.issue(front, f.async("large", `{"title": "Large", "data": "`+strings.Repeat("x", keepParsedBelow)+`"}`))
+		f.issue(front, f.async("large", `{"title": "Large", "data": "`+strings.Repeat("x", keepBelow)+`"}`))
 		synctest.Wait()
 		var job worker.Job
 		f.runner.set(func(_ context.Context, got worker.Job) error { job = got; return nil })

@@ -41,6 +41,8 @@ type Config struct {
 	SoleFront bool
 	// InProcess says that a document which crashes its worker takes this front with it.
 	InProcess bool
+	// Remote says that jobs cross Redis, so a parsed document is of no use to them.
+	Remote bool
 }
 
 // Stage is a part of a call whose duration is observed.

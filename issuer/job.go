@@ -113,8 +113,8 @@ func (i *Issuer) loadJob(ctx context.Context, t *task, item int) (job worker.Job
 		job.Preview, job.Source = true, t.preview
 		return job, look, nil
 	}
-	if t.parsed != nil {
-		job.Document, job.Source = t.parsed[item], t.parsed[item].Source
+	if t.kept != nil {
+		job.Document, job.Source = t.kept[item].parsed, t.kept[item].source
 		return job, look, nil
 	}
 	job.Source, err = i.config.Store.Document(ctx, job.ID)

@@ -17,8 +17,8 @@ import (
 type task struct {
 	call   store.Call
 	client store.Client
-	parsed []*evidence.Document // by item; nil when the documents wait in the store alone
-	sealed []store.SealedPDF    // by item; zero for one that is cached or still to be made
+	kept   []keptDocument    // by item; nil when the documents wait in the store alone
+	sealed []store.SealedPDF // by item; zero for one that is cached or still to be made
 
 	preview []byte // the document of a preview, which is never stored
 
@@ -29,6 +29,12 @@ type task struct {
 
 	done      chan struct{}
 	committed bool // by this front; set before done is closed
+}
+
+// keptDocument spares a job the read from the store and, if it runs in this process, the parsing.
+type keptDocument struct {
+	source []byte
+	parsed *evidence.Document
 }
 
 func newTask(call store.Call, client store.Client) *task {
@@ -55,7 +61,7 @@ func (t *task) cost() (cost time.Duration) {
 }
 
 func (i *Issuer) release(t *task) {
-	t.parsed = nil
+	t.kept = nil
 	t.quarantine.Release()
 	i.backlog.Remove(t.call.Lease)
 	close(t.done)
@@ -100,7 +106,7 @@ func isPermanent(err error) bool {
 
 // settle may safely repeat a write whose fate it does not know: once stored, the lease no longer passes.
 func (i *Issuer) settle(t *task, write func(context.Context, store.Settlement) error) error {
-	t.parsed = nil
+	t.kept = nil
 	var sealed []*store.SealedPDF
 	for n := range t.sealed {
 		if t.sealed[n].ID != "" {

@@ -95,7 +95,7 @@ func (s *Service) start(ctx context.Context) error {
 		Store: s.Store, Runner: s.roots, Counters: backend.counters,
 		Log: config.Log, Now: config.Now, Observe: observer.ObserveStage,
 		PublicURL: config.PublicURL, KeyLife: config.KeyLife, CacheLife: config.CacheLife, Wait: config.Wait, Caps: config.Caps,
-		ExpiryTick: config.ExpiryTick, SoleFront: config.Database == "", InProcess: config.Runner != nil,
+		ExpiryTick: config.ExpiryTick, SoleFront: config.Database == "", InProcess: config.Runner != nil, Remote: config.Redis != "",
 	})
 	s.onStop(func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), backlogDrain)
