@@ -66,7 +66,7 @@ func newObject(evidenceID, clientID string, role role, size int64, now time.Time
 	accepted, _ := idTime(evidenceID)
 	return object{
 		evidenceID: evidenceID, clientID: clientID, role: role, size: size, expiresAt: now.Add(announcementLife).UnixMicro(),
-		name: accepted.Format("2006-01-02/15/") + evidenceID + "-" + strings.ToLower(rand.Text()[:12]) + "." + string(role),
+		name: accepted.Format("2006-01-02/15/04/") + evidenceID + "-" + strings.ToLower(rand.Text()[:12]) + "." + string(role),
 	}
 }
 
