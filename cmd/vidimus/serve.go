@@ -36,7 +36,7 @@ type serveCommand struct {
 
 func (serveCommand) Help() string {
 	return `A first start makes the data folder, a signing identity and a client, and prints how to get a first PDF.
-SIGTERM finishes the calls under way; SIGHUP reloads the signing identity.
+SIGTERM finishes the calls under way. The signing identity is reloaded when its files change, or on SIGHUP.
 
 Examples:
 
