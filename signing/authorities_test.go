@@ -2,8 +2,6 @@ package signing_test
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/asn1"
@@ -25,11 +23,6 @@ import (
 	"vidimus/signing/signingtest"
 	"vidimus/signing/verify"
 )
-
-var rsaKey = sync.OnceValue(func() *rsa.PrivateKey {
-	key, _ := rsa.GenerateKey(rand.Reader, 2048) // only a short key fails
-	return key
-})
 
 func catalogOf(t testing.TB, pdf []byte) pdffile.Value {
 	file, err := pdffile.Open(pdf)
@@ -81,7 +74,7 @@ func TestAuthoritiesAsTheyBehaveSealAndVerify(t *testing.T) {
 		notPyHanko bool // version 0.17 wants a next update, and knows no critical qcStatements
 	}{
 		"OCSP with RSA-PSS": {prepare: func(w *world) string {
-			w.UseOpenSSLResponder(openssl, w.dir, w.NewResponder(rsaKey()), "-nmin 60 -rsigopt rsa_padding_mode:pss")
+			w.UseOpenSSLResponder(openssl, w.dir, w.NewResponder(signingtest.RSAKey()), "-nmin 60 -rsigopt rsa_padding_mode:pss")
 			return ""
 		}},
 		"the CA ahead of its responder": {prepare: func(w *world) string {
@@ -200,7 +193,7 @@ func TestWhatWouldNotVerifyIsRefusedAtStartAndReloadForItsTrueCause(t *testing.T
 			})
 		},
 		"a salt of another length": func() {
-			ca := w.Root.Issue("RSA CA", rsaKey(), asCA)
+			ca := w.Root.Issue("RSA CA", signingtest.RSAKey(), asCA)
 			ca.Write(w.dir)
 			w.signer = ca.Issue("Seal", nil)
 			key := w.signer.Write(t.TempDir()).Key

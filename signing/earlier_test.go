@@ -33,8 +33,14 @@ func TestAFileOfTheFirstReleaseVerifiesAndExtends(t *testing.T) {
 		require.Len(t, extracted, 1)
 	}
 	check(sealed, signing.LevelB)
-	tsa := w.tsa(signingtest.TSAOptions{}).URL
-	extended := extend(t, tsa, extend(t, tsa, sealed).PDF).PDF
+	extended := extendFileOfTheFirstRelease(t, w.tsa(signingtest.TSAOptions{}).URL)
 	check(extended, signing.LevelLTA)
-	testenv.ValidatePDFs(t, w.save("roots.pem", signingtest.PEM(roots...)), w.save("extended.pdf", extended))
+	// veraPDF is slow to start, so it gets such a file in TestEachLevelAndKindOfKeyPassesOutsideValidators.
+	require.NoError(t, testenv.CheckSignatures(t, w.save("roots.pem", signingtest.PEM(roots...)), w.save("extended.pdf", extended)))
+}
+
+func extendFileOfTheFirstRelease(t *testing.T, tsa string) []byte {
+	sealed, err := os.ReadFile("testdata/xref-table.pdf")
+	require.NoError(t, err)
+	return extend(t, tsa, extend(t, tsa, sealed).PDF).PDF
 }

@@ -1,8 +1,6 @@
 package signing_test
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,9 +29,7 @@ func (w *world) run(program, arguments string) []byte {
 
 func TestFilesSignedByPyHanko(t *testing.T) {
 	w := newWorld(t)
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	w.signer = w.NewSigner(key)
+	w.signer = w.NewSigner(signingtest.RSAKey())
 	tsa := w.tsa(signingtest.TSAOptions{}).URL
 	w.save("ours.pdf", seal(t, w.open(signing.LevelLTA, tsa), render(t, "minimal", signing.LevelLTA)))
 	w.save("issuing.pem", signingtest.PEM(w.Issuing.Chain[0]))

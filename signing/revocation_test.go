@@ -1,8 +1,6 @@
 package signing_test
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
 	"crypto/x509"
 	"testing"
 	"time"
@@ -17,9 +15,7 @@ import (
 
 func TestARevocationSignedWithPSSStopsEveryLevelAndFailsVerification(t *testing.T) {
 	w := newWorld(t)
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	w.UseOpenSSLResponder(testenv.Program(t, "openssl"), w.dir, w.NewResponder(key), "-rsigopt rsa_padding_mode:pss")
+	w.UseOpenSSLResponder(testenv.Program(t, "openssl"), w.dir, w.NewResponder(signingtest.RSAKey()), "-rsigopt rsa_padding_mode:pss")
 	w.signer = w.NewSigner(nil, func(cert *x509.Certificate) { cert.CRLDistributionPoints = nil })
 	url := w.tsa(signingtest.TSAOptions{}).URL
 	sealed := seal(t, w.open(signing.LevelLT, url), plainPDF())

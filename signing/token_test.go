@@ -4,8 +4,6 @@ package signing_test
 
 import (
 	"crypto"
-	"crypto/rand"
-	"crypto/rsa"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,9 +35,7 @@ func module(t *testing.T) *pkcs11.Ctx {
 
 func TestATokenRecoversAfterItDrops(t *testing.T) {
 	w := newWorld(t)
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	sealer := open(t, w.onToken(key))
+	sealer := open(t, w.onToken(signingtest.RSAKey()))
 	sealMany := func() { require.NoError(t, w.sealAtOnce(sealer)) }
 	sealMany()
 

@@ -5,8 +5,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
-	"errors"
 	"path/filepath"
 	"testing"
 	"time"
@@ -37,14 +35,13 @@ func TestEachLevelAndKindOfKeyPassesOutsideValidators(t *testing.T) {
 	w := newWorld(t)
 	tsa := w.UseOpenSSL(testenv.Program(t, "openssl"), w.dir)
 	defer tsa.Close()
-	p384, errP384 := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
-	rsa2048, errRSA := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, errors.Join(errP384, errRSA))
+	p384, err := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
+	require.NoError(t, err)
 
 	files := map[signing.Level]string{}
 	var all []string
 	for level, config := range map[signing.Level]signing.Config{
-		signing.LevelB:   w.NewSigner(rsa2048).Write(t.TempDir()),
+		signing.LevelB:   w.NewSigner(signingtest.RSAKey()).Write(t.TempDir()),
 		signing.LevelT:   w.NewSigner(p384).Write(t.TempDir()),
 		signing.LevelLT:  w.onToken(nil),
 		signing.LevelLTA: w.config(""),
@@ -58,13 +55,14 @@ func TestEachLevelAndKindOfKeyPassesOutsideValidators(t *testing.T) {
 	extended := extend(t, tsa.URL, seal(t, w.open(signing.LevelB), render(t, "minimal", signing.LevelB))).PDF
 	w.requireValid(extended, signing.LevelLTA)
 	extendedFile := w.save("extended.pdf", extended)
+	first := w.save("first.pdf", extendFileOfTheFirstRelease(t, w.tsa(signingtest.TSAOptions{}).URL))
 
 	ca := filepath.Join(w.dir, "ca.pem")
-	testenv.ValidatePDFs(t, ca, append(all, extendedFile)...)
+	assert.NoError(t, testenv.CheckConformance(t, append(all, extendedFile, first)...))
+	assert.NoError(t, testenv.CheckSignatures(t, ca, append(all, extendedFile)...))
 	// pyHanko asks the authority about the newest timestamp, and from there on goes by the file alone.
 	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, files[signing.LevelLT], "--ltv-profile", "pades"))
-	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, files[signing.LevelLTA], "--ltv-profile", "pades-lta"))
-	assert.NoError(t, testenv.CheckWithPyHanko(t, ca, extendedFile, "--ltv-profile", "pades-lta"))
+	assert.NoError(t, testenv.CheckAllWithPyHanko(t, ca, []string{files[signing.LevelLTA], extendedFile}, "--ltv-profile", "pades-lta"))
 }
 
 func TestOutsideValidatorsRefuseABrokenSignature(t *testing.T) {

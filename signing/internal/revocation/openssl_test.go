@@ -2,8 +2,6 @@ package revocation_test
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
@@ -31,12 +29,10 @@ type opensslCA struct {
 var revokedAt = time.Date(2025, 3, 4, 5, 6, 7, 0, time.UTC)
 
 func newOpenSSLCA(t testing.TB) opensslCA {
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
 	isCA := func(cert *x509.Certificate) {
 		cert.IsCA, cert.KeyUsage = true, x509.KeyUsageCertSign|x509.KeyUsageCRLSign
 	}
-	root := signingtest.Credential{}.Issue("CA", key, isCA)
+	root := signingtest.Credential{}.Issue("CA", signingtest.RSAKey(), isCA)
 	ca := opensslCA{t, t.TempDir(), root.Chain[0], root.Issue("Good", nil).Chain[0], root.Issue("Revoked", nil).Chain[0]}
 	root.Write(ca.dir)
 	for name, content := range map[string][]byte{

@@ -3,7 +3,6 @@ package kmstest
 import (
 	"context"
 	"crypto"
-	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/json"
@@ -19,6 +18,8 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+
+	"vidimus/signing/signingtest"
 )
 
 const googleVersion = "projects/p/locations/europe/keyRings/r/cryptoKeys/Seal/cryptoKeyVersions/1"
@@ -32,7 +33,7 @@ var googleFaults = map[Fault]error{
 
 // serviceAccount signs its own tokens, and so needs no token server.
 var serviceAccount = sync.OnceValue(func() []byte {
-	key := must(x509.MarshalPKCS8PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048))))
+	key := must(x509.MarshalPKCS8PrivateKey(signingtest.RSAKey()))
 	return must(json.Marshal(map[string]string{
 		"type": "service_account", "client_email": "sealer@example.com", "token_uri": "https://127.0.0.1/unused",
 		"private_key": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
