@@ -72,7 +72,7 @@ func (s *signer) checkUsable() error {
 // noteKeyFailure stops the signer if err says that its key wants a person's help.
 func (s *signer) noteKeyFailure(lifetime context.Context, err error) {
 	switch {
-	case errors.Is(err, identity.ErrPIN) && s.lockedOut.CompareAndSwap(nil, new(err)):
+	case errors.Is(err, identity.ErrLogin) && s.lockedOut.CompareAndSwap(nil, new(err)):
 		slog.Error("sealing has stopped: correct the PIN's file, or put the token right and send SIGHUP", "error", err)
 	case errors.Is(err, identity.ErrKeyUnusable) && s.lockedOut.CompareAndSwap(nil, new(err)):
 		slog.Error("sealing has stopped until the key works again", "error", err)
@@ -83,7 +83,7 @@ func (s *signer) noteKeyFailure(lifetime context.Context, err error) {
 var keyTrials = backoff.Policy{First: 250 * time.Millisecond, Max: 10 * time.Second}
 
 // awaitKey lets the signer seal again once its key signs rightly. It gives up when the signer is retired, and when a
-// token refuses the PIN.
+// login to its token fails.
 func (s *signer) awaitKey(ctx context.Context) {
 	for failures := 1; backoff.Sleep(ctx, keyTrials.Delay(failures)) == nil && s.inUse.TryRLock(); failures++ {
 		err := identity.TryKey(s.KeyWithin(ctx))

@@ -7,7 +7,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
 	"encoding/asn1"
 	"errors"
 	"os/exec"
@@ -62,11 +61,11 @@ func openSession(t *testing.T, hsm *pkcs11.Ctx) pkcs11.SessionHandle {
 	return session
 }
 
-func destroyObject(t *testing.T, hsm *pkcs11.Ctx, session pkcs11.SessionHandle, class uint) {
+func findObject(t *testing.T, hsm *pkcs11.Ctx, session pkcs11.SessionHandle, class uint) pkcs11.ObjectHandle {
 	require.NoError(t, hsm.FindObjectsInit(session, []*pkcs11.Attribute{pkcs11.NewAttribute(pkcs11.CKA_CLASS, class)}))
 	objects, _, err := hsm.FindObjects(session, 1)
 	require.NoError(t, errors.Join(err, hsm.FindObjectsFinal(session)))
-	require.NoError(t, hsm.DestroyObject(session, objects[0]))
+	return objects[0]
 }
 
 func TestATokenWithOneSessionSealsAndReloads(t *testing.T) {
@@ -86,6 +85,36 @@ func TestATokenWithOneSessionSealsAndReloads(t *testing.T) {
 	require.NoError(t, w.sealAtOnce(sealer))
 	reloading.Wait()
 	require.NoError(t, w.sealAtOnce(sealer))
+
+	failNextLogin := func(t *testing.T, code uint64) {
+		hsm := module(t)
+		require.NoError(t, hsm.Logout(openSession(t, hsm)))
+		t.Setenv("NEXT_LOGIN", strconv.FormatUint(code, 10))
+	}
+	t.Run("a connection that breaks during a login stops nothing", func(t *testing.T) {
+		failNextLogin(t, pkcs11.CKR_DEVICE_ERROR)
+		_, err := sealer.Seal(t.Context(), plainPDF(), time.Now())
+		require.ErrorContains(t, err, "CKR_DEVICE_ERROR")
+		require.NoError(t, w.sealAtOnce(sealer))
+	})
+	t.Run("a login that fails in the vendor's own way is not repeated until a reload", func(t *testing.T) {
+		failNextLogin(t, pkcs11.CKR_VENDOR_DEFINED)
+		require.Len(t, strings.Split(w.sealAtOnce(sealer).Error(), "\n"), 8, "a second login would have passed")
+		require.ErrorIs(t, sealer.Status().Err, identity.ErrLogin)
+		require.NoError(t, sealer.Reload(t.Context()))
+		require.NoError(t, w.sealAtOnce(sealer))
+	})
+}
+
+func TestAKeyThatATokenDisablesStopsTheSealing(t *testing.T) {
+	sealer := open(t, newWorld(t).onToken(nil))
+	hsm := module(t)
+	session := openSession(t, hsm)
+	require.NoError(t, hsm.SetAttributeValue(session, findObject(t, hsm, session, pkcs11.CKO_PRIVATE_KEY),
+		[]*pkcs11.Attribute{pkcs11.NewAttribute(pkcs11.CKA_SIGN, false)}))
+	_, err := sealer.Seal(t.Context(), plainPDF(), time.Now())
+	require.ErrorContains(t, err, "does not let it sign")
+	require.ErrorIs(t, sealer.Status().Err, identity.ErrKeyUnusable)
 }
 
 func TestAKeyThatWantsALoginForEachSignatureSealsAndTriesAWrongPINOnce(t *testing.T) {
@@ -96,7 +125,7 @@ func TestAKeyThatWantsALoginForEachSignatureSealsAndTriesAWrongPINOnce(t *testin
 	require.NoError(t, errors.Join(errKey, errSecret, errCurve))
 	config := w.onToken(key)
 	editToken(t, func(hsm *pkcs11.Ctx, session pkcs11.SessionHandle) {
-		destroyObject(t, hsm, session, pkcs11.CKO_PRIVATE_KEY)
+		require.NoError(t, hsm.DestroyObject(session, findObject(t, hsm, session, pkcs11.CKO_PRIVATE_KEY)))
 		_, err := hsm.CreateObject(session, []*pkcs11.Attribute{
 			pkcs11.NewAttribute(pkcs11.CKA_CLASS, pkcs11.CKO_PRIVATE_KEY), pkcs11.NewAttribute(pkcs11.CKA_KEY_TYPE, pkcs11.CKK_EC),
 			pkcs11.NewAttribute(pkcs11.CKA_LABEL, "sealing key"), pkcs11.NewAttribute(pkcs11.CKA_TOKEN, true),
@@ -123,15 +152,14 @@ func TestAKeyThatWantsALoginForEachSignatureSealsAndTriesAWrongPINOnce(t *testin
 }
 
 func TestAKeyWithNoPublicObjectSealsWithItsCertificate(t *testing.T) {
-	rsa2048, errRSA := rsa.GenerateKey(rand.Reader, 2048)
-	p384, errP384 := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
-	require.NoError(t, errors.Join(errRSA, errP384))
-	for name, key := range map[string]crypto.Signer{"RSA": rsa2048, "P-384": p384} {
+	p384, err := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
+	require.NoError(t, err)
+	for name, key := range map[string]crypto.Signer{"RSA": signingtest.RSAKey(), "P-384": p384} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			config := w.onToken(key)
 			editToken(t, func(hsm *pkcs11.Ctx, session pkcs11.SessionHandle) {
-				destroyObject(t, hsm, session, pkcs11.CKO_PUBLIC_KEY)
+				require.NoError(t, hsm.DestroyObject(session, findObject(t, hsm, session, pkcs11.CKO_PUBLIC_KEY)))
 			})
 			for cause, cert := range map[string]string{"with --cert": "", "does not match": w.config("").Cert} {
 				wrong := config

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	// ErrLogin marks any failure to log in to a token, which the token may count toward locking itself.
+	// ErrLogin marks a failure to log in to a token which the token may count toward locking itself.
 	ErrLogin = errors.New("cannot log in")
 	// ErrPIN marks an ErrLogin that only a person can fix.
 	ErrPIN = fmt.Errorf("%w", ErrLogin)

@@ -24,6 +24,7 @@ type tokenKey struct {
 	token    *token
 	refusals refusals
 	public   crypto.PublicKey
+	loginErr error // may be a vendor's way to refuse the PIN, so this key tries no more; guarded by loginLock
 
 	// Guarded by tokensLock.
 	handle      pkcs11.ObjectHandle
@@ -120,7 +121,7 @@ func (k *tokenKey) Sign(ctx context.Context, digest []byte, hash crypto.Hash) ([
 	}
 	tokensLock.Lock()
 	defer tokensLock.Unlock()
-	if k.closed { // its caller has stopped waiting
+	if k.closed || ctx.Err() != nil { // its caller has stopped waiting
 		return nil, err
 	}
 	ctx = context.WithoutCancel(ctx) // every session is idle now
@@ -138,6 +139,9 @@ func (k *tokenKey) Sign(ctx context.Context, digest []byte, hash crypto.Hash) ([
 	}
 	if err != nil {
 		k.token.disconnect() // which also ends a signature that was begun
+	}
+	if errors.Is(err, pkcs11.Error(pkcs11.CKR_KEY_FUNCTION_NOT_PERMITTED)) {
+		err = fmt.Errorf("%w: the token does not let it sign (%w)", ErrKeyUnusable, err)
 	}
 	return signature, err
 }

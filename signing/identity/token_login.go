@@ -38,6 +38,9 @@ func (k *tokenKey) logIn() error {
 func (k *tokenKey) tryPIN(session pkcs11.SessionHandle, user uint, prepare func() error) error {
 	t := k.token
 	defer k.refusals.lock()() // before the flags are read, which another process's try would change
+	if k.loginErr != nil {
+		return k.loginErr
+	}
 	info, err := t.module.GetTokenInfo(t.slot)
 	switch {
 	case err != nil:
@@ -61,6 +64,11 @@ func (k *tokenKey) tryPIN(session pkcs11.SessionHandle, user uint, prepare func(
 		return errors.Join(fmt.Errorf("%w: the token refused the PIN (%w); correct it", ErrPIN, err), k.refusals.add(t.name))
 	case pkcs11.CKR_PIN_LOCKED, pkcs11.CKR_PIN_EXPIRED:
 		return fmt.Errorf("%w: the token answered %w; set a new PIN with the vendor's tool", ErrPIN, err)
+	case pkcs11.CKR_DEVICE_ERROR, pkcs11.CKR_DEVICE_REMOVED, pkcs11.CKR_TOKEN_NOT_PRESENT, pkcs11.CKR_SESSION_CLOSED, pkcs11.CKR_SESSION_HANDLE_INVALID:
+		if k.public != nil { // the PIN has worked before, so it is the connection that failed
+			return fmt.Errorf("logging in to the token: %w", err)
+		}
 	}
-	return fmt.Errorf("%w to the token: %w", ErrLogin, err)
+	k.loginErr = fmt.Errorf("%w to the token: %w", ErrLogin, err)
+	return k.loginErr
 }

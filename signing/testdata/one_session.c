@@ -1,6 +1,8 @@
 // A PKCS#11 module that is the one at MODULE, but whose tokens have one session, as some smart cards do.
+// The next login fails with the code in the variable NEXT_LOGIN, if that is set.
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "pkcs11go.h"
 
@@ -22,6 +24,13 @@ static CK_RV close_session(CK_SESSION_HANDLE session) {
 	return real.C_CloseSession(session);
 }
 
+static CK_RV login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR_PTR pin, CK_ULONG length) {
+	char *code = getenv("NEXT_LOGIN");
+	CK_RV result = code ? strtoul(code, NULL, 10) : real.C_Login(session, user, pin, length);
+	unsetenv("NEXT_LOGIN");
+	return result;
+}
+
 CK_RV C_GetFunctionList(CK_FUNCTION_LIST_PTR_PTR list) {
 	CK_C_GetFunctionList get = (CK_C_GetFunctionList)dlsym(dlopen(MODULE, RTLD_NOW), "C_GetFunctionList");
 	CK_RV result = get(list);
@@ -29,6 +38,7 @@ CK_RV C_GetFunctionList(CK_FUNCTION_LIST_PTR_PTR list) {
 	limited.C_GetTokenInfo = get_token_info;
 	limited.C_OpenSession = open_session;
 	limited.C_CloseSession = close_session;
+	limited.C_Login = login;
 	*list = &limited;
 	return result;
 }
