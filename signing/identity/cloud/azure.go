@@ -27,6 +27,10 @@ func connectAzure(address *uri.URI) (client, error) {
 	if address.Get("vault") == "" || address.Get("name") == "" {
 		return nil, fmt.Errorf("the azurekms: URI needs vault and name, as in %s", azureExample)
 	}
+	// azurekms would pass over the secret, and sign as whoever the machine is.
+	if address.Has("client-secret") && (address.Get("client-secret") == "" || address.Get("client-id") == "" || address.Get("tenant-id") == "") {
+		return nil, errors.New("the azurekms: URI needs all of tenant-id, client-id and client-secret, or no client-secret")
+	}
 	text := address.URL.String()
 	vault, err := azurekms.New(context.Background(), apiv1.Options{URI: text})
 	return azureClient{vault, text}, err

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"net/url"
 	"time"
 
 	"go.step.sm/crypto/kms/uri"
@@ -53,8 +54,12 @@ func init() {
 // open never quotes the URI in an error: it may hold a secret.
 func (s service) open(text string) (identity.RemoteKey, error) {
 	address, err := uri.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("the key's URI is malformed; write it like %s", s.example)
+	if err == nil {
+		_, err = url.ParseQuery(address.RawQuery) // address.Get would pass over what it cannot read
+	}
+	if err != nil || address.Fragment != "" {
+		return nil, fmt.Errorf("the key's URI is malformed; write it like %s, with & between attributes after the ?, "+
+			"and any of ; & + # %% in a value percent-encoded", s.example)
 	}
 	k := &key{service: s}
 	if k.client, err = s.connect(address); err != nil {

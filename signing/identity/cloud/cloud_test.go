@@ -5,8 +5,6 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
-	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -76,11 +74,10 @@ func inEachCloud(t *testing.T, test func(t *testing.T, cloud newKey)) {
 }
 
 func TestEachKindOfKeySeals(t *testing.T) {
-	p384, errP384 := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
-	rsa2048, errRSA := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, errors.Join(errP384, errRSA))
+	p384, err := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
+	require.NoError(t, err)
 	inEachCloud(t, func(t *testing.T, cloud newKey) {
-		for _, key := range []crypto.Signer{nil, p384, rsa2048} {
+		for _, key := range []crypto.Signer{nil, p384, signingtest.RSAKey()} {
 			f := newFixture(t, cloud, key)
 			require.NoError(t, f.seal(f.open()))
 		}
@@ -164,6 +161,9 @@ func TestAWrongURIIsRefusedWithTheCauseAndWithoutItsSecret(t *testing.T) {
 		"its algorithm must be": pss.URI,
 		"needs vault and name":  strings.Replace(azure.URI, "name=", "key=", 1),
 		"is malformed":          azure.URI + ";version=%",
+		"& between attributes":  azure.URI + "?version=1;environment=public",
+		"percent-encoded":       azure.URI + "#horse",
+		"needs all of":          strings.Replace(azure.URI, "client-id", "client", 1),
 		"does not start with":   strings.Replace(azure.URI, "azurekms", "azure", 1),
 		"invalid_client":        strings.Replace(azure.URI, kmstest.AzureSecret, "wrong-horse", 1),
 	} {
