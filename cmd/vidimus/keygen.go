@@ -32,7 +32,7 @@ func (c keygenCommand) Run() error {
 	folder, certFile := identity.Folder(c.Data), filepath.Join(c.Data, identity.CertFile)
 	issue, next := folder.CreateFor, "Whoever checks your files needs "+filepath.Join(c.Data, identity.RootFile)+"."
 	if c.Renew {
-		issue, next = folder.RenewFor, "The root is unchanged. Servers and workers that read this folder take the new certificate by themselves."
+		issue, next = folder.RenewFor, "The root is unchanged."
 	}
 	var key crypto.Signer
 	if c.Key != "" {
@@ -42,6 +42,8 @@ func (c keygenCommand) Run() error {
 		}
 		defer identity.CloseKey(key)
 		next += "\nSeal with the same --key, and --cert " + certFile + "."
+	} else if c.Renew {
+		next += " Servers and workers that read this folder take the new certificate by themselves."
 	}
 	if err := issue(key, c.Name); errors.Is(err, identity.ErrExists) {
 		return fmt.Errorf("%s has an identity already; --renew reissues its certificate under the same root", c.Data)

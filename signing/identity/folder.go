@@ -3,6 +3,7 @@ package identity
 import (
 	"cmp"
 	"crypto"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -105,13 +106,18 @@ func (f Folder) RenewFor(key crypto.Signer, name string) error {
 			if !chain.IssuedBy(certs[0], roots[0]) {
 				return fmt.Errorf("%s was not issued by %s, and is left as it is", f.path(CertFile), RootFile)
 			}
-			if key == nil && len(certs) > 1 && !f.has(KeyFile) { // see issue
+			if key == nil && len(certs) > 1 && !f.holdsKeyOf(certs[0]) { // as Folder.issue writes it
 				return fmt.Errorf("%s is for a key that is kept elsewhere: give it with --key", f.path(CertFile))
 			}
 			name = cmp.Or(name, certs[0].Subject.CommonName)
 		}
 		return f.issue(key, name)
 	})
+}
+
+func (f Folder) holdsKeyOf(cert *x509.Certificate) bool {
+	key, _, err := readKeyFile(f.path(KeyFile), "")
+	return err == nil && samePublicKey(key.Public(), cert.PublicKey)
 }
 
 // locked keeps other processes out of the folder's identity. The lock ends with the process, however that ends.

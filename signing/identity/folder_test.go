@@ -1,6 +1,9 @@
 package identity_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -92,4 +95,18 @@ func TestRootLeavesAnIdentityThatTheFoldersOwnerCanRead(t *testing.T) {
 		require.NoError(t, err)
 		assert.EqualValues(t, 1234, info.Sys().(*syscall.Stat_t).Uid, name)
 	}
+}
+
+func TestARenewalDoesNotGoBackToTheKeyThatAnInstallationHasLeft(t *testing.T) {
+	folder := identity.Folder(t.TempDir())
+	require.NoError(t, folder.Create(""))
+	elsewhere, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(t, err)
+	own, err := folder.Load("")
+	require.NoError(t, err)
+
+	require.NoError(t, folder.RenewFor(elsewhere, ""))
+	require.ErrorContains(t, folder.Renew(""), "give it with --key")
+	require.NoError(t, folder.RenewFor(own.Key, ""))
+	require.NoError(t, folder.Renew(""))
 }
