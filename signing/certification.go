@@ -34,7 +34,7 @@ func (m *sealModel) certify(file *pdffile.File, at time.Time, provenance *Proven
 	return place.in(update.Finish(), len(file.Data))
 }
 
-// extensionLevel is what a PDF 1.7 file declares for PAdES (ETSI EN 319 142-1, 5.6). Level 1 has validation data and
+// extensionLevel is what a PDF 1.7 file declares for PAdES (ETSI EN 319 142-1). Level 1 has validation data and
 // document timestamps, and level 2 the CAdES signature too.
 const extensionLevel = 2
 

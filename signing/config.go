@@ -15,7 +15,7 @@ type Config struct {
 	DataDir   string // holds the identity, unless Key is given, and the PINs that a token has refused
 	MayCreate bool   // a self-issued identity is made in DataDir if there is none
 
-	Key             string // a PEM or PKCS#12 file, or a pkcs11: URI
+	Key             string // a file, or the URI of a key on a token or in a cloud
 	Cert            string
 	KeyPasswordFile string
 
@@ -64,5 +64,9 @@ func (c Config) loadIdentity() (*identity.Identity, error) {
 	if c.Key == "" {
 		return identity.Folder(c.DataDir).Load(c.KeyPasswordFile)
 	}
-	return identity.Load(identity.Source{Key: c.Key, Cert: c.Cert, PasswordFile: c.KeyPasswordFile, DataDir: c.DataDir})
+	return identity.Load(c.source())
+}
+
+func (c Config) source() identity.Source {
+	return identity.Source{Key: c.Key, Cert: c.Cert, PasswordFile: c.KeyPasswordFile, DataDir: c.DataDir}
 }

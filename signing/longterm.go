@@ -8,8 +8,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"sync"
 
 	"vidimus/internal/pdffile"
+	"vidimus/signing/internal/chain"
 	"vidimus/signing/internal/cms"
 	"vidimus/signing/internal/revocation"
 	"vidimus/signing/internal/tsa"
@@ -19,11 +21,12 @@ import (
 type longTermUpdater struct {
 	tsa         *tsa.Client
 	authorities *revocation.Authorities
+	checkedTSAs *sync.Map // has the fingerprints of the certificates that have passed checkTSA
 }
 
 func newLongTermUpdater(tsas []string, policy string) (longTermUpdater, error) {
 	client, err := tsa.New(tsas, policy)
-	return longTermUpdater{tsa: client, authorities: revocation.NewAuthorities()}, err
+	return longTermUpdater{tsa: client, authorities: revocation.NewAuthorities(), checkedTSAs: &sync.Map{}}, err
 }
 
 // gatherFor adds the validation data of a timestamp's authority, which must not be revoked.
@@ -38,9 +41,19 @@ func (u longTermUpdater) gatherFor(ctx context.Context, data *validationData, to
 	return nil
 }
 
-// requireValidationData passes over a timestamp server that is revoked, or whose validation data cannot be had.
+// requireValidationData passes over a timestamp server that is revoked, whose chain would not verify, or whose
+// validation data cannot be had.
 func (u longTermUpdater) requireValidationData(ctx context.Context, known []*x509.Certificate) tsa.Vet {
-	return func(token *cms.Token) error { return u.gatherFor(ctx, &validationData{}, token, known) }
+	return func(token *cms.Token) error {
+		fingerprint := chain.Fingerprint(token.Signer)
+		if _, checked := u.checkedTSAs.Load(fingerprint); !checked {
+			if err := u.checkTSA(ctx, token, known); err != nil {
+				return err
+			}
+			u.checkedTSAs.Store(fingerprint, true)
+		}
+		return u.gatherFor(ctx, &validationData{}, token, known)
+	}
 }
 
 // stampDocument appends a document timestamp. If its authority is another than proven, whose validation data the file

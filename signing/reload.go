@@ -26,8 +26,7 @@ var reloadRetries = backoff.Policy{First: 10 * time.Second, Max: time.Minute}
 type filesDigest [sha256.Size]byte
 
 func (c Config) digestFiles() filesDigest {
-	source := identity.Source{Key: c.Key, Cert: c.Cert, PasswordFile: c.KeyPasswordFile}
-	paths := source.Files()
+	paths := c.source().Files()
 	if c.Key == "" {
 		paths = append(paths, identity.Folder(c.DataDir).Files()...)
 	}

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"crypto/x509"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,21 +65,18 @@ func Open(ctx context.Context, config Config) (*Sealer, error) {
 	if err := s.Reload(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.probeTSA(ctx); err != nil {
-		s.Close()
-		return nil, err
-	}
 	return s, nil
 }
 
-// probeTSA also teaches the client how much room a token needs.
-func (s *Sealer) probeTSA(ctx context.Context) error {
+// probeTSA also teaches the client how much room a token needs. The server's chain may depend on the certificates
+// that were given with an identity.
+func (s *Sealer) probeTSA(ctx context.Context, given []*x509.Certificate) error {
 	if !s.level.includes(LevelT) {
 		return nil
 	}
 	token, err := s.tsa.Probe(ctx)
 	if token != nil && s.level.includes(LevelLT) {
-		err = s.checkTSA(ctx, token, slices.Concat(token.Certificates, s.signer.Load().Given))
+		err = s.checkTSA(ctx, token, given)
 	}
 	return err
 }
@@ -109,6 +105,9 @@ func (s *Sealer) reload(ctx context.Context, accept func(root *x509.Certificate)
 		stopped = present.checkUsable()
 	}
 	next, err := newSigner(ctx, id, s.level, s.authorities, stopped)
+	if err == nil && (present == nil || s.level.includes(LevelLT)) {
+		err = s.probeTSA(ctx, id.Given)
+	}
 	if err == nil && present != nil && !bytes.Equal(next.root(), present.root()) {
 		err = accept(next.top())
 	}

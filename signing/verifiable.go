@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"vidimus/signing/identity"
@@ -23,7 +24,7 @@ func checkVerifiable(id *identity.Identity, level Level) error {
 
 // checkTSA does the same for a timestamp server, whose chain the long-term levels embed.
 func (u longTermUpdater) checkTSA(ctx context.Context, token *cms.Token, known []*x509.Certificate) error {
-	certs, err := u.authorities.Chain(ctx, token.Signer, known)
+	certs, err := u.authorities.Chain(ctx, token.Signer, slices.Concat(token.Certificates, known))
 	if err == nil {
 		err = checkChain(certs, nil, LevelLT)
 	}
