@@ -18,6 +18,7 @@ type Issue struct {
 	Sealer    string // the subject of the signing certificate
 	Offline   bool
 	Preview   bool   // the file will not be sealed, and each page says so
+	Statement bool   // the document is a StatementDocument, and no client's
 	Level     string // of PAdES: "B-B", "B-T", "B-LT" or "B-LTA"
 	Brand     Brand
 	VerifyURL string // the public page of this evidence, or empty

@@ -94,6 +94,10 @@ func (r *Renderer) layout(dst []byte, doc *evidence.Document, issue Issue, f *fi
 		draft.warnings = append(draft.warnings, fmt.Sprintf("The service has no labels in the language %q, so its own are in English.", doc.Language))
 	}
 
+	if issue.Statement {
+		labels = statementLabels(*labels)
+	}
+
 	shown, err := openShown(doc)
 	if err != nil {
 		return nil, err

@@ -164,7 +164,9 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	defer admission.AddThreadIfLong(job.Cost)()
 	start := time.Now()
 	doc := job.Document
-	if doc == nil {
+	if job.Statement != nil {
+		doc = pdf.StatementDocument(job.Statement)
+	} else if doc == nil {
 		request, err := evidence.Read(job.Source) // the front has checked its images
 		if err != nil {
 			// The parser's message may quote the document. The error is transient, since a newer worker may get the next attempt.
@@ -174,7 +176,7 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	}
 	at := start.UTC().Truncate(time.Second) // dates in a PDF have no fractions
 	output, err := l.renderer.Render(dst, doc, pdf.Issue{
-		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline, Preview: job.Preview,
+		ID: job.ID, SealedAt: at, Client: job.Client, Offline: job.Offline, Preview: job.Preview, Statement: job.Statement != nil,
 		Level: string(status.Level), Sealer: status.Subject, Brand: job.Brand, VerifyURL: job.VerifyURL, SealBytes: d.sealBytes,
 	})
 	if err != nil {
@@ -183,6 +185,9 @@ func (l *Local) render(ctx context.Context, dst []byte, job Job, status signing.
 	d.output, d.provenance = output, signing.Provenance{
 		EvidenceID: job.ID, SubmittedBy: job.Client, Title: doc.Title, Reference: doc.Reference,
 		PrefixName: output.PrefixName, PrefixSize: output.PrefixSize, PrefixHash: output.PrefixHash,
+	}
+	if job.Statement != nil {
+		d.provenance = signing.Provenance{Statement: job.Statement}
 	}
 	for _, pages := range output.Submitted {
 		d.provenance.SubmittedPages = append(d.provenance.SubmittedPages, signing.PageRange(pages))

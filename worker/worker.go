@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"vidimus/evidence"
+	"vidimus/ledger"
 	"vidimus/pdf"
 	"vidimus/pdf/typeset/fonts"
 )
@@ -41,6 +42,7 @@ type Job struct {
 	Cost      time.Duration      // an estimate of the time that drawing it takes
 	Source    []byte             // the document as it was sent
 	Document  *evidence.Document // optional: Source, already parsed
+	Statement *ledger.Statement  // in place of a document: the service's own word, which only an export asks for
 }
 
 // Result is a sealed PDF, which belongs to the caller.

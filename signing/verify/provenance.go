@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 
+	"vidimus/ledger"
 	"vidimus/signing"
 )
 
@@ -16,12 +17,17 @@ type Provenance struct {
 	Reference      string `json:"reference,omitzero"`
 	SubmittedPages []int  `json:"submitted_pages,omitzero"`
 
+	Statement *ledger.Statement `json:"statement,omitzero"` // in place of those five, if the file is one
+
 	pagesText string
 }
 
 func provenanceOf(stated *signing.Provenance) Provenance {
 	if stated == nil {
 		return Provenance{}
+	}
+	if stated.Statement != nil {
+		return Provenance{Recorded: true, Statement: stated.Statement}
 	}
 	p := Provenance{
 		Recorded: true, EvidenceID: stated.EvidenceID, SubmittedBy: stated.SubmittedBy, Title: stated.Title, Reference: stated.Reference,
@@ -39,6 +45,10 @@ func (p Provenance) words() string {
 	if !p.Recorded {
 		return Line("Evidence", "its id, its submitter and which pages were submitted are not recorded in this seal")
 	}
+	if p.Statement != nil {
+		return Line("Statement", "the service's own, on a client's ledger; only its export shows that the entries are all there") +
+			StatementWords(p.Statement)
+	}
 	about, submitter := fmt.Sprintf("%s, titled %q", p.EvidenceID, p.Title), fmt.Sprintf("by %q", p.SubmittedBy)
 	if p.Reference != "" {
 		about += fmt.Sprintf(", reference %q", p.Reference)
@@ -52,3 +62,13 @@ func (p Provenance) words() string {
 	}
 	return words + Line("Pages", p.pagesText+" came from submitted PDFs: nothing on them is a statement of the service")
 }
+
+// StatementWords sets all that a statement states.
+func StatementWords(s *ledger.Statement) string {
+	return Line("Client", fmt.Sprintf("%q", s.Client)) + Line("Period", s.PeriodText()) + Line("Entries", s.EntriesText()) +
+		Line("Chain", s.Before.String()+" before") + Line("", s.After.String()+" after") +
+		Line("Ledger", s.LedgerSHA256.String()+" is the SHA-256 of "+ledger.LedgerFile)
+}
+
+// Heading sets a verdict as Words does.
+func Heading(name, verdict string) string { return printable(name) + ": " + verdict + "\n" }

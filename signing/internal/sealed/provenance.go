@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vidimus/internal/pdffile"
+	"vidimus/ledger"
 )
 
 // provenanceKey is the entry of a signature dictionary that holds a Provenance. A submitted PDF can bring any pages,
@@ -21,6 +22,8 @@ type Provenance struct {
 	SubmittedBy string // empty for a file that was issued offline
 	Title       string
 	Reference   string
+
+	Statement *ledger.Statement // stands alone: the file is then no evidence, but the service's word on a ledger
 
 	SubmittedPages []PageRange
 	// The submitted PDF whose bytes begin the file, if one does.
@@ -62,6 +65,9 @@ func (p *Provenance) Write(w *pdffile.Writer) {
 	if p.PrefixSize > 0 {
 		w.Raw("/PrefixSize ").Int(p.PrefixSize)
 	}
+	if p.Statement != nil {
+		w.Raw("/Statement").Text(p.Statement.JSON())
+	}
 	w.Raw(">>")
 }
 
@@ -83,6 +89,12 @@ func readProvenance(s signature) (*Provenance, *Problem) {
 	}
 	if !sound {
 		return nil, Problemf(BadSignature, "what the seal says of the submitted pages is malformed")
+	}
+	if stated := dict.Entry("Statement"); len(stated.Raw) > 0 {
+		var err error
+		if p.Statement, err = ledger.ParseStatement(stated.Text()); err != nil {
+			return nil, Problemf(BadSignature, "the statement in the seal is malformed: %v", err)
+		}
 	}
 	return p, nil
 }
