@@ -88,6 +88,7 @@ func (a *api) routes() map[string]methods {
 		wire.PathEvidence + "/{id}/pdf":   {get: a.byClient(scope.Read, a.download)},
 		wire.PathEvidence + "/{id}/links": {post: a.withBody(scope.Read, a.addLink)},
 		wire.PathEvidence + "/{id}/hold":  {put: a.withBody(scope.Manage, a.hold), remove: a.byClient(scope.Manage, a.release)},
+		wire.PathExport:                   {get: a.exports()},
 		wire.PathUsage:                    {get: a.byClient(scope.Read, a.usage, "since", "until")},
 		wire.PathBrands:                   {get: a.byClient(scope.Manage, a.listBrands, "limit", "cursor")},
 		wire.PathBrands + "/{name}": {

@@ -65,7 +65,10 @@ func (s *Store) FixSpan(ctx context.Context, clientID string, since, until, now 
 	if until.IsZero() {
 		until = time.UnixMicro(idLastMicro)
 	}
-	earlier := func(a, b time.Time) time.Time { return time.UnixMicro(min(a.UnixMicro(), b.UnixMicro())).UTC() }
+	since, until = since.Truncate(time.Microsecond), until.Truncate(time.Microsecond) // as the span will state them
+	earlier := func(a, b time.Time) time.Time {
+		return time.UnixMicro(max(min(a.UnixMicro(), b.UnixMicro()), time.Time{}.UnixMicro())).UTC()
+	}
 	var head ledgerHead
 	err = s.db.write(ctx, func(tx session) (err error) {
 		span.Until = earlier(until, now)

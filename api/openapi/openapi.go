@@ -40,6 +40,7 @@ func Describe(publicURL string) ([]byte, error) {
 		},
 	}
 	d.addRecordPaths(description.Paths)
+	d.addExportPath(description.Paths)
 	d.addOpenPaths(description.Paths)
 	if err := d.finishSchemas(); err != nil {
 		return nil, err

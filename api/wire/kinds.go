@@ -175,6 +175,12 @@ var Kinds = []Kind{
 			{"Another document of the same batch does not fit.",
 				"Fix the one that errors points to, and send the batch again."},
 		}},
+	{CodeExportTooLarge, http.StatusUnprocessableEntity, "export-too-large", "Export too large",
+		"An export may have 250,000 entries. Ask for shorter periods, with since and until.",
+		[]Cause{
+			{"The period has more than 250,000 entries, erased ones included.",
+				"Export it in shorter periods, each beginning where the last ended. vidimus verify checks that they join."},
+		}},
 	{CodeRateLimited, http.StatusTooManyRequests, "rate-limit", "Too many requests",
 		"Nothing was started or spent. Wait for Retry-After, with jitter, then send the same request again.",
 		[]Cause{

@@ -27,6 +27,7 @@ const (
 	CodeInvalidBody       Code = "invalid_body"
 	CodeBatchExceedsLimit Code = "batch_exceeds_limit"
 	CodeDoesNotFit        Code = "does_not_fit"
+	CodeExportTooLarge    Code = "export_too_large"
 	CodeRateLimited       Code = "realtime_rate_limited"
 	CodeEvidenceFailed    Code = "evidence_failed"
 	CodeInternal          Code = "internal_error"
