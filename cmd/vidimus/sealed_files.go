@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"os"
 
+	"vidimus/internal/parallel"
+	"vidimus/ledger/export"
 	"vidimus/signing/identity"
 )
-
-// maxPDFBytes is far above what the service can issue.
-const maxPDFBytes = 1 << 30
 
 // outcome is what there is to say about one of a command's files.
 type outcome struct {
@@ -19,21 +18,15 @@ type outcome struct {
 }
 
 // forEachFile works on several files at once, prints the outcomes in the order of the files, and counts the failures.
-func forEachFile(ctx context.Context, paths []string, atOnce int, work func(path string) outcome) (failed int, err error) {
-	pending := make(chan chan outcome, atOnce-1)
-	go func() {
-		defer close(pending)
-		for _, path := range paths {
-			if ctx.Err() != nil {
+func forEachFile[File any](ctx context.Context, files []File, atOnce int, work func(File) outcome) (failed int, err error) {
+	untilStopped := func(yield func(File) bool) {
+		for _, file := range files {
+			if ctx.Err() != nil || !yield(file) {
 				return
 			}
-			done := make(chan outcome, 1)
-			pending <- done
-			go func() { done <- work(path) }()
 		}
-	}()
-	for done := range pending {
-		result := <-done
+	}
+	for result := range parallel.Map(untilStopped, atOnce, work) {
 		if _, printErr := fmt.Print(result.text); printErr != nil {
 			err = printErr
 		}
@@ -55,7 +48,7 @@ func readPDF(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", path)
-	case info.Size() > maxPDFBytes:
+	case info.Size() > export.MaxPDFBytes:
 		return nil, fmt.Errorf("%s is larger than the limit of 1 GiB", path)
 	}
 	return os.ReadFile(path)
