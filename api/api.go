@@ -80,7 +80,7 @@ func (a *api) routes() map[string]methods {
 		wire.PathMetadata: {get: a.serverMetadata},
 
 		wire.PathEvidence: {
-			post: a.issueOne, get: a.byClient(scope.Read, a.list, "limit", "cursor", "reference", "tag", "status", "since", "until"),
+			post: a.issueOne, get: a.byClient(scope.Read, a.list, "limit", "cursor", "reference", "tag", "status", "held", "since", "until"),
 		},
 		wire.PathBatch:                    {post: a.issueBatch},
 		wire.PathPreview:                  {post: a.preview},

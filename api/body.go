@@ -25,13 +25,16 @@ func readSettings[T any](x *exchange) (settings T, err error) {
 	if len(body) > maxSettingsBytes {
 		return settings, reject(wire.CodeTooLarge, "This route takes a body of at most 16 KiB.")
 	}
+	if len(bytes.TrimSpace(body)) == 0 {
+		return settings, nil
+	}
 	return decodeSettings[T](body)
 }
 
 // decodeSettings spells members as freely as a document does, and like it refuses those that it would not act on.
 func decodeSettings[T any](body []byte) (settings T, err error) {
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(body) == 0 {
-		return settings, nil
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(body) == 0 || string(body) == "null" {
+		return settings, badMember("", "must be a JSON object")
 	}
 	err = json.Unmarshal(body, &settings, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -48,7 +51,7 @@ func decodeSettings[T any](body []byte) (settings T, err error) {
 	case semantic.GoType.Kind() == reflect.String:
 		return settings, badMember(string(semantic.JSONPointer), "must be text")
 	}
-	return settings, badMember(string(semantic.JSONPointer), "must be a whole number, without quotes")
+	return settings, badMember(string(semantic.JSONPointer), "must be a number, without quotes")
 }
 
 func badMember(pointer, why string) error {

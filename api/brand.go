@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"golang.org/x/text/unicode/norm"
+
 	"vidimus/admission"
 	"vidimus/api/transfer"
 	"vidimus/api/wire"
@@ -19,12 +21,15 @@ import (
 // maxBrandBytes holds the largest logo, however it is encoded.
 const maxBrandBytes = 4 << 20
 
+// brandName is in the Unicode form that a document's brand is read in.
+func brandName(x *exchange) string { return norm.NFC.String(x.r.PathValue("name")) }
+
 func describeBrand(brand *store.Brand) wire.Brand {
 	return wire.Brand{Name: brand.Name, DisplayName: brand.DisplayName, Color: brand.Color, LogoSHA256: hex.EncodeToString(brand.LogoDigest)}
 }
 
 func (a *api) putBrand(x *exchange, client *store.Client) error {
-	ctx, brand := x.r.Context(), store.Brand{Name: x.r.PathValue("name")}
+	ctx, brand := x.r.Context(), store.Brand{Name: brandName(x)}
 	if err := clientconfig.CheckName(brand.Name); err != nil {
 		return badParameter("name", "is no name for a brand: "+err.Error())
 	}
@@ -67,9 +72,7 @@ func readBrand(body []byte, brand *store.Brand) (logo []byte, err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(body) == 0:
-		return nil, badMember("", "is empty; send a JSON object with display_name, logo and color, or any of them")
-	case sent.Name != "" && sent.Name != brand.Name:
+	case sent.Name != "" && norm.NFC.String(sent.Name) != brand.Name:
 		return nil, badMember("/name", "differs from the name in the path; the name that is printed is display_name")
 	case sent.LogoSHA256 != "" && sent.Logo == "":
 		return nil, badMember("/logo", "is missing, and a brand is replaced whole; send the logo again, or leave out logo_sha256")
@@ -88,7 +91,7 @@ func readBrand(body []byte, brand *store.Brand) (logo []byte, err error) {
 // byBrandName answers 404 for a brand that does not exist, and keeps text that is no name from reaching a query.
 func byBrandName(handle func(x *exchange, clientID, name string) error) clientHandler {
 	return func(x *exchange, client *store.Client) error {
-		name, err := x.r.PathValue("name"), store.ErrNotFound
+		name, err := brandName(x), store.ErrNotFound
 		if clientconfig.CheckName(name) == nil {
 			err = handle(x, client.ID, name)
 		}

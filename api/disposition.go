@@ -18,6 +18,9 @@ const (
 	idEndLength = 8
 )
 
+// plainLetters spells the Latin letters that are no letter with an accent.
+var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "Æ", "Ae", "œ", "oe", "Œ", "Oe", "ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "đ", "d", "Đ", "D", "ı", "i")
+
 // disposition names a download after its reference or its title (RFC 6266). A name beyond ASCII is given both ways,
 // since curl and others read only the plain one.
 func disposition(evidence *store.Evidence) string {
@@ -28,7 +31,7 @@ func disposition(evidence *store.Evidence) string {
 			return -1
 		}
 		return r
-	}, norm.NFD.String(name))
+	}, norm.NFD.String(plainLetters.Replace(name)))
 	plain := fileName(strings.TrimSuffix(unaccented, idEnd+".pdf"), idEnd, func(r rune) bool { return r < unicode.MaxASCII && unicode.In(r, unicode.Letter, unicode.Digit) })
 	header := `attachment; filename="` + plain + `"`
 	if name != plain {

@@ -3,7 +3,9 @@ package api
 import (
 	"errors"
 	"net/http"
+	"strings"
 	"time"
+	"unicode"
 
 	"vidimus/api/wire"
 	"vidimus/store"
@@ -14,7 +16,7 @@ func (a *api) addLink(x *exchange, client *store.Client) error {
 	if err != nil {
 		return err
 	}
-	seconds := wire.DefaultLinkLife
+	seconds := float64(wire.DefaultLinkLife)
 	if request.ExpiresIn != nil {
 		seconds = *request.ExpiresIn
 	}
@@ -28,7 +30,7 @@ func (a *api) addLink(x *exchange, client *store.Client) error {
 	if err := whyNoPDF(&evidence); err != nil {
 		return err
 	}
-	expiresAt := a.Now().Add(time.Duration(seconds) * time.Second).UTC().Truncate(time.Microsecond)
+	expiresAt := a.Now().Add(time.Duration(seconds * float64(time.Second))).UTC().Truncate(time.Microsecond)
 	secret, err := a.Store.AddLink(x.r.Context(), x.grant, evidence.ID, expiresAt)
 	if err != nil {
 		return unavailable(err)
@@ -41,7 +43,8 @@ func (a *api) followLink(x *exchange) error {
 	header := x.w.Header()
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("X-Robots-Tag", "noindex")
-	evidence, err := a.Store.EvidenceByLink(x.r.Context(), x.r.PathValue("secret"), a.Now())
+	secret := strings.TrimRightFunc(x.r.PathValue("secret"), unicode.IsPunct) // mail programs take the end of a sentence for part of a link
+	evidence, err := a.Store.EvidenceByLink(x.r.Context(), secret, a.Now())
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return reject(wire.CodeNotFound, "This link has ended, or was not copied whole. Ask its sender for a new one.")

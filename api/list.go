@@ -22,7 +22,7 @@ func (a *api) list(x *exchange, client *store.Client) error {
 	}
 	page := wire.Page{Items: make([]wire.Result, len(found.Items))}
 	for i := range found.Items {
-		page.Items[i] = Describe(&found.Items[i], false)
+		page.Items[i] = describeToReader(&found.Items[i])
 	}
 	if found.Next != "" {
 		page.Next = &found.Next
@@ -36,6 +36,9 @@ func listQuery(x *exchange) (query store.Query, err error) {
 	query = store.Query{Cursor: x.query.Get("cursor"), Reference: x.query.Get("reference"), Status: store.Status(strings.ToLower(x.query.Get("status")))}
 	if query.Status != "" && !slices.Contains(statuses, query.Status) {
 		return query, badParameter("status", "takes pending, completed, failed or erased")
+	}
+	if query.Held = x.query.Has("held"); query.Held && !strings.EqualFold(x.query.Get("held"), "true") {
+		return query, badParameter("held", "takes only true")
 	}
 	if len(x.query["tag"]) > evidence.MaxTags {
 		return query, badParameter("tag", "is given more than 50 times, and no evidence has so many")

@@ -25,7 +25,7 @@ func Describe(evidence *store.Evidence, cached bool) wire.Result {
 		CreatedAt: evidence.CreatedAt.UTC(),
 
 		Tags: evidence.Tags, KeepUntil: evidence.KeepUntil, EraseAfter: evidence.EraseAfter,
-		Held: evidence.Held, HoldReason: evidence.HoldReason, ErasedAt: evidence.ErasedAt,
+		Held: evidence.Held(), ErasedAt: evidence.ErasedAt,
 	}
 	if evidence.Number > 0 {
 		result.Number, result.Chain = evidence.Number, evidence.Chain.String()
@@ -36,6 +36,13 @@ func Describe(evidence *store.Evidence, cached bool) wire.Result {
 			result.Failure, result.FailureDetail = wire.CodeDoesNotFit, doesNotFitDetail(evidence.Cause)
 		}
 	}
+	return result
+}
+
+// describeToReader also gives the reason of a hold, which is not for webhooks or for a credential that only issues.
+func describeToReader(evidence *store.Evidence) wire.Result {
+	result := Describe(evidence, false)
+	result.HoldReason = evidence.HoldReason
 	return result
 }
 
@@ -50,5 +57,5 @@ func (a *api) result(x *exchange, client *store.Client) error {
 	if evidence.Status == store.Pending {
 		setRetryAfter(x.w.Header(), pollSeconds)
 	}
-	return writeJSON(x, http.StatusOK, mediaJSON, new(Describe(&evidence, false)))
+	return writeJSON(x, http.StatusOK, mediaJSON, new(describeToReader(&evidence)))
 }

@@ -12,10 +12,9 @@ import (
 )
 
 func (a *api) erase(x *exchange, client *store.Client) error {
-	now := a.Now()
-	err := a.Store.Erase(x.r.Context(), client.ID, x.r.PathValue("id"), now, func() { a.logTrail(x, trail.Erase, now) })
+	err := a.Store.Erase(x.r.Context(), client.ID, x.r.PathValue("id"), a.Now, func(at time.Time) { a.logTrail(x, trail.Erase, at) })
 	if retained, ok := errors.AsType[*store.RetainedError](err); ok {
-		return reject(wire.CodeRetained, whyRetained(retained, now))
+		return reject(wire.CodeRetained, whyRetained(retained, a.Now()))
 	}
 	return x.done(err)
 }
@@ -31,7 +30,7 @@ func whyRetained(retained *store.RetainedError, now time.Time) string {
 		return "Nothing was erased: the evidence must be kept until " + until + ", and that cannot be shortened."
 	}
 	return "Nothing was erased: the evidence had to be kept until " + until +
-		", and after a stop or a change of its clock the service waits a day before it takes that time for past."
+		", and after a long stop, a restore or a change of its clock the service waits a day before it takes that time for past."
 }
 
 func (a *api) hold(x *exchange, client *store.Client) error {
@@ -42,7 +41,7 @@ func (a *api) hold(x *exchange, client *store.Client) error {
 	if len(hold.Reason) > wire.MaxReasonBytes {
 		return badMember("/reason", fmt.Sprintf("has %d bytes, and the limit is %d", len(hold.Reason), wire.MaxReasonBytes))
 	}
-	if err = a.Store.Hold(x.r.Context(), client.ID, x.r.PathValue("id"), hold.Reason); err == nil {
+	if err = a.Store.Hold(x.r.Context(), client.ID, x.r.PathValue("id"), hold.Reason, a.Now()); err == nil {
 		a.logTrail(x, trail.Hold, a.Now())
 	} else if errors.Is(err, store.ErrErased) {
 		return reject(wire.CodeErased, "This evidence has been erased, so it can no longer be held.")

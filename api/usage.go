@@ -13,7 +13,7 @@ func (a *api) usage(x *exchange, client *store.Client) error {
 	if err != nil {
 		return err
 	}
-	usage, err := a.Store.UsageBetween(x.r.Context(), client.ID, since, until)
+	usage, err := a.Store.Usage(x.r.Context(), client.ID, since, until)
 	if err != nil {
 		return stored(err)
 	}

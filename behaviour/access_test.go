@@ -159,9 +159,10 @@ func aLinkNeedsNoTokenUntilItEnds(t testing.TB, w *world) {
 	c, recipient := w.client(t), w.visitor(t)
 	result := c.issued(plain)
 	assert.Equal(t, w.now().Add(7*24*time.Hour).UTC(), decode[wire.Link](c.requestLink(result.ID, "").is(201)).ExpiresAt)
-	short, long := c.link(result.ID, `{"expires_in": 60}`), c.link(result.ID, "\ufeff"+`{"expiresIn": 7776000}`)
+	short, long := c.link(result.ID, `{"expires_in": 60.0}`), c.link(result.ID, "\ufeff"+`{"expiresIn": 7776000}`)
 	assert.Equal(t, c.get(result.URL).body, recipient.get(short).is(200).body)
 	assert.Equal(t, "%PDF", string(recipient.get(short, "Range", "bytes=0-3").is(206).body))
+	recipient.get(short + ").").is(200)
 	recipient.get(short+"a").refused(404, "not_found")
 	for _, body := range []string{`{"expires_in": 0}`, `{"expires_in": 7776001}`, `{"expires_in": "60"}`, `{"expires_at": 60}`, `60`} {
 		c.requestLink(result.ID, body).refused(422, "invalid_body")
@@ -191,10 +192,10 @@ func aLinkIsKeptNowhere(t testing.TB, w *world) {
 func aDownloadHasAReadableSafeName(t testing.TB, w *world) {
 	c := w.client(t)
 	for document, names := range map[string][2]string{
-		referenced("order_77/a"):        {"order_77-a", "order_77-a"},
-		`{"title": " Lease: unit 12 "}`: {"Lease-unit-12", "Lease-unit-12"},
-		`{"title": "Reçu de dépôt"}`:    {"Recu-de-depot", "Reçu-de-dépôt"},
-		`{"title": "契約"}`:               {"evidence", "契約"},
+		referenced("order_77/a"):                                            {"order_77-a", "order_77-a"},
+		`{"title": " Lease: unit 12 "}`:                                     {"Lease-unit-12", "Lease-unit-12"},
+		`{"title": "Reçu de dépôt, Łódź"}`:                                  {"Recu-de-depot-Lodz", "Reçu-de-dépôt-Łódź"},
+		`{"title": "契約"}`:                                                   {"evidence", "契約"},
 		`{"title": "x", "reference": "../\"a\"\r\nSet-Cookie: \u202e.exe"}`: {"a-Set-Cookie-exe", "a-Set-Cookie-exe"},
 		referenced(strings.Repeat("r", 5000)):                               {strings.Repeat("r", 60), strings.Repeat("r", 60)},
 	} {

@@ -53,7 +53,7 @@ func eachDocumentChoosesItsBrand(t testing.TB, w *world) {
 	results := c.batch("k", []string{branded("harbour"), plain}).created().Results
 	page := c.firstPage(results[0])
 	assert.Contains(t, page, "Harbour Lettings")
-	assert.Regexp(t, `Submitted by\s+`+c.Name, page)
+	assert.Contains(t, page, c.Name, "who submitted it")
 	assert.NotContains(t, page, "The Platform")
 	assert.Contains(t, c.firstPage(results[1]), "The Platform")
 
@@ -108,7 +108,7 @@ func brandsAreCheckedAndListed(t testing.TB, w *world) {
 	c := w.client(t)
 	for body, pointer := range map[string]string{
 		`{"color": "blue"}`: "/color", `{"logo": "bm8gbG9nbw=="}`: "/logo", `{"logo": "https://example.com/logo.png"}`: "/logo",
-		`{"display_name": "a\nb"}`: "/display_name", `{"colour": "#111"}`: "/colour", `{"name": "Harbour"}`: "/name", `{"color": 1}`: "/color", ``: "",
+		`{"display_name": "a\nb"}`: "/display_name", `{"colour": "#111"}`: "/colour", `{"name": "Harbour"}`: "/name", `{"color": 1}`: "/color", "\n": "", `null`: "",
 	} {
 		assert.Equal(t, pointer, c.putBrand("a", body).refused(422, "invalid_body").Errors[0].Pointer, body)
 	}
@@ -118,7 +118,8 @@ func brandsAreCheckedAndListed(t testing.TB, w *world) {
 
 	c.putBrand("b", `{"color": "111"}`).is(201)
 	c.putBrand("b", `{"displayName": " B ", "logo": "`+logoOf(t, 16)+`"}`).is(200)
-	c.putBrand("%C3%A4%2F", `{}`).is(201)
+	c.putBrand("a%CC%88%2F", `{}`).is(201)
+	c.issued(branded("ä/"))
 	c.putBrand("Z", `{"color": "1F4"}`).is(201)
 	b := decode[wire.Brand](c.get(wire.PathBrands + "/b").is(200))
 	assert.Equal(t, wire.Brand{Name: "b", DisplayName: "B", Logo: logoOf(t, 16), LogoSHA256: b.LogoSHA256}, b)

@@ -61,7 +61,7 @@ func movesOf(w *world) []move {
 		{"release", (*kept).release, func(c *caller, id string) int { return c.releaseHold(id).status }},
 		{"erase", func(k *kept) int { return k.erase(w.now()) }, func(c *caller, id string) int { return c.erase(id).status }},
 		{"expire", func(k *kept) int { return k.expire(w.now()) }, func(c *caller, _ string) int {
-			require.NoError(c.t, w.store.Expire(c.t.Context(), w.now(), func(store.Expired) {}))
+			require.NoError(c.t, w.store.Expire(c.t.Context(), w.now(), w.now, func(store.Expired) {}))
 			return 0
 		}},
 	}

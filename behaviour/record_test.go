@@ -64,7 +64,7 @@ func tagsFindEvidence(t testing.TB, w *world) {
 	}
 	first := c.list("tag=person:1&status=completed&limit=2")
 	assert.Equal(t, []wire.Result{both}, c.list("tag=person:1&status=completed&cursor="+*first.Next).Items)
-	for _, query := range []string{"tag=", "tag=person:1&tag=", "tag=+", "status=held", "status=failed&status=erased"} {
+	for _, query := range []string{"tag=", "tag=person:1&tag=", "tag=+", "status=held", "held=false", "status=failed&status=erased"} {
 		c.get(wire.PathEvidence+"?"+query).refused(400, "invalid_parameter")
 	}
 	for _, tags := range []string{`[""]`, `["` + strings.Repeat("é", 101) + `"]`, `[` + strings.Repeat(`"t",`, 50) + `"t"]`, `"person:1"`} {
@@ -130,8 +130,10 @@ func whatIsDueIsErasedAsByHand(t testing.TB, w *world) {
 	c, fact := w.patientClient(t), rand.Text()
 	due := dated("erase_after", w.now().Add(time.Minute))
 	kept := c.issued(withRecord(due + "," + dated("keep_until", w.now().Add(2*time.Minute))))
-	held := c.issued(withRecord(due))
+	held := c.issue("held", withRecord(due)).created().Results[0]
 	c.placeHold(held.ID, `{"reason": "Case 114"}`).is(204)
+	replayed := c.issue("held", withRecord(due)).created().Results[0]
+	assert.Equal(t, []any{true, ""}, []any{replayed.Held, replayed.HoldReason}, "the reason is only for those who may read")
 	free := c.issued(fmt.Sprintf(`{"title": %q, "reference": %[1]q, "record": {"tags": [%[1]q], %s}}`, fact, due))
 
 	w.pass(t, time.Minute)
@@ -139,10 +141,12 @@ func whatIsDueIsErasedAsByHand(t testing.TB, w *world) {
 	await(t, func() bool { return len(w.placesWith(t, fact)) == 0 })
 	held.Held, held.HoldReason = true, "Case 114"
 	assert.Equal(t, []wire.Result{held, kept}, c.list("status=completed").Items)
+	assert.Equal(t, []wire.Result{held}, c.list("held=true").Items)
 	c.erase(held.ID).refused(409, "retained")
 
 	c.releaseHold(held.ID).is(204)
 	c.awaitErasure(held.ID)
+	assert.Empty(t, c.list("held=true").Items)
 	c.placeHold(held.ID, "").refused(410, "erased")
 	w.pass(t, time.Minute)
 	c.awaitErasure(kept.ID)

@@ -18,6 +18,7 @@ type Filter struct {
 	Since, Until time.Time // bound the time of acceptance
 	Tags         []string  // it has all of them
 	Status       wire.Status
+	Held         bool // only what is under a legal hold
 }
 
 // List yields the client's evidence, newest first, and fetches each page when it is needed. An error ends the list.
@@ -28,6 +29,9 @@ func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Result, erro
 		if value != "" {
 			query.Set(name, value)
 		}
+	}
+	if filter.Held {
+		query.Set("held", "true")
 	}
 	return paged[Result](ctx, c, wire.PathEvidence, query)
 }

@@ -17,7 +17,7 @@ type Link = wire.Link
 func (c *Client) Link(ctx context.Context, id string, life time.Duration) (Link, error) {
 	var request wire.LinkRequest
 	if life != 0 {
-		request.ExpiresIn = new(int(life / time.Second))
+		request.ExpiresIn = new(life.Seconds())
 	}
 	var link Link
 	sent, err := withJSON(http.MethodPost, "/links", request, readJSON(&link))

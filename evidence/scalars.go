@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 var textShape = shape[string]{
@@ -47,7 +49,7 @@ var nameShape = parsedText(schema{MinLength: 1}, func(text string, into *string)
 
 var brandShape = shape[string]{schema: nameShape.schema, read: func(p *parser, into *string) {
 	nameShape.read(p, into)
-	*into = strings.Clone(strings.TrimSpace(*into)) // it outlives the document
+	*into = strings.Clone(norm.NFC.String(strings.TrimSpace(*into))) // it outlives the document
 }}
 
 // oneOf describes a word from a fixed list, in any case, its parts joined as in a member's name or by a space.

@@ -23,8 +23,8 @@ func (e *expiry) sweep(ctx context.Context) error {
 	case !pausedUntil.IsZero():
 		if now.Sub(e.warned).Abs() >= time.Hour {
 			e.warned = now
-			e.config.Log.Warn("expiry waits a day, since the last sweep was over an hour from this clock's time: "+
-				"check the clock and, after a restore, repeat the holds from the log", "until", pausedUntil)
+			e.config.Log.Warn("expiry waits a day, since this is a restored backup or the last sweep was over an hour from this clock's time: "+
+				"check the clock and, after a restore, run 'vidimus reapply'", "until", pausedUntil)
 		}
 		return nil
 	case !e.warned.IsZero():
@@ -34,9 +34,9 @@ func (e *expiry) sweep(ctx context.Context) error {
 	// A long run stops in time for the next sweep, or it would itself leave a gap.
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
-	return e.config.Store.Expire(ctx, now, func(expired store.Expired) {
+	return e.config.Store.Expire(ctx, now, e.config.Now, func(expired store.Expired) {
 		trail.Log(ctx, e.config.Log, trail.Entry{
-			Action: trail.Erase, EvidenceID: expired.ID, At: now, Client: expired.ClientName, Credential: trail.Expiry,
+			Action: trail.Erase, EvidenceID: expired.ID, At: expired.At, Client: expired.ClientName, Credential: trail.Expiry,
 		})
 	})
 }

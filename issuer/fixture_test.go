@@ -195,7 +195,7 @@ func (f *fixture) status(answer Answer) store.Status {
 
 func (f *fixture) charged() int64 {
 	synctest.Wait()
-	usage, err := f.store.Usage(f.t.Context(), f.client.ID)
+	usage, err := f.store.Usage(f.t.Context(), f.client.ID, time.Time{}, time.Time{})
 	require.NoError(f.t, err)
 	return usage.Total.Charged
 }

@@ -9,16 +9,21 @@ import (
 
 // Store is the part of *store.Store that an Issuer uses.
 type Store interface {
+	clientStore
 	callStore
 	leaseStore
 	sweepStore
 	NewID(now time.Time) string
 	Evidence(ctx context.Context, clientID, id string) (store.Evidence, error)
 	Cached(ctx context.Context, clientID string, fingerprint [32]byte) (store.CacheEntry, error)
+	Writable() error
+}
+
+type clientStore interface {
+	Client(ctx context.Context, id string) (store.Client, error)
 	ClientWithLogo(ctx context.Context, id string) (store.Client, []byte, error)
 	Brand(ctx context.Context, clientID, name string) (store.Brand, error)
 	BrandWithLogo(ctx context.Context, clientID, name string) (store.Brand, []byte, error)
-	Writable() error
 }
 
 type callStore interface {
@@ -42,5 +47,5 @@ type leaseStore interface {
 type sweepStore interface {
 	Sweep(ctx context.Context, now time.Time) error
 	BeginSweep(ctx context.Context, now time.Time) (pausedUntil time.Time, err error)
-	Expire(ctx context.Context, now time.Time, report func(store.Expired)) error
+	Expire(ctx context.Context, by time.Time, now func() time.Time, report func(store.Expired)) error
 }

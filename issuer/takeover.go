@@ -94,7 +94,7 @@ func (i *Issuer) takeOver(ctx context.Context) error {
 }
 
 func (i *Issuer) adopt(ctx context.Context, abandoned store.Unfinished) error {
-	client, _, err := i.config.Store.ClientWithLogo(ctx, abandoned.Key.ClientID)
+	client, err := i.config.Store.Client(ctx, abandoned.Key.ClientID)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"image"
 	"image/png"
@@ -16,10 +17,10 @@ import (
 // The box that a logo is fitted into.
 const logoWidth, logoHeight = 130, 28
 
-// logoCache keeps logos ready to embed, since a client sends the same one with every document.
+// logoCache keeps logos ready to embed, since a client sends the same ones again and again.
 type logoCache struct {
 	mu       sync.RWMutex
-	prepared map[string]preparedLogo // by the whole of the logo's file
+	prepared map[[sha256.Size]byte]preparedLogo // by the digest of the logo's file
 	size     int
 }
 
@@ -27,16 +28,22 @@ type logoCache struct {
 type preparedLogo struct {
 	picture  *picture.Picture
 	warnings []string
+	size     int
 }
 
-const maxLogoCacheSize = 16 << 20
+// maxLogoCacheSize holds a thousand usual logos.
+const maxLogoCacheSize = 32 << 20
 
 // prepare leaves out a logo that was stored but cannot be drawn. It is no part of the evidence, and the caller cannot fix it.
 func (l *logoCache) prepare(logo []byte) preparedLogo {
+	if len(logo) == 0 {
+		return preparedLogo{}
+	}
+	key := sha256.Sum256(logo)
 	l.mu.RLock()
-	entry, cached := l.prepared[string(logo)]
+	entry, cached := l.prepared[key]
 	l.mu.RUnlock()
-	if cached || len(logo) == 0 {
+	if cached {
 		return entry
 	}
 
@@ -46,14 +53,28 @@ func (l *logoCache) prepare(logo []byte) preparedLogo {
 	} else {
 		entry.warnings = []string{fmt.Sprintf("The logo is left out until the service's operator replaces it: %v.", err)}
 	}
-	size := len(logo) + prepared.Bytes()
+	const overhead = 1 << 10
+	entry.size = prepared.Bytes() + overhead
+	l.add(key, entry)
+	return entry
+}
+
+// add makes room by dropping logos at random, which still hits when more brands than fit take turns.
+func (l *logoCache) add(key [sha256.Size]byte, entry preparedLogo) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.size += size; l.prepared == nil || l.size > maxLogoCacheSize {
-		l.prepared, l.size = map[string]preparedLogo{}, size
+	if l.prepared == nil {
+		l.prepared = map[[sha256.Size]byte]preparedLogo{}
 	}
-	l.prepared[string(logo)] = entry
-	return entry
+	l.size += entry.size - l.prepared[key].size
+	l.prepared[key] = entry
+	for other, dropped := range l.prepared {
+		if l.size <= maxLogoCacheSize {
+			break
+		}
+		l.size -= dropped.size
+		delete(l.prepared, other)
+	}
 }
 
 func prepareLogo(logo []byte) (picture.Picture, error) {

@@ -40,11 +40,9 @@ func (s *Store) Backup(ctx context.Context, folder string, progress Progress) er
 	if err := watchSize(partial, total, progress, copied); err != nil {
 		return err
 	}
-	var findings []string
-	if s.bucketID != "" {
-		if findings, err = s.fetchPDFs(ctx, partial, progress); err != nil {
-			return err
-		}
+	findings, err := s.finishCopy(ctx, partial, progress)
+	if err != nil {
+		return err
 	}
 	if err := errors.Join(source.checkUnchanged(), copyIdentity(string(source.dir), folder)); err != nil {
 		return err
@@ -56,13 +54,28 @@ func (s *Store) Backup(ctx context.Context, folder string, progress Progress) er
 	return err
 }
 
-// fetchPDFs gives the copy at path its own PDFs, and makes it forget the bucket, so that it never writes there.
-func (s *Store) fetchPDFs(ctx context.Context, path string, progress Progress) (findings []string, err error) {
+// finishCopy makes the copy at path stand by itself.
+func (s *Store) finishCopy(ctx context.Context, path string, progress Progress) (findings []string, err error) {
+	format, err := s.format(ctx)
+	if err != nil {
+		return nil, err
+	}
 	pool, err := sqlitePool(path, 1, url.Values{"_pragma": {"secure_delete(1)", "journal_mode(MEMORY)", "synchronous(OFF)"}})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, pool.Close(), durable.Sync(path)) }()
+	if format >= formatWithLedger { // however soon it is restored, it may lack a hold, so its expiry must wait
+		_, err = pool.ExecContext(ctx, `UPDATE expiry SET swept_at = 1`)
+	}
+	if err != nil || s.bucketID == "" {
+		return nil, err
+	}
+	return s.fetchPDFs(ctx, pool, progress)
+}
+
+// fetchPDFs gives a copy its own PDFs, and makes it forget the bucket, so that it never writes there.
+func (s *Store) fetchPDFs(ctx context.Context, pool *sql.DB, progress Progress) (findings []string, err error) {
 	if _, err := pool.ExecContext(ctx, `DELETE FROM objects WHERE in_bucket = 1; UPDATE installation SET bucket_id = ''`); err != nil {
 		return nil, err
 	}
@@ -97,7 +110,7 @@ func (s *Store) eraseInCopy(ctx context.Context, pool *sql.DB, id string) error 
 	if err != nil {
 		return err
 	}
-	return transact(ctx, pool, func(tx session) error { return repeatErasure(ctx, tx, id, erased.ErasedAt) })
+	return transact(ctx, pool, func(tx session) error { return repeatErasure(ctx, tx, &erased, erased.ErasedAt) })
 }
 
 // copyDatabase writes a consistent copy to path, or nothing.

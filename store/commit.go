@@ -109,7 +109,7 @@ func (s *Store) failUnfit(ctx context.Context, settlement Settlement) error {
 			if err != nil {
 				return err
 			}
-			if err := abandon(ctx, tx, item.ID, settlement.At); err != nil {
+			if err := abandon(ctx, tx, item.ID); err != nil {
 				return err
 			}
 		}

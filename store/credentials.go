@@ -15,21 +15,23 @@ type Credential struct {
 	ID, Label string
 	Scopes    scope.Set
 	Revoked   bool
-	CreatedAt time.Time
+}
+
+// CreatedAt is when the credential was made.
+func (c *Credential) CreatedAt() time.Time {
+	at, _ := idTime(c.ID)
+	return at
 }
 
 const credentialColumns = `id, label, scopes, revoked`
 
 func (c *Credential) scan(row *sql.Rows) error {
-	err := row.Scan(&c.ID, &c.Label, &c.Scopes, &c.Revoked)
-	c.CreatedAt, _ = idTime(c.ID)
-	return err
+	return row.Scan(&c.ID, &c.Label, &c.Scopes, &c.Revoked)
 }
 
 // AddCredential gives a client a further credential, and returns its secret, which is not kept.
 func (s *Store) AddCredential(ctx context.Context, clientID, label string, scopes scope.Set) (added Credential, secret string, err error) {
 	added, secret = Credential{ID: s.NewID(time.Now()), Label: label, Scopes: scopes}, newSecret("vs_")
-	added.CreatedAt, _ = idTime(added.ID)
 	return added, secret, s.db.write(ctx, func(tx session) error { return added.insert(ctx, tx, clientID, secret) })
 }
 

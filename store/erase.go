@@ -29,36 +29,49 @@ const errRetained = conflict("the evidence is retained")
 // stay. Erasing twice is harmless. It returns ErrNotFound, ErrPending or a *RetainedError.
 //
 // Once the erasure is recorded it calls recorded. From then on the sweep finishes it, whatever becomes of this process.
-func (s *Store) Erase(ctx context.Context, clientID, id string, now time.Time, recorded func()) error {
+func (s *Store) Erase(ctx context.Context, clientID, id string, now func() time.Time, recorded func(at time.Time)) error {
 	evidence, err := s.Evidence(ctx, clientID, id)
 	if err != nil {
 		return err
 	}
-	clock := erasureClock{now: now, trusted: now}
+	var clock erasureClock
 	if !evidence.KeepUntil.IsZero() {
-		if clock.trusted, err = s.trustedTime(ctx, now); err != nil {
+		if clock.trusted, err = s.trustedTime(ctx, now()); err != nil {
 			return err
 		}
 	}
-	err = s.db.writeFor(ctx, erasureOf(clientID, evidence.Size), func(tx session) error { return recordErasure(ctx, tx, id, clock) })
+	err = s.db.writeFor(ctx, erasureOf(clientID, evidence.Size), func(tx session) error {
+		clock.now = now() // not sooner, or it could date the erasure before the release that allowed it
+		return recordErasure(ctx, tx, id, clock)
+	})
 	if err != nil {
 		return err
 	}
-	recorded()
+	recorded(clock.now)
 	return errors.Join(s.purge(ctx, id), s.db.scrub(ctx, true))
 }
 
-// RepeatErasure records an erasure that was made at that time, and that a restored backup does not know of.
-// Any hold that the backup knows was released before it. The sweep then deletes the objects.
-func (s *Store) RepeatErasure(ctx context.Context, id string, at time.Time) error {
-	return s.db.write(ctx, func(tx session) error { return repeatErasure(ctx, tx, id, at) })
-}
-
-func repeatErasure(ctx context.Context, tx session, id string, at time.Time) error {
-	if err := setHeld(ctx, tx, id, false); err != nil {
+// RepeatErasure makes an erasure again that was made at that time, and that a restored backup does not know of. A hold
+// from before it must have been released, but a later one stands. What lies in a bucket is left to the sweep.
+func (s *Store) RepeatErasure(ctx context.Context, evidence *Evidence, at time.Time) error {
+	if evidence.Status == Pending {
+		return ErrPending
+	}
+	err := s.db.write(ctx, func(tx session) error { return repeatErasure(ctx, tx, evidence, at) })
+	if err != nil {
 		return err
 	}
-	return recordErasure(ctx, tx, id, erasureClock{now: at, trusted: at})
+	if err = s.purge(ctx, evidence.ID); errors.Is(err, errNoBucket) {
+		err = nil
+	}
+	return errors.Join(err, s.db.scrub(ctx, true))
+}
+
+func repeatErasure(ctx context.Context, tx session, evidence *Evidence, at time.Time) error {
+	if err := release(ctx, tx, evidence.ClientID, evidence.ID, at); err != nil {
+		return err
+	}
+	return recordErasure(ctx, tx, evidence.ID, erasureClock{now: at, trusted: at})
 }
 
 // erasureClock is when an erasure is made, and the time up to which keeping dates are sure to have passed.
@@ -66,12 +79,12 @@ type erasureClock struct{ now, trusted time.Time }
 
 // mayErase is the condition under which any facts are ever removed, with the trusted time as $2. It stands in the
 // statement that locks the evidence's row, so no hold can come between the test and the removal.
-const mayErase = `held = 0 AND keep_until <= $2`
+const mayErase = `status IN ('completed', 'failed') AND held_at = 0 AND keep_until <= $2`
 
 // markErased erases evidence in the record if it may be erased, and has not been.
 func markErased(ctx context.Context, tx session, id string, clock erasureClock) (bool, error) {
 	marked, err := tx.exec(ctx, `UPDATE evidence SET status = 'erased', erased_at = $3, due_at = 0
-		WHERE id = $1 AND status IN ('completed', 'failed') AND `+mayErase, id, clock.trusted.UnixMicro(), clock.now.UnixMicro())
+		WHERE id = $1 AND `+mayErase, id, micros(clock.trusted), micros(clock.now))
 	if err != nil || marked == 0 {
 		return false, err
 	}
@@ -87,7 +100,7 @@ func recordErasure(ctx context.Context, tx session, id string, clock erasureCloc
 	var status Status
 	var retained RetainedError
 	err = queryOne(ctx, tx, func(row *sql.Rows) error { return row.Scan(&status, &retained.Held, (*moment)(&retained.KeepUntil)) },
-		`SELECT status, held, keep_until FROM evidence WHERE id = $1`, id)
+		`SELECT status, held_at > 0, keep_until FROM evidence WHERE id = $1`, id)
 	switch {
 	case err != nil, status == Erased:
 		return err
@@ -97,11 +110,12 @@ func recordErasure(ctx context.Context, tx session, id string, clock erasureCloc
 	return ErrPending // or it was, or was held, a moment ago
 }
 
-// abandon removes the facts of failed evidence that nothing will run again. If it is retained, expiry does so later.
-func abandon(ctx context.Context, tx session, id string, now time.Time) error {
+// abandon removes the facts of failed evidence that nothing will run again. If it has a hold or a keeping date, that
+// is left to expiry, which knows when to doubt the clock.
+func abandon(ctx context.Context, tx session, id string) error {
 	free, err := queryValue[bool](ctx, tx, `
-		UPDATE evidence SET due_at = CASE WHEN `+mayErase+` THEN due_at ELSE keep_until + 1 END
-		WHERE id = $1 RETURNING `+mayErase, id, now.UnixMicro())
+		UPDATE evidence SET due_at = CASE WHEN status = 'erased' OR `+mayErase+` THEN due_at ELSE keep_until + 1 END
+		WHERE id = $1 RETURNING `+mayErase, id, 0)
 	if err != nil || !free {
 		return err
 	}

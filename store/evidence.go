@@ -38,7 +38,7 @@ type Evidence struct {
 	Labels
 	Retention
 
-	Held       bool
+	HeldAt     time.Time // zero unless it is held
 	HoldReason string
 	ErasedAt   time.Time // zero for what an earlier format erased
 
@@ -53,6 +53,9 @@ func (s *Submission) Evidence(clientID string) Evidence {
 		ID: s.ID, ClientID: clientID, Reference: s.Reference, Status: Pending, CreatedAt: created, Labels: s.Labels, Retention: s.Retention,
 	}
 }
+
+// Held reports whether the evidence is under a legal hold.
+func (e *Evidence) Held() bool { return !e.HeldAt.IsZero() }
 
 // Seal describes a PDF. Erasure keeps all of it but the warnings.
 type Seal struct {
@@ -73,14 +76,14 @@ type Seal struct {
 const selectEvidence = `
 	SELECT e.id, e.client_id, s.reference, e.status, e.sha256, e.size, e.pages, e.signed_at, e.level, p.warnings,
 		e.does_not_fit, e.cause, s.labels, e.keep_until, e.erase_after, e.erased_at, e.sealer, e.submitted_pages, e.number, e.chain,
-		e.held, CASE WHEN e.held = 1 THEN (SELECT reason FROM hold_reasons WHERE evidence_id = e.id AND reason IS NOT NULL) END
+		e.held_at, CASE WHEN e.held_at > 0 THEN (SELECT reason FROM hold_reasons WHERE evidence_id = e.id AND reason IS NOT NULL) END
 	FROM evidence e LEFT JOIN submissions s ON s.evidence_id = e.id LEFT JOIN pdfs p ON p.evidence_id = e.id `
 
 func (e *Evidence) scan(row *sql.Rows) error {
 	var reference, warnings, labels, holdReason []byte
 	err := row.Scan(&e.ID, &e.ClientID, &reference, &e.Status, &e.SHA256, &e.Size, &e.Pages, (*moment)(&e.SignedAt), &e.Level, &warnings,
 		&e.DoesNotFit, &e.Cause, &labels, (*moment)(&e.KeepUntil), (*moment)(&e.EraseAfter), (*moment)(&e.ErasedAt), &e.Sealer, &e.SubmittedPages,
-		&e.Number, (*storedChain)(&e.Chain), &e.Held, &holdReason)
+		&e.Number, (*storedChain)(&e.Chain), (*moment)(&e.HeldAt), &holdReason)
 	if err := cmp.Or(err, e.decode(labels)); err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func TestErasureKeepsTheDigestAndTheCharge(t *testing.T) {
 		id, pending := f.issue("key", noon, "a").Items[0].ID, f.accept("pending", noon, "b").Items[0].ID
 		want := f.evidence(id)
 		require.ErrorIs(t, f.erase(pending), ErrPending)
-		require.ErrorIs(t, f.Erase(ctx, "another client", id, noon, func() {}), ErrNotFound)
+		require.ErrorIs(t, f.Erase(ctx, "another client", id, time.Now, func(time.Time) {}), ErrNotFound)
 		require.NoError(t, f.erase(id))
 		require.NoError(t, f.erase(id))
 

@@ -14,8 +14,12 @@ const (
 	expiryPause = 24 * time.Hour
 )
 
-// Each step of expiry is a transaction that calls may have to wait for, so it overwrites about so many bytes.
-const expiryStepBytes = 512 << 10
+const (
+	// Calls may have to wait for a step of expiry, so each overwrites only about so many bytes.
+	expiryStepBytes = 128 << 10
+	// They also wait while SQLite's log is emptied, so a long run does that only so often.
+	expiryScrubs = 5 * time.Second
+)
 
 // BeginSweep notes the time of a sweep, and returns until when expiry is paused. That is zero if it is not.
 func (s *Store) BeginSweep(ctx context.Context, now time.Time) (pausedUntil time.Time, err error) {
@@ -47,40 +51,47 @@ func (s *Store) trustedTime(ctx context.Context, now time.Time) (time.Time, erro
 // Expired is evidence that expiry has erased.
 type Expired struct {
 	ID, ClientName string
+	At             time.Time
 	size           int64
 }
 
-// Expire erases all that is due, and reports each erasure once it is recorded. It is for a sweep that is not paused.
-func (s *Store) Expire(ctx context.Context, now time.Time, report func(Expired)) error {
+// Expire erases all that is due by a time, and reports each erasure once it is recorded, as dated by now.
+// It is for a sweep that is not paused.
+func (s *Store) Expire(ctx context.Context, by time.Time, now func() time.Time, report func(Expired)) error {
+	unscrubbed, scrubbed := false, time.Now()
 	for {
 		due, err := queryAll(ctx, s.db.reader(), func(e *Expired, row *sql.Rows) error { return row.Scan(&e.ID, &e.ClientName, &e.size) }, `
 			SELECT id, (SELECT name FROM clients c WHERE c.id = client_id), size FROM evidence
-			WHERE due_at > 0 AND held = 0 AND due_at <= $1 AND status <> 'pending' ORDER BY due_at LIMIT $2`, now.UnixMicro(), sweepStep)
-		if err != nil || len(due) == 0 {
-			return err
-		}
-		for rest := due; len(rest) > 0 && err == nil; {
-			count, bytes := 0, int64(0)
-			for ; count < len(rest) && bytes < expiryStepBytes; count++ {
-				bytes += rest[count].size + changeBytes
-			}
-			err, rest = s.expireStep(ctx, rest[:count], bytes, now, report), rest[count:]
+			WHERE due_at > 0 AND due_at <= $2 AND `+mayErase+` ORDER BY due_at LIMIT $1`, sweepStep, micros(by))
+		for rest := due; len(rest) > 0 && err == nil; unscrubbed = true {
+			rest, err = s.expireStep(ctx, rest, by, now, report)
 		}
 		_ = eachAtOnce(due, func(e Expired) error { return s.purge(ctx, e.ID) }) // or Sweep does it, and tells why not
-		if err := errors.Join(err, s.db.scrub(ctx, true)); err != nil {
+		done := err != nil || len(due) == 0
+		if unscrubbed && (done || time.Since(scrubbed) > expiryScrubs) {
+			err = errors.Join(err, s.db.scrub(ctx, true))
+			unscrubbed, scrubbed = false, time.Now()
+		}
+		if done || err != nil {
 			return err
 		}
 	}
 }
 
-func (s *Store) expireStep(ctx context.Context, due []Expired, bytes int64, now time.Time, report func(Expired)) error {
+// expireStep erases the first few in one transaction.
+func (s *Store) expireStep(ctx context.Context, due []Expired, by time.Time, now func() time.Time, report func(Expired)) (rest []Expired, err error) {
+	count, bytes := 0, int64(0)
+	for ; count < len(due) && bytes < expiryStepBytes; count++ {
+		bytes += due[count].size + changeBytes
+	}
 	var erased []Expired
 	// Expiry has one share of the writer, as if it were a client.
-	err := s.db.writeFor(ctx, erasureOf("", bytes), func(tx session) error {
+	err = s.db.writeFor(ctx, erasureOf("", bytes), func(tx session) error {
 		erased = erased[:0]
-		for _, evidence := range due {
+		for _, evidence := range due[:count] {
 			// Another front's sweep, or a hold, may have come first.
-			marked, err := markErased(ctx, tx, evidence.ID, erasureClock{now: now, trusted: now})
+			evidence.At = now()
+			marked, err := markErased(ctx, tx, evidence.ID, erasureClock{now: evidence.At, trusted: by})
 			if err != nil {
 				return err
 			}
@@ -90,10 +101,11 @@ func (s *Store) expireStep(ctx context.Context, due []Expired, bytes int64, now 
 		}
 		return nil
 	})
-	if err == nil {
-		for _, evidence := range erased {
-			report(evidence)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return err
+	for _, evidence := range erased {
+		report(evidence)
+	}
+	return due[count:], nil
 }

@@ -14,6 +14,8 @@ import (
 
 var noon = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
 
+func clockAt(at time.Time) func() time.Time { return func() time.Time { return at } }
+
 func noProgress(_, _ int64) {}
 
 // fixture is a store with one client.
@@ -96,7 +98,7 @@ func (f *fixture) issue(key string, at time.Time, references ...string) *Call {
 func (f *fixture) erase(id string) error { return f.eraseAt(id, noon) }
 
 func (f *fixture) eraseAt(id string, at time.Time) error {
-	return f.Erase(f.t.Context(), f.client.ID, id, at, func() {})
+	return f.Erase(f.t.Context(), f.client.ID, id, clockAt(at), func(time.Time) {})
 }
 
 // token gets one for the client's own credential.
@@ -109,7 +111,7 @@ func (f *fixture) token(secret string, at time.Time) (string, error) {
 }
 
 func (f *fixture) total() Tally {
-	usage, err := f.Usage(f.t.Context(), f.client.ID)
+	usage, err := f.Usage(f.t.Context(), f.client.ID, time.Time{}, time.Time{})
 	require.NoError(f.t, err)
 	return usage.Total
 }

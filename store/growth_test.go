@@ -102,13 +102,13 @@ var GrowthOperations = []GrowthOperation{
 		return err
 	}},
 	{"usage", func(ctx context.Context, g *Grown, _ int) error {
-		_, err := g.Usage(ctx, g.client.ID)
+		_, err := g.Usage(ctx, g.client.ID, time.Time{}, time.Time{})
 		return err
 	}},
 	// Last, since they change rows.
 	{"sweep", func(ctx context.Context, g *Grown, _ int) error {
 		erased := 0
-		err := g.Expire(ctx, g.dueAt(g.expired), func(Expired) { erased++ })
+		err := g.Expire(ctx, g.dueAt(g.expired), time.Now, func(Expired) { erased++ })
 		require.Equal(g.t, 1, erased)
 		g.expired++
 		return err

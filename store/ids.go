@@ -21,6 +21,9 @@ const (
 	idLastMicro = 1<<(64-idTimeShift) - 1
 )
 
+// endOfTime is later than any id.
+var endOfTime = time.UnixMicro(idLastMicro)
+
 type idSource struct {
 	mu   sync.Mutex
 	last int64

@@ -21,6 +21,7 @@ type Query struct {
 	Reference    string
 	Tags         []string // it has all of them
 	Status       Status
+	Held         bool      // only what is under a hold
 	Since, Until time.Time // Since <= CreatedAt < Until
 	Cursor       string
 	Limit        int // at least 1
@@ -34,7 +35,7 @@ type Page struct {
 
 // List returns one page. Evidence that arrives meanwhile sorts before the cursor, and shifts nothing.
 func (s *Store) List(ctx context.Context, q Query) (Page, error) {
-	before := firstIDAt(time.UnixMicro(idLastMicro))
+	before := firstIDAt(endOfTime)
 	if !q.Until.IsZero() {
 		before = firstIDAt(q.Until)
 	}
@@ -74,6 +75,9 @@ func (q *Query) filters() (all []filter) {
 	}
 	for _, tag := range q.Tags {
 		all = append(all, filter{"tags", "digest", "evidence_id", digest(tag)})
+	}
+	if q.Held {
+		all = append(all, filter{"tags", "digest", "evidence_id", digest(heldTag)})
 	}
 	if q.Status != "" {
 		all = append(all, filter{"evidence", "status", "id", string(q.Status)})

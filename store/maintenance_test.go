@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -78,7 +79,7 @@ func TestTransferMovesEverythingOnceOnly(t *testing.T) {
 		func(s *Store) (any, error) { return s.CallByKey(ctx, done.Key, noon) },
 		func(s *Store) (any, error) { return s.List(ctx, Query{ClientID: from.client.ID, Limit: 10}) },
 		func(s *Store) (any, error) { return s.PDF(ctx, done.Items[1].ID) },
-		func(s *Store) (any, error) { return s.Usage(ctx, from.client.ID) },
+		func(s *Store) (any, error) { return s.Usage(ctx, from.client.ID, time.Time{}, time.Time{}) },
 		func(s *Store) (any, error) { return s.Backlog(ctx) },
 		func(s *Store) (any, error) { return s.Roots(ctx) },
 		func(s *Store) (any, error) { return s.ClientsWithDeliveries(ctx, noon) },

@@ -33,7 +33,7 @@ func TestNoStatementOfAFrontWalksAGrowingTable(t *testing.T) {
 		query.ClientID, query.Limit = f.client.ID, 1
 		_, _ = f.List(ctx, query)
 	}
-	require.NoError(t, f.Hold(ctx, f.client.ID, submissions[1].ID, "reason"))
+	require.NoError(t, f.Hold(ctx, f.client.ID, submissions[1].ID, "reason", noon))
 	require.Len(t, f.expire(noon), 1)
 	require.NoError(t, f.Sweep(ctx, noon.Add(time.Hour)))
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -33,21 +34,35 @@ func (c *Client) RetentionAt(now time.Time, asked Retention) Retention {
 	return asked
 }
 
+// heldTag is the tag by which held evidence is listed.
+const heldTag = ""
+
 // Hold keeps evidence from being erased until its release, and replaces any earlier reason. The evidence's row decides
 // a race with an erasure: whichever changes it first wins, and if that is the erasure, Hold returns ErrErased.
-func (s *Store) Hold(ctx context.Context, clientID, id, reason string) error {
+func (s *Store) Hold(ctx context.Context, clientID, id, reason string, now time.Time) error {
 	return s.changeHold(ctx, clientID, id, func(tx session) error {
-		if err := setHeld(ctx, tx, id, true); err != nil || reason == "" {
+		held, err := tx.exec(ctx, `UPDATE evidence SET held_at = $2 WHERE id = $1 AND status <> 'erased'`, id, micros(now))
+		if err != nil || held == 0 {
+			return cmp.Or(err, ErrErased)
+		}
+		if err := forgetHold(ctx, tx, clientID, id); err != nil {
 			return err
 		}
-		_, err := tx.exec(ctx, `INSERT INTO hold_reasons (evidence_id, reason) VALUES ($1, $2)`, id, []byte(reason))
+		if _, err = tx.exec(ctx, insertTag, clientID, digest(heldTag), id); err == nil && reason != "" {
+			_, err = tx.exec(ctx, `INSERT INTO hold_reasons (evidence_id, reason) VALUES ($1, $2)`, id, []byte(reason))
+		}
 		return err
 	})
 }
 
 // Release ends a hold. Releasing what is not held, or is erased, is harmless.
 func (s *Store) Release(ctx context.Context, clientID, id string) error {
-	return s.changeHold(ctx, clientID, id, func(tx session) error { return setHeld(ctx, tx, id, false) })
+	return s.changeHold(ctx, clientID, id, func(tx session) error { return release(ctx, tx, clientID, id, endOfTime) })
+}
+
+// RepeatRelease is Release for one that was made at that time. A hold that was placed later stays.
+func (s *Store) RepeatRelease(ctx context.Context, clientID, id string, at time.Time) error {
+	return s.changeHold(ctx, clientID, id, func(tx session) error { return release(ctx, tx, clientID, id, at) })
 }
 
 func (s *Store) changeHold(ctx context.Context, clientID, id string, change func(session) error) error {
@@ -57,14 +72,18 @@ func (s *Store) changeHold(ctx context.Context, clientID, id string, change func
 	return s.db.writeFor(ctx, erasureOf(clientID, 0), change) // which a full disk does not refuse
 }
 
-func setHeld(ctx context.Context, tx session, id string, held bool) error {
-	changed, err := tx.exec(ctx, `UPDATE evidence SET held = $2 WHERE id = $1 AND status <> 'erased'`, id, flag(held))
-	if err != nil {
+func release(ctx context.Context, tx session, clientID, id string, at time.Time) error {
+	released, err := tx.exec(ctx, `UPDATE evidence SET held_at = 0 WHERE id = $1 AND held_at BETWEEN 1 AND $2`, id, micros(at))
+	if err != nil || released == 0 {
 		return err
 	}
-	if changed == 0 && held {
-		return ErrErased
+	return forgetHold(ctx, tx, clientID, id)
+}
+
+func forgetHold(ctx context.Context, tx session, clientID, id string) error {
+	if _, err := tx.exec(ctx, deleteTag, clientID, digest(heldTag), id); err != nil {
+		return err
 	}
-	_, err = tx.exec(ctx, `UPDATE hold_reasons SET reason = NULL WHERE evidence_id = $1 AND reason IS NOT NULL`, id)
+	_, err := tx.exec(ctx, `UPDATE hold_reasons SET reason = NULL WHERE evidence_id = $1 AND reason IS NOT NULL`, id)
 	return err
 }

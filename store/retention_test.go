@@ -9,7 +9,7 @@ import (
 )
 
 func (f *fixture) expire(at time.Time) (ids []string) {
-	require.NoError(f.t, f.Expire(f.t.Context(), at, func(e Expired) { ids = append(ids, e.ID) }))
+	require.NoError(f.t, f.Expire(f.t.Context(), at, clockAt(at), func(e Expired) { ids = append(ids, e.ID) }))
 	return ids
 }
 
@@ -44,13 +44,13 @@ func TestAFailedCallsFactsOutliveItsKeyWhileTheyAreRetained(t *testing.T) {
 	onBoth(t, func(t *testing.T, f *fixture) {
 		ctx, later := t.Context(), noon.Add(2*time.Hour)
 		held := f.fail("held", noon, "<held>")
-		require.NoError(t, f.Hold(ctx, f.client.ID, held.Items[0].ID, ""))
+		require.NoError(t, f.Hold(ctx, f.client.ID, held.Items[0].ID, "", noon))
 		kept, submissions := f.draft("kept", noon, "<kept>")
 		submissions[0].KeepUntil = later.Add(time.Hour)
 		require.NoError(t, f.Accept(ctx, kept, submissions, noon))
 		require.NoError(t, f.Fail(ctx, Settlement{Call: kept, At: noon}))
 
-		require.NoError(t, f.Sweep(ctx, later))
+		require.NoError(t, f.Sweep(ctx, later.AddDate(2, 0, 0))) // on a wrong clock, which only expiry doubts
 		assert.Empty(t, f.expire(later))
 		assert.True(t, f.holdsFacts(held, "<held>"))
 		assert.True(t, f.holdsFacts(kept, "<kept>"))
@@ -75,5 +75,16 @@ func TestExpiryErasesMoreThanOneStepHoldsAndLeavesNoTag(t *testing.T) {
 		assert.Len(t, f.expire(noon), len(submissions))
 		assert.Zero(t, f.count("tags"))
 		assert.Empty(t, f.findings())
+	})
+}
+
+func TestARepeatedErasureEndsOnlyAnEarlierHold(t *testing.T) {
+	onBoth(t, func(t *testing.T, f *fixture) {
+		evidence := f.evidence(f.issue("k", noon, "a").Items[0].ID)
+		require.NoError(t, f.Hold(t.Context(), f.client.ID, evidence.ID, "reason", noon))
+		assert.ErrorAs(t, f.RepeatErasure(t.Context(), &evidence, noon.Add(-time.Second)), new(*RetainedError))
+		require.NoError(t, f.RepeatErasure(t.Context(), &evidence, noon.Add(time.Second)))
+		assert.Equal(t, noon.Add(time.Second), f.evidence(evidence.ID).ErasedAt)
+		assert.Zero(t, f.count("tags")+f.count("hold_reasons WHERE reason IS NOT NULL"))
 	})
 }

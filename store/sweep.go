@@ -117,7 +117,7 @@ func forgetFailedCall(ctx context.Context, tx session, key Key, now time.Time) (
 	}
 	for _, item := range call.Items {
 		if err == nil && !item.Cached {
-			err = abandon(ctx, tx, item.ID, now)
+			err = abandon(ctx, tx, item.ID)
 		}
 	}
 	return true, err

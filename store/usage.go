@@ -21,13 +21,8 @@ type Usage struct {
 	Days  []Day
 }
 
-// Usage returns all that a client has been charged.
-func (s *Store) Usage(ctx context.Context, clientID string) (Usage, error) {
-	return s.UsageBetween(ctx, clientID, time.Time{}, time.Time{})
-}
-
-// UsageBetween returns what a client was charged from one UTC midnight up to another. A zero time sets no bound.
-func (s *Store) UsageBetween(ctx context.Context, clientID string, since, until time.Time) (usage Usage, err error) {
+// Usage returns what a client was charged from one UTC midnight up to another. A zero time sets no bound.
+func (s *Store) Usage(ctx context.Context, clientID string, since, until time.Time) (usage Usage, err error) {
 	first, last := since.UTC().Format(time.DateOnly), "9999-12-31"
 	if !until.IsZero() {
 		last = until.UTC().AddDate(0, 0, -1).Format(time.DateOnly)

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -54,13 +55,16 @@ var (
 	fields  = regexp.MustCompile(`\b(action|evidence_id|at)(?:":\s*"|=)([\w:.-]+)`)
 )
 
-// Read returns the entries of a log, in its order, and passes over all other lines.
+// Read returns the entries of a log, in its order, and passes over all other lines. It refuses a text in which it knows
+// no line, since that may be a log in another form, whose holds would be lost.
 func Read(log io.Reader) (entries []Entry, err error) {
-	lines := bufio.NewReader(log)
+	lines, known, blank := bufio.NewReader(log), false, true
 	for number := 1; err == nil; number++ {
 		var line string
 		line, err = lines.ReadString('\n')
-		if first := message.FindStringSubmatch(line); first == nil || first[1] == "" {
+		first := message.FindStringSubmatch(line)
+		known, blank = known || first != nil, blank && strings.TrimSpace(line) == ""
+		if first == nil || first[1] == "" {
 			continue
 		}
 		entry, ok := parse(line)
@@ -69,10 +73,13 @@ func Read(log io.Reader) (entries []Entry, err error) {
 		}
 		entries = append(entries, entry)
 	}
-	if errors.Is(err, io.EOF) {
-		return entries, nil
+	switch {
+	case !errors.Is(err, io.EOF):
+		return nil, err
+	case !known && !blank:
+		return nil, errors.New("no line of it is as the service writes them: unpack it, or have its collector print the lines themselves, as 'docker logs' does")
 	}
-	return nil, err
+	return entries, nil
 }
 
 func parse(line string) (entry Entry, ok bool) {

@@ -137,6 +137,7 @@ func (d describer) list() *huma.Operation {
 		OperationID: "listEvidence", Summary: "List evidence, newest first", Security: needs(scope.Read),
 		Parameters: append(paging(wire.DefaultPageSize),
 			parameter("query", "reference", "Only evidence with exactly this reference."), tag, status,
+			parameter("query", "held", "true: only evidence that is under a legal hold."),
 			parameter("query", "since", "Only evidence created at or after this time (RFC 3339), or from this date on (UTC)."),
 			parameter("query", "until", "Only evidence created before this time (RFC 3339), or up to the end of this date (UTC)."),
 		),

@@ -25,7 +25,7 @@ func (d describer) addRecordPaths(paths map[string]*huma.PathItem) {
 
 	paths[wire.PathEvidence+"/{id}/links"] = &huma.PathItem{Post: &huma.Operation{
 		OperationID: "linkEvidence", Summary: "Make a link that downloads the PDF with no token", Security: needs(scope.Read), Parameters: id,
-		RequestBody: &huma.RequestBody{Content: body(d, mediaJSON, wire.LinkRequest{ExpiresIn: new(3600)})},
+		RequestBody: &huma.RequestBody{Content: body(d, mediaJSON, wire.LinkRequest{ExpiresIn: new(3600.0)})},
 		Responses: d.authenticated(responses{"201": answer("The link.", body(d, mediaJSON, wire.Link{
 			URL: "https://evidence.example.com" + wire.PathLinks + "/vl_secret", ExpiresAt: exampleTime,
 		}))}, append(badBody, wire.CodeNotFound, wire.CodeInProgress, wire.CodeErased, wire.CodeDoesNotFit, wire.CodeEvidenceFailed)...),

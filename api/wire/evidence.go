@@ -67,7 +67,7 @@ type Result struct {
 	KeepUntil  time.Time `json:"keep_until,omitzero" doc:"It cannot be erased before this time."`
 	EraseAfter time.Time `json:"erase_after,omitzero" doc:"After this time the service erases it, unless it is kept or held."`
 	Held       bool      `json:"held,omitzero" doc:"It is under a legal hold."`
-	HoldReason string    `json:"hold_reason,omitzero" doc:"The reason that was given for the hold."`
+	HoldReason string    `json:"hold_reason,omitzero" doc:"The reason that was given for the hold. Only the routes that need the scope read give it."`
 	ErasedAt   time.Time `json:"erased_at,omitzero" doc:"When it was erased, unless that was before the service kept such times."`
 
 	Failure       Code   `json:"failure,omitzero" enum:"evidence_failed,does_not_fit" doc:"Why it failed. Only after evidence_failed can the same body succeed."`

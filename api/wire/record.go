@@ -19,7 +19,7 @@ const MaxReasonBytes = 1000
 
 // LinkRequest is the optional body of a request for a link.
 type LinkRequest struct {
-	ExpiresIn *int `json:"expires_in,omitzero" minimum:"1" maximum:"7776000" doc:"Seconds: 7 days by default, and 90 at most."`
+	ExpiresIn *float64 `json:"expires_in,omitzero" minimum:"1" maximum:"7776000" doc:"Seconds: 7 days by default, and 90 at most."`
 }
 
 // Link lets anyone who has it download one PDF.

@@ -34,7 +34,7 @@ type credentialView struct {
 func viewCredential(client *store.Client, c store.Credential) credentialView {
 	return credentialView{
 		Name: client.Name, ClientID: c.ID, Scope: c.Scopes.String(), Label: c.Label, Own: c.ID == client.ID, Revoked: c.Revoked,
-		CreatedAt: c.CreatedAt.Truncate(time.Second),
+		CreatedAt: c.CreatedAt().Truncate(time.Second),
 	}
 }
 

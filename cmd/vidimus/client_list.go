@@ -41,7 +41,7 @@ func (c clientList) Run(ctx context.Context) error {
 		}
 		rows := make([]clientUsage, len(clients))
 		for i, client := range clients {
-			usage, err := db.UsageBetween(ctx, client.ID, since, until)
+			usage, err := db.Usage(ctx, client.ID, since, until)
 			if err != nil {
 				return err
 			}

@@ -35,10 +35,8 @@ func (c reapplyCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		fmt.Fprintf(os.Stderr, "%s: %d lines of the trail\n", path, len(read))
 		entries = append(entries, read...)
-	}
-	if len(entries) == 0 {
-		return errors.New(`no line of the trail was found: they have "trail" as their msg; unpack a compressed log first`)
 	}
 	return c.withExisting(ctx, func(record *store.Store) error {
 		var changed, unknown int
@@ -78,16 +76,22 @@ func readTrail(path string) ([]trail.Entry, error) {
 // reapply brings one piece of evidence to where the log leaves it, and says whether it was not there.
 func (c reapplyCommand) reapply(ctx context.Context, record *store.Store, last trail.Entry) (bool, error) {
 	evidence, err := record.EvidenceByID(ctx, last.EvidenceID)
-	if err != nil || evidence.Status == store.Erased || last.Action != trail.Erase && evidence.Held == (last.Action == trail.Hold) {
-		return false, err
-	}
+	heldSince := evidence.HeldAt.After(last.At) // the record is newer than the log
 	switch {
+	case err != nil:
+		return false, err
+	case last.Action == trail.Hold && evidence.Status == store.Erased:
+		return false, errors.New("it has been erased since; restore the backup again, and run this before the service")
+	case last.Action == trail.Erase && heldSince:
+		return false, errors.New("a hold was placed on it after that erasure")
+	case evidence.Status == store.Erased, last.Action == trail.Hold && evidence.Held(), last.Action == trail.Release && (heldSince || !evidence.Held()):
+		return false, nil
 	case c.DryRun:
 		return true, nil
 	case last.Action == trail.Hold:
-		return true, record.Hold(ctx, evidence.ClientID, evidence.ID, "")
+		return true, record.Hold(ctx, evidence.ClientID, evidence.ID, "", last.At)
 	case last.Action == trail.Release:
-		return true, record.Release(ctx, evidence.ClientID, evidence.ID)
+		return true, record.RepeatRelease(ctx, evidence.ClientID, evidence.ID, last.At)
 	}
-	return true, record.RepeatErasure(ctx, evidence.ID, last.At)
+	return true, record.RepeatErasure(ctx, &evidence, last.At)
 }

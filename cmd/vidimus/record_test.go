@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,8 +48,20 @@ func TestAfterARestoreTheLogBringsBackErasuresAndHolds(t *testing.T) {
 	assert.Equal(t, changes+"Changed: 3. Not in this record: 1.\n", string(mustRun(t, "reapply", log, "--data", backup)))
 	assert.Contains(t, string(mustRun(t, "reapply", log, "--data", backup)), "Changed: 0.")
 
-	restored := decode[wire.Page](t, startFront(t, "--data", backup).as(account).get(wire.PathEvidence), http.StatusOK).Items
+	caller = startFront(t, "--data", backup).as(account)
+	restored := decode[wire.Page](t, caller.get(wire.PathEvidence), http.StatusOK).Items
 	assert.Equal(t, []any{false, true, erasedAt}, []any{restored[0].Held, restored[1].Held, restored[2].ErasedAt})
+	require.Eventually(t, func() bool { return strings.Contains(caller.Log(), "expiry waits a day") }, time.Minute, 10*time.Millisecond,
+		"however young the backup is")
+
+	// What was done since the restore is never undone by an older line, and a hold that came too late is told.
+	change(http.MethodPut, released+"/hold")
+	change(http.MethodDelete, held+"/hold")
+	change(http.MethodDelete, held)
+	output, err := exec.Command("vidimus", "reapply", log, "--data", backup).CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "cannot hold "+held+": it has been erased since")
+	assert.True(t, decode[wire.Result](t, caller.get(wire.PathEvidence+"/"+released), http.StatusOK).Held)
 }
 
 func TestInvoicesAddUpToTheChargesAndARevokedCredentialEnds(t *testing.T) {

@@ -83,7 +83,7 @@ func (s *site) issue(record *store.Store, size int) string {
 }
 
 func (s *site) erase(record *store.Store, id string) {
-	assert.NoError(s.t, record.Erase(s.t.Context(), s.clientID, id, time.Now(), func() {}))
+	assert.NoError(s.t, record.Erase(s.t.Context(), s.clientID, id, time.Now, func(time.Time) {}))
 	delete(s.pdfs, id)
 }
 
@@ -171,7 +171,7 @@ func TestAMoveIsResumedAndNeverUndoesAnErasure(t *testing.T) {
 		var once sync.Once
 		proxy.Fail(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 			if r.Method == http.MethodPut && strings.Contains(r.URL.Path, erased) {
-				once.Do(func() { assert.NoError(t, record.Erase(t.Context(), s.clientID, erased, time.Now(), func() {})) })
+				once.Do(func() { assert.NoError(t, record.Erase(t.Context(), s.clientID, erased, time.Now, func(time.Time) {})) })
 			}
 			server.ServeHTTP(w, r)
 		})
@@ -206,7 +206,7 @@ func TestFailedAndLateWritesLeaveNothingAfterTheSweep(t *testing.T) {
 		s.isWhole(front)
 
 		proxy.Fail(buckettest.FailWrites(stored))
-		require.Error(t, front.Erase(ctx, s.clientID, settlement.Call.ID, time.Now(), func() {}))
+		require.Error(t, front.Erase(ctx, s.clientID, settlement.Call.ID, time.Now, func(time.Time) {}))
 		proxy.Heal()
 		require.NoError(t, front.Sweep(ctx, time.Now()))
 		delete(s.pdfs, settlement.Call.ID)
@@ -254,7 +254,7 @@ func TestFrontsAgreeOnOneBucketAndOneWithoutItStopsTakingCalls(t *testing.T) {
 	require.Error(t, old.Writable())
 
 	id := s.issue(fronts[0], 100)
-	require.Error(t, old.Erase(ctx, s.clientID, id, time.Now(), func() {}), "it cannot say that the PDF is gone")
+	require.Error(t, old.Erase(ctx, s.clientID, id, time.Now, func(time.Time) {}), "it cannot say that the PDF is gone")
 	require.NoError(t, fronts[1].Sweep(ctx, time.Now()))
 	assert.Empty(t, b.PDFs(t))
 }

@@ -45,9 +45,10 @@ ALTER TABLE evidence ADD COLUMN keep_until BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE evidence ADD COLUMN erase_after BIGINT NOT NULL DEFAULT 0;
 -- When expiry is to erase it, unless it is held: never before keep_until. 0 for never, and once it is erased.
 ALTER TABLE evidence ADD COLUMN due_at BIGINT NOT NULL DEFAULT 0;
-ALTER TABLE evidence ADD COLUMN held BIGINT NOT NULL DEFAULT 0;
+-- When its hold was last placed, or 0 if it has none.
+ALTER TABLE evidence ADD COLUMN held_at BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE evidence ADD COLUMN erased_at BIGINT NOT NULL DEFAULT 0;
-CREATE INDEX evidence_due ON evidence (due_at) WHERE due_at > 0 AND held = 0;
+CREATE INDEX evidence_due ON evidence (due_at) WHERE due_at > 0 AND held_at = 0;
 CREATE INDEX evidence_by_status ON evidence (client_id, status, id);
 
 -- One row, written by the first sweep. See expiry.go.
@@ -62,6 +63,7 @@ CREATE TABLE expiry (
 -- The title and the tags, as JSON. They share one column, so that emptying an older row, which lacks it, cannot enlarge it.
 ALTER TABLE submissions ADD COLUMN labels BLOB;
 
+-- Held evidence also has the blank tag, which no document can give.
 CREATE TABLE tags (
     client_id   TEXT NOT NULL,
     digest      BLOB NOT NULL,
