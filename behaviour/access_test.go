@@ -61,6 +61,7 @@ var routeScopes = []struct {
 	{"GET /api/v1/evidence/{id}", "read", "", 200},
 	{"GET /api/v1/evidence/{id}/pdf", "read", "", 200},
 	{"POST /api/v1/evidence/{id}/links", "read", "", 201},
+	{"GET /api/v1/export", "read", "", 200},
 	{"GET /api/v1/usage", "read", "", 200},
 	{"PUT /api/v1/evidence/{id}/hold", "manage", "", 204},
 	{"DELETE /api/v1/evidence/{id}/hold", "manage", "", 204},

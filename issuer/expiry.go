@@ -2,13 +2,14 @@ package issuer
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"vidimus/store"
 	"vidimus/trail"
 )
 
-// expiry erases the evidence that is due, unless the store has paused that.
+// expiry does what needs a clock that can be trusted, unless the store has paused that: above all, it erases what is due.
 type expiry struct {
 	*Issuer
 	warned time.Time // when the log last told of the pause; zero without one
@@ -34,9 +35,10 @@ func (e *expiry) sweep(ctx context.Context) error {
 	// A long run stops in time for the next sweep, or it would itself leave a gap.
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
-	return e.config.Store.Expire(ctx, now, e.config.Now, func(expired store.Expired) {
+	redated := e.config.Store.RedateLedgers(ctx, now)
+	return errors.Join(redated, e.config.Store.Expire(ctx, now, e.config.Now, func(expired store.Expired) {
 		trail.Log(ctx, e.config.Log, trail.Entry{
 			Action: trail.Erase, EvidenceID: expired.ID, At: expired.At, Client: expired.ClientName, Credential: trail.Expiry,
 		})
-	})
+	}))
 }

@@ -47,5 +47,6 @@ type leaseStore interface {
 type sweepStore interface {
 	Sweep(ctx context.Context, now time.Time) error
 	BeginSweep(ctx context.Context, now time.Time) (pausedUntil time.Time, err error)
+	RedateLedgers(ctx context.Context, now time.Time) error
 	Expire(ctx context.Context, by time.Time, now func() time.Time, report func(store.Expired)) error
 }

@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"sort"
 	"time"
 
 	"vidimus/ledger"
@@ -50,60 +48,6 @@ func (c *storedChain) Scan(value any) error {
 	*c = storedChain{}
 	copy(c[:], stored)
 	return nil
-}
-
-// Span is the entries that a client's ledger gained in a period. Without any, Last is one less than First.
-type Span struct {
-	Since, Until  time.Time // Since <= an entry's commit < Until
-	First, Last   int64
-	Before, After ledger.Chain // the chains of the entries First-1 and Last
-}
-
-// FixSpan finds the entries of a period; a zero until sets no bound. The span's period ends now at the latest, and is
-// closed: not even a commit that is under way, or a front whose clock is behind, can add an entry to it.
-func (s *Store) FixSpan(ctx context.Context, clientID string, since, until, now time.Time) (span Span, err error) {
-	if until.IsZero() {
-		until = time.UnixMicro(idLastMicro)
-	}
-	since, until = since.Truncate(time.Microsecond), until.Truncate(time.Microsecond) // as the span will state them
-	earlier := func(a, b time.Time) time.Time {
-		return time.UnixMicro(max(min(a.UnixMicro(), b.UnixMicro()), time.Time{}.UnixMicro())).UTC()
-	}
-	var head ledgerHead
-	err = s.db.write(ctx, func(tx session) (err error) {
-		span.Until = earlier(until, now)
-		if head, err = lockLedger(ctx, tx, clientID, span.Until); err != nil {
-			return err
-		}
-		// The period takes in what was committed while this waited, or the next period would hold that again.
-		if last := time.UnixMicro(head.at + 1); last.Sub(now) < idMaxLead {
-			span.Until = earlier(until, last)
-			_, err = lockLedger(ctx, tx, clientID, span.Until)
-		}
-		return err
-	})
-	span.Since = earlier(since, span.Until)
-	// Commit times never fall, so a binary search needs no index of its own.
-	entriesBefore := func(bound time.Time) (count int64, chain ledger.Chain) {
-		count = int64(sort.Search(int(head.number), func(before int) bool {
-			var at time.Time
-			var found ledger.Chain
-			err = errors.Join(err, queryOne(ctx, s.db.reader(), func(row *sql.Rows) error { return row.Scan((*moment)(&at), (*storedChain)(&found)) },
-				`SELECT committed_at, chain FROM evidence WHERE client_id = $1 AND number > 0 AND number = $2`, clientID, before+1))
-			if at.Before(bound) {
-				chain = found
-			}
-			return !at.Before(bound)
-		}))
-		return count, chain
-	}
-	span.First, span.Before = entriesBefore(since)
-	span.First++
-	span.Last, span.After = entriesBefore(until) // also those that a clock which was ahead has dated in the future
-	if errors.Is(err, ErrNotFound) {
-		return span, errors.New("the ledger has a gap: run 'vidimus audit'")
-	}
-	return span, err
 }
 
 // Entries returns the first few of the entries from first to last, as they are now.

@@ -32,6 +32,24 @@ func TestAPeriodThatWasFixedGainsNoEntry(t *testing.T) {
 	})
 }
 
+func TestOneClockReadingFarAheadDoesNotSpoilLaterPeriods(t *testing.T) {
+	onBoth(t, func(t *testing.T, f *fixture) {
+		ctx, later := t.Context(), noon.Add(time.Hour)
+		f.issue("sound", noon, "a")
+		f.issue("ahead", noon.AddDate(1, 0, 0), "b")
+		f.issue("after it", noon, make([]string, sweepStep)...)
+		_, err := f.FixSpan(ctx, f.client.ID, noon, later, later)
+		require.ErrorIs(t, err, ErrLedgerAhead)
+
+		require.NoError(t, f.RedateLedgers(ctx, later))
+		f.issue("next", later, "c")
+		span, err := f.FixSpan(ctx, f.client.ID, later, later.Add(time.Minute), later.Add(time.Hour))
+		require.NoError(t, err)
+		assert.Equal(t, [2]int64{2, sweepStep + 3}, [2]int64{span.First, span.Last})
+		assert.Empty(t, f.findings())
+	})
+}
+
 func TestTheAuditFindsALedgerThatWasChanged(t *testing.T) {
 	for change, finding := range map[string]string{
 		`UPDATE evidence SET signed_at = signed_at + 1000000 WHERE number = 2`: "the entry 2 of its ledger, evidence .*, does not match its chain",
