@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"vidimus/internal/backoff"
 )
 
 // A sweep that comes more than maxSweepGap from the last, either way, may be on a restored backup that lacks later
@@ -19,6 +21,8 @@ const (
 	expiryStepBytes = 128 << 10
 	// They also wait while SQLite's log is emptied, so a long run does that only so often.
 	expiryScrubs = 5 * time.Second
+	// For this long a run leaves three quarters of the time to calls. Then being done within a minute counts for more.
+	expiryGentleness = 20 * time.Second
 )
 
 // BeginSweep notes the time of a sweep, and returns until when expiry is paused. That is zero if it is not.
@@ -58,13 +62,17 @@ type Expired struct {
 // Expire erases all that is due by a time, and reports each erasure once it is recorded, as dated by now.
 // It is for a sweep that is not paused.
 func (s *Store) Expire(ctx context.Context, by time.Time, now func() time.Time, report func(Expired)) error {
-	unscrubbed, scrubbed := false, time.Now()
+	start := time.Now()
+	unscrubbed, scrubbed := false, start
 	for {
 		due, err := queryAll(ctx, s.db.reader(), func(e *Expired, row *sql.Rows) error { return row.Scan(&e.ID, &e.ClientName, &e.size) }, `
 			SELECT id, (SELECT name FROM clients c WHERE c.id = client_id), size FROM evidence
 			WHERE due_at > 0 AND due_at <= $2 AND `+mayErase+` ORDER BY due_at LIMIT $1`, sweepStep, micros(by))
 		for rest := due; len(rest) > 0 && err == nil; unscrubbed = true {
-			rest, err = s.expireStep(ctx, rest, by, now, report)
+			began := time.Now()
+			if rest, err = s.expireStep(ctx, rest, by, now, report); err == nil && len(rest) > 0 && began.Sub(start) < expiryGentleness {
+				err = backoff.Sleep(ctx, 3*time.Since(began))
+			}
 		}
 		_ = eachAtOnce(due, func(e Expired) error { return s.purge(ctx, e.ID) }) // or Sweep does it, and tells why not
 		done := err != nil || len(due) == 0
