@@ -68,7 +68,7 @@ func InArchive(archive io.ReaderAt, size int64) (*Files, error) {
 	}
 	bounded.left = math.MaxInt64
 
-	files := &Files{all: make([]file, 0, len(directory.File)), open: func(f *file) (io.ReadCloser, error) { return unpack(archive, f), nil }}
+	files := &Files{open: func(f *file) (io.ReadCloser, error) { return unpack(archive, f), nil }}
 	if err := files.addAll(archive, size, directory); err != nil {
 		return nil, err
 	}
@@ -112,8 +112,10 @@ func (files *Files) addAll(archive io.ReaderAt, size int64, directory *zip.Reade
 		}
 	}
 	slices.SortFunc(members, func(a, b member) int { return cmp.Compare(a.offset, b.offset) })
+	directory.File, files.all = nil, make([]file, 0, len(members))
 	var position int64
-	for _, m := range members {
+	for i, m := range members {
+		members[i].File = nil // so that the directory is freed as its shorter form grows
 		if position, err = m.follow(archive, position); err != nil {
 			return err
 		}

@@ -96,10 +96,10 @@ func (s *site) verify(archive []byte) *export.Report {
 func summary(findings []export.Finding) string {
 	var all []string
 	for _, f := range findings {
-		switch {
-		case f.First == 0:
+		switch f.First {
+		case 0:
 			all = append(all, f.Code)
-		case f.First == f.Last:
+		case f.Last:
 			all = append(all, fmt.Sprint(f.Code, " ", f.First))
 		default:
 			all = append(all, fmt.Sprint(f.Code, " ", f.First, "-", f.Last))

@@ -43,6 +43,7 @@ func Verify(ctx context.Context, files *Files, options Options) *Report {
 			r.note(codeAdded, "%.200q was added: no entry accounts for it", f.name)
 		}
 	}
+	c.keepChains()
 	r.Complete = len(r.Problems) == 0
 	r.Problems = append(r.Problems, sealFindings...)
 	r.Valid = len(r.Problems) == 0

@@ -59,13 +59,17 @@ func (c *check) checkLedger() bool {
 	}
 	c.checkChain()
 	c.listErased()
+	return true
+}
+
+// keepChains keeps all that Join needs of the lines.
+func (c *check) keepChains() {
 	if c.vouched && int64(len(c.lines)) == c.stated.Entries {
 		c.chains = make([]ledger.Chain, len(c.lines))
 		for i := range c.lines {
 			c.chains[i] = c.lines[i].Chain
 		}
 	}
-	return true
 }
 
 func (c *check) readLines(f *file) (ledger.Digest, error) {
