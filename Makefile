@@ -6,7 +6,7 @@ export VIDIMUS_TOOLS ?= $(HOME)/.cache/vidimus/tools
 export PATH := $(VIDIMUS_TOOLS)/bin:$(PATH):$(lastword $(sort $(wildcard /usr/lib/postgresql/*/bin))):/usr/sbin
 
 .PHONY: build run demo dist test lint tools cluster chaos soak
-.PHONY: bench bench-peers bench-scale bench-growth bench-signing bench-docs
+.PHONY: bench bench-peers bench-scale bench-growth bench-export bench-signing bench-docs
 
 build:
 	go build -o bin/vidimus ./cmd/vidimus
@@ -42,6 +42,9 @@ bench bench-peers bench-scale soak: build
 
 bench-growth:
 	go test ./store -run '^$$' -bench Growth -benchtime 1x -timeout 1h
+
+bench-export:
+	go test ./ledger/export -run '^$$' -bench Scale -benchtime 1x -timeout 1h
 
 bench-signing:
 	go test ./signing -run '^$$' -bench . -cpu 1
