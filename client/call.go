@@ -57,18 +57,26 @@ func (c *Client) withDeadline(ctx context.Context) (context.Context, context.Can
 	return context.WithTimeout(ctx, c.config.Timeout)
 }
 
-func (c *Client) attempt(ctx context.Context, call *call) error {
+// authorize makes a call's request, and also returns the token that it carries.
+func (c *Client) authorize(ctx context.Context, call *call) (*http.Request, *token, error) {
 	token, err := c.bearerToken(ctx)
 	if err != nil {
-		return fmt.Errorf("getting a token: %w", err)
+		return nil, nil, fmt.Errorf("getting a token: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, call.method, c.config.URL+call.path, bytes.NewReader(call.body))
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	maps.Copy(request.Header, call.header)
 	request.Header.Set("Authorization", "Bearer "+token.value)
+	return request, token, nil
+}
 
+func (c *Client) attempt(ctx context.Context, call *call) error {
+	request, token, err := c.authorize(ctx, call)
+	if err != nil {
+		return err
+	}
 	err = c.exchange(request, call.read)
 	apiErr, refused := errors.AsType[*Error](err)
 	if refused && apiErr.Code == wire.CodeInvalidToken {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 
 	"vidimus/api/wire"
@@ -19,17 +18,12 @@ import (
 // It returns an error unless the archive is whole. It sends the request again only while it has written nothing; after
 // an error, throw away what was written. An export may take any time, so long as it never stalls for Config.Timeout.
 func (c *Client) Export(ctx context.Context, w io.Writer, since, until time.Time) error {
-	query := url.Values{}
-	for name, bound := range map[string]time.Time{"since": since, "until": until} {
-		if !bound.IsZero() {
-			query.Set(name, bound.UTC().Format(time.RFC3339Nano))
-		}
-	}
+	download := &call{method: http.MethodGet, path: wire.PathExport + "?" + periodQuery(since, until).Encode()}
 	retrying, cancel := c.withDeadline(ctx)
 	defer cancel()
 	for attempts := 1; ; attempts++ {
 		archive := &exportWriter{to: w, patience: c.config.Timeout}
-		err := c.attemptExport(ctx, query, archive)
+		err := c.attemptExport(ctx, download, archive)
 		if err == nil {
 			return nil
 		}
@@ -42,21 +36,16 @@ func (c *Client) Export(ctx context.Context, w io.Writer, since, until time.Time
 	}
 }
 
-func (c *Client) attemptExport(ctx context.Context, query url.Values, archive *exportWriter) error {
+func (c *Client) attemptExport(ctx context.Context, download *call, archive *exportWriter) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	archive.stalled = time.AfterFunc(archive.patience, func() { cancel(fmt.Errorf("the export stalled: %w", context.DeadlineExceeded)) })
 	defer archive.stalled.Stop()
 
-	token, err := c.bearerToken(ctx)
-	if err != nil {
-		return fmt.Errorf("getting a token: %w", err)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.config.URL+wire.PathExport+"?"+query.Encode(), nil)
+	request, token, err := c.authorize(ctx, download)
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+token.value)
 	unhurried := c.http
 	unhurried.Timeout = 0
 	response, err := unhurried.Do(request)
