@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"vidimus/api/openapi"
+	"vidimus/api/page"
 	"vidimus/api/wire"
 	"vidimus/issuer"
 	"vidimus/quota"
@@ -45,6 +46,7 @@ type api struct {
 	proxies     proxies
 	basePath    string // of PublicURL; a proxy in front strips it
 	description func() ([]byte, error)
+	reference   func() (*page.Reference, error)
 	// An overloaded front refuses thousands of calls a second. A line for each would slow it further, and bury the rest.
 	overloadLog rate.Sometimes
 }
@@ -62,14 +64,13 @@ func New(config Config) http.Handler {
 	if public, err := url.Parse(config.PublicURL); err == nil {
 		a.basePath = public.EscapedPath()
 	}
+	a.reference = sync.OnceValues(a.newReference)
 
 	mux := http.NewServeMux()
 	for path, methods := range a.routes() {
 		mux.Handle(path, a.serve(methods.dispatch))
 	}
-	mux.Handle("/", a.serve(func(*exchange) error {
-		return reject(wire.CodeNotFound, "There is no such route. /openapi.json lists them.")
-	}))
+	mux.Handle("/", a.serve(a.unknownRoute))
 	return mux
 }
 
@@ -102,10 +103,11 @@ func (a *api) routes() map[string]methods {
 		"/{$}":         {get: a.home},
 		"/verify":      {get: a.public(a.welcome), post: a.public(a.checkFile)},
 		"/verify/{id}": {get: a.public(a.checkID)},
-		"/ca.pem":      {get: a.byAddress(quota.Public, a.roots)},
+		"/ca.pem":      {get: a.public(a.roots)},
 
 		"/openapi.json":    {get: a.openAPI},
-		"/problems/{name}": {get: explainProblem},
+		"/problems/{name}": {get: a.explainProblem},
+		pathReference:      {get: a.showReference},
 		pathHealth:         {get: health},
 		pathReady:          {get: a.ready},
 	}

@@ -62,7 +62,7 @@ func (a *api) serve(handle handler) http.HandlerFunc {
 		header["X-Content-Type-Options"] = []string{"nosniff"}
 
 		if err := guard(handle, x); err != nil {
-			a.writeProblem(x, problemFor(err))
+			a.answerProblem(x, problemFor(err))
 		}
 		x.outcome.Duration = time.Since(start)
 		a.report(x)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
-	"vidimus/api/wire"
 	"vidimus/store"
 )
 
@@ -51,15 +49,4 @@ func (a *api) openAPI(x *exchange) error {
 		x.write(http.StatusOK, mediaJSON, description)
 	}
 	return err
-}
-
-// explainProblem is what a problem's type leads to.
-func explainProblem(x *exchange) error {
-	for _, kind := range wire.Kinds {
-		if kind.Name == x.r.PathValue("name") {
-			x.write(http.StatusOK, mediaText, fmt.Appendf(nil, "%s (%d, %s)\n\n%s\n", kind.Title, kind.Status, kind.Code, kind.Advice))
-			return nil
-		}
-	}
-	return reject(wire.CodeNotFound, "There is no such kind of problem. /openapi.json lists them.")
 }

@@ -1,66 +1,56 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
-	"crypto/sha256"
+	"context"
 	"encoding/hex"
 	"encoding/pem"
 	"errors"
-	"io"
 	"net/http"
-	"strconv"
+	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"vidimus/api/page"
-	"vidimus/api/transfer"
 	"vidimus/api/wire"
 	"vidimus/quota"
 	"vidimus/store"
 )
 
-// An upload is hashed as it arrives and takes no memory, so the limit only has to be above any PDF issued here.
-const maxUploadBytes = 1 << 30
+const pathVerify = "/verify"
 
-// public counts a page of the verifier, and shows a browser its problems as a page too.
-func (a *api) public(handle handler) handler {
-	counted := a.byAddress(quota.Public, handle)
-	return func(x *exchange) error {
-		err := counted(x)
-		if err == nil || !prefers(x.r.Header, mediaHTML) {
-			return err
-		}
-		failure := problemFor(err)
-		problem := a.problem(x, failure)
-		switch failure.code {
-		case wire.CodeRateLimited:
-			problem.Detail = "There have been many checks from your network. Try again in " + strconv.Itoa(failure.retryAfter) + " seconds."
-		case wire.CodeUnavailable, wire.CodeInternal:
-			problem.Detail = "The service cannot look up its records just now. Try again in a minute."
-		}
-		return a.show(x, problem.Status, page.View{Finding: page.Error, Message: problem.Detail})
-	}
+// public counts a route that anyone may use.
+func (a *api) public(handle handler) handler { return a.byAddress(quota.Public, handle) }
+
+var (
+	punctuation = regexp.MustCompile(`[^\pL\pN]`)
+	lookAlikes  = strings.NewReplacer("o", "0", "i", "1", "l", "1") // no id has these letters
+	retypedPath = regexp.MustCompile(`(?i)^/verify(?:\W(.*))?$`)
+)
+
+// retypedID returns the id that was meant by someone who typed it from paper.
+func retypedID(typed string) string {
+	return lookAlikes.Replace(punctuation.ReplaceAllString(strings.ToLower(norm.NFKC.String(typed)), ""))
 }
 
-// linkedID returns the evidence that the visitor's link or QR code names, if any. It may have been typed from paper.
+// linkedID returns the evidence that the visitor's link or QR code names, if any.
 func linkedID(r *http.Request) string {
-	return strings.ToLower(strings.Join(strings.Fields(cmp.Or(r.PathValue("id"), r.URL.Query().Get("id"))), ""))
+	typed := cmp.Or(r.PathValue("id"), r.URL.Query().Get("id"))
+	return cmp.Or(retypedID(typed), typed) // nonsense names no evidence; it must not pass for no link
 }
 
-// show hands the link's id on from every page, so that no other genuine file can pass for the one that it names.
-func (a *api) show(x *exchange, status int, view page.View) error {
-	view.Base, view.ID = a.basePath, linkedID(x.r)
-	html, err := page.Render(view)
-	if err != nil {
-		return err
+// unknownRoute forgives an address of the check that is in capitals, or has a slash or a dot too many.
+func (a *api) unknownRoute(x *exchange) error {
+	match := retypedPath.FindStringSubmatch(x.r.URL.Path)
+	if match == nil || !isRead(x.r) {
+		return reject(wire.CodeNotFound, "There is no such route. "+a.basePath+pathReference+" and "+a.basePath+"/openapi.json list them.")
 	}
-	x.w.Header().Set("Content-Security-Policy", page.Policy())
-	x.w.Header().Set("Referrer-Policy", "no-referrer")
-	x.write(status, mediaHTML+"; charset=utf-8", html)
-	return nil
-}
-
-func (a *api) home(x *exchange) error {
-	x.w.Header().Set("Location", a.basePath+"/verify")
+	meant := url.URL{Path: strings.TrimSuffix(pathVerify+"/"+retypedID(match[1]), "/"), RawQuery: x.r.URL.RawQuery}
+	x.w.Header().Set("Location", a.basePath+meant.String())
 	x.writeHeader(http.StatusFound)
 	return nil
 }
@@ -69,84 +59,91 @@ func (a *api) welcome(x *exchange) error {
 	if linkedID(x.r) != "" { // the address of a verdict, opened again
 		return a.checkID(x)
 	}
-	return a.show(x, http.StatusOK, page.View{Finding: page.Welcome})
+	return x.show(http.StatusOK)(a.visit(x).Form(page.Result{Finding: page.Welcome}))
 }
 
 func (a *api) checkID(x *exchange) error {
-	evidence, err := a.Store.EvidenceByID(x.r.Context(), linkedID(x.r))
+	visit := a.visit(x)
+	evidence, err := a.Store.EvidenceByID(x.r.Context(), visit.ID)
 	switch {
 	case errors.Is(err, store.ErrNotFound), err == nil && len(evidence.SHA256) == 0:
-		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoRecord})
+		return x.show(http.StatusNotFound)(visit.Form(page.Result{Finding: page.NoRecord}))
 	case err != nil:
 		return stored(err)
 	}
-	return a.show(x, http.StatusOK, publicView(page.Record, &evidence, ""))
+	return x.show(http.StatusOK)(visit.Form(publicRecord(&evidence)))
+}
+
+// publicRecord is all that an id alone reveals.
+func publicRecord(evidence *store.Evidence) page.Result {
+	return page.Result{Finding: page.Record, SHA256: hex.EncodeToString(evidence.SHA256),
+		SealedAt: evidence.SignedAt, Sealer: evidence.Sealer, Erased: evidence.Status == store.Erased}
 }
 
 func (a *api) checkFile(x *exchange) error {
-	if err := x.readQuery("id"); err != nil { // with its id ignored, any genuine file would match
+	if err := x.readQuery("id", "lang"); err != nil { // with its id ignored, any genuine file would match
 		return err
 	}
-	name, digest, err := digestUpload(x)
+	uploads, err := readUploads(x)
 	if err != nil {
 		return err
 	}
-	evidence, err := a.Store.EvidenceByDigest(x.r.Context(), digest)
-	switch linked := linkedID(x.r); {
-	case errors.Is(err, store.ErrNotFound):
-		return a.show(x, http.StatusNotFound, page.View{Finding: page.NoMatch, FileName: name, SHA256: hex.EncodeToString(digest)})
-	case err != nil:
-		return stored(err)
-	case linked != "" && linked != evidence.ID:
-		return a.show(x, http.StatusConflict, publicView(page.OtherMatch, &evidence, name))
+	visit, status := a.visit(x), http.StatusOK
+	var verdicts []page.Result
+	for _, file := range uploads {
+		verdict, err := a.judge(x.r.Context(), file, visit.ID)
+		if err != nil {
+			return stored(err)
+		}
+		verdict.FileName = file.name
+		verdicts = append(verdicts, verdict)
+		switch {
+		case verdict.Finding == page.Match:
+		case verdict.Finding != page.OtherMatch:
+			status = http.StatusNotFound
+		case status == http.StatusOK:
+			status = http.StatusConflict
+		}
 	}
-	return a.show(x, http.StatusOK, publicView(page.Match, &evidence, name))
+	return x.show(status)(visit.Verdicts(verdicts))
 }
 
-func publicView(finding page.Finding, evidence *store.Evidence, fileName string) page.View {
-	return page.View{Finding: finding, FileName: fileName, SHA256: hex.EncodeToString(evidence.SHA256),
-		SealedAt: evidence.SignedAt, Erased: evidence.Status == store.Erased}
+// judge gives the verdict on a file, which should be the evidence with the linked id, if there is one.
+func (a *api) judge(ctx context.Context, file *upload, linked string) (page.Result, error) {
+	if len(file.head) == 0 {
+		return page.Result{Finding: page.Empty}, nil
+	}
+	digest := file.hash.Sum(nil)
+	unmatched := page.Result{Finding: page.NoMatch, SHA256: hex.EncodeToString(digest)}
+	// The whole file comes first, and is usually its own last revision.
+	for _, candidate := range slices.Backward(slices.CompactFunc(append(file.revisions, digest), bytes.Equal)) {
+		evidence, err := a.Store.EvidenceByDigest(ctx, candidate)
+		switch isLinked := linked == "" || linked == evidence.ID; {
+		case errors.Is(err, store.ErrNotFound):
+		case err != nil:
+			return page.Result{}, err
+		case bytes.Equal(candidate, digest):
+			return a.genuine(ctx, &evidence, isLinked)
+		case isLinked:
+			unmatched.Finding = page.Additions
+			return unmatched, nil
+		}
+	}
+	if !bytes.Contains(file.head, []byte("%PDF-")) {
+		unmatched.Finding = page.NotPDF
+	}
+	return unmatched, nil
 }
 
-// digestUpload hashes the form field "file".
-func digestUpload(x *exchange) (name string, digest []byte, err error) {
-	noFile := reject(wire.CodeInvalidParameter, `Choose a file to check. It is sent as multipart/form-data, in the field "file".`)
-	tooLarge := reject(wire.CodeTooLarge, "The file is over 1 GiB, larger than any issued here. Check that it is the right one.")
-	if x.r.ContentLength > maxUploadBytes {
-		return "", nil, tooLarge
+// genuine adds to the public record what the file itself tells its holder.
+func (a *api) genuine(ctx context.Context, evidence *store.Evidence, isLinked bool) (page.Result, error) {
+	client, err := a.Store.Client(ctx, evidence.ClientID)
+	verdict := publicRecord(evidence)
+	verdict.Finding, verdict.ID, verdict.Submitter, verdict.SubmittedPages = page.Match, evidence.ID, client.Name, evidence.SubmittedPages
+	if !isLinked {
+		verdict.Finding = page.OtherMatch
 	}
-	paced := *x.r
-	paced.Body = http.MaxBytesReader(x.w, io.NopCloser(transfer.Reader(x.w, x.r)), maxUploadBytes)
-	form, err := paced.MultipartReader()
-	if err != nil {
-		return "", nil, noFile
-	}
-	for {
-		part, err := form.NextPart()
-		switch {
-		case errors.Is(err, io.EOF) && digest != nil:
-			return name, digest, nil
-		case err != nil:
-			return "", nil, noFile
-		case part.FormName() == "id":
-			return "", nil, badParameter("id", "goes in the query, as in /verify?id=…")
-		case part.FormName() != "file":
-			continue
-		case digest != nil: // one verdict would be taken for all
-			return "", nil, reject(wire.CodeInvalidParameter, "Send one file at a time.")
-		}
-		hash := sha256.New()
-		size, err := io.Copy(hash, part)
-		switch {
-		case errors.As(err, new(*http.MaxBytesError)):
-			return "", nil, tooLarge
-		case err != nil:
-			return "", nil, transfer.ErrIncomplete
-		case size == 0:
-			return "", nil, noFile
-		}
-		name, digest = part.FileName(), hash.Sum(nil)
-	}
+	return verdict, err
 }
 
 func (a *api) roots(x *exchange) error {

@@ -27,22 +27,33 @@ func (d describer) addOpenPaths(paths map[string]*huma.PathItem) {
 		Scopes: scope.All.Names(),
 	})))
 
-	get("/verify", "showVerifier", "The public page that checks a file", d.counted(responses{"200": page("The form.")}))
+	get("/verify", "showVerifier", "The public page that checks files", d.counted(responses{
+		"200": page("The form."), "404": page("Nothing was issued under the id given."),
+	}), linkedID(), pageLanguage())
 	paths["/verify"].Post = d.verifyFile()
 	get("/verify/{id}", "verifyId", "The public record of an evidence id", d.counted(responses{
-		"200": page("Its digest, its time of sealing and whether it was erased."), "404": page("Nothing was issued under this id."),
-	}), parameter("path", "id", "The evidence id."))
+		"200": page("Its digest, its sealer, its time of sealing and whether it was erased."), "404": page("Nothing was issued under this id."),
+	}), parameter("path", "id", "The evidence id. Case and punctuation do not count; o is read as 0, and i and l as 1."), pageLanguage())
 	get("/ca.pem", "getRoots", "The roots, present and past, that seals chain to",
 		d.counted(responses{"200": answer("The certificates.", plain("application/x-pem-file"))}))
 
 	get("/openapi.json", "getDescription", "This description", ok(map[string]*huma.MediaType{mediaJSON: {Schema: &huma.Schema{Type: huma.TypeObject}}}))
-	get("/problems/{name}", "explainProblem", "Explain a problem's type",
-		d.withProblems(ok(plain("text/plain")), wire.CodeNotFound), parameter("path", "name", "Such as rate-limit."))
+	get("/docs", "showReference", "This description, for people to read", ok(plain("text/html")))
+	get("/problems/{name}", "explainProblem", "A problem's causes, and what to do",
+		d.withProblems(ok(map[string]*huma.MediaType{"text/plain": {Schema: text()}, "text/html": {Schema: text()}}), wire.CodeNotFound), parameter("path", "name", "Such as rate-limit."))
 	get("/healthz", "getHealth", "Is the process alive?", ok(plain("text/plain")))
 	get("/readyz", "getReadiness", "Can it issue evidence now?", d.withProblems(ok(plain("text/plain")), wire.CodeUnavailable))
 }
 
 func page(description string) *huma.Response { return answer(description, plain("text/html")) }
+
+func linkedID() *huma.Param {
+	return parameter("query", "id", "The evidence that each file should be.")
+}
+
+func pageLanguage() *huma.Param {
+	return parameter("query", "lang", "The page's language, such as de. By default it follows Accept-Language.")
+}
 
 func form(mediaType, needed string, fields map[string]*huma.Schema) *huma.RequestBody {
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
@@ -71,12 +82,14 @@ func (d describer) token() *huma.Operation {
 
 func (d describer) verifyFile() *huma.Operation {
 	return &huma.Operation{
-		OperationID: "verifyFile", Summary: "Was exactly this file issued here?", Security: noToken(),
-		Description: "The upload is hashed, and never parsed or kept. Under Accept: text/html, problems are pages too.",
-		Parameters:  []*huma.Param{parameter("query", "id", "The evidence that the file should be.")},
-		RequestBody: form("multipart/form-data", "file", map[string]*huma.Schema{"file": pdfFile()[mediaPDF].Schema}),
+		OperationID: "verifyFile", Summary: "Were exactly these files issued here?", Security: noToken(),
+		Description: "Each upload is hashed, and never parsed or kept. Under Accept: text/html, problems are pages too.",
+		Parameters:  []*huma.Param{linkedID(), pageLanguage()},
+		RequestBody: form("multipart/form-data", "file", map[string]*huma.Schema{"file": {
+			Type: huma.TypeString, Format: "binary", Description: "A PDF. The field may be repeated, for up to 20 files and 1 GiB in all.",
+		}}),
 		Responses: d.counted(responses{
-			"200": page("It was."), "404": page("It was not."), "409": page("It was, but under another id than the one given."),
+			"200": page("Each was."), "404": page("At least one was not."), "409": page("Each was, but at least one under another id than the one given."),
 		}, wire.CodeInvalidParameter, wire.CodeIncompleteBody, wire.CodeTooLarge),
 	}
 }

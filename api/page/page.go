@@ -1,70 +1,76 @@
-// Package page draws the public page on which anyone can check a file.
+// Package page draws what the service shows to browsers: the public check, the API reference and problems.
 package page
 
 import (
 	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"html/template"
+	"net/url"
 	"sync"
-	"time"
 )
 
 var (
-	//go:embed verify.html
-	source string
+	//go:embed *.html
+	sources embed.FS
 	//go:embed style.css
 	style string
-	//go:embed drop.js
+	//go:embed check.js
 	script string
 )
 
-// Finding is what the page has to tell.
-type Finding string
-
-const (
-	Welcome    Finding = "welcome"     // nothing was asked yet
-	Record     Finding = "record"      // the id is of evidence issued here; no file was checked
-	NoRecord   Finding = "no-record"   // the id is not
-	Match      Finding = "match"       // the file was issued here
-	OtherMatch Finding = "other-match" // it was, but under another id than the one asked about
-	NoMatch    Finding = "no-match"    // it was not
-	Error      Finding = "error"       // nothing could be checked
-)
-
-// View is all that the page may show. It has no place for a client's name or a document's content.
-type View struct {
-	Finding  Finding
-	Base     string // the path under which the service is published, without a final slash
-	ID       string // the evidence that the next upload is compared with, if any
-	FileName string // as the visitor uploaded it
-	SHA256   string
-	SealedAt time.Time
-	Erased   bool
-	Message  string // of an Error
+// Visit is what every page knows of its request.
+type Visit struct {
+	Base           string // the path under which the service is published, without a final slash
+	ID             string // the evidence that the visitor's link names, if any
+	Lang           string // the language that the visitor picked, if any
+	AcceptLanguage string
 }
 
-// IsVerdict reports whether the page judges a file.
-func (v View) IsVerdict() bool {
-	return v.Finding == Match || v.Finding == OtherMatch || v.Finding == NoMatch
+// A frame is what the layout needs, and what each page's data embeds.
+type frame struct {
+	Visit
+	*translation
+	Title     string
+	Languages []*translation // none on the pages for developers, which are in English
 }
 
-var parsed = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("verify").Funcs(template.FuncMap{
+// translated frames a page in the reader's language, under the text with that key.
+func (v Visit) translated(title Finding) frame {
+	t := translationFor(v.Lang, v.AcceptLanguage)
+	return frame{Visit: v, translation: t, Title: t.texts[string(title)], Languages: translations()}
+}
+
+func (v Visit) english(title string) frame {
+	return frame{Visit: v, translation: translationFor(), Title: title}
+}
+
+// Query hands an id and a language on to the next page. Either may be empty.
+func (frame) Query(id, lang string) template.URL {
+	query := url.Values{}
+	for name, value := range map[string]string{"id": id, "lang": lang} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	return template.URL((&url.URL{RawQuery: query.Encode()}).String())
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
-	}).Parse(source))
+	}).ParseFS(sources, "*.html"))
 })
 
-// Render returns the page as HTML.
-func Render(view View) ([]byte, error) {
+func render[T any](name string, data T) ([]byte, error) {
 	var html bytes.Buffer
-	err := parsed().Execute(&html, view)
+	err := templates().ExecuteTemplate(&html, name, data)
 	return html.Bytes(), err
 }
 
-// Policy returns the page's Content-Security-Policy: its own style and script, and nothing from anywhere.
+// Policy returns the pages' Content-Security-Policy: their own style and script, and nothing from anywhere.
 var Policy = sync.OnceValue(func() string {
 	return "default-src 'none'; style-src " + hashSource(style) + "; script-src " + hashSource(script) +
 		"; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

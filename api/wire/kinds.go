@@ -48,7 +48,7 @@ var Kinds = []Kind{
 				"Fix the one that the detail names. Percent-encode its value: a + in a time is %2B."},
 			{"A body came with GET or DELETE, as curl -d sends one.",
 				"Put the parameters in the query, with curl -G."},
-			{"A public check has no file, or too many.",
+			{"A public check has no file, or one in another field.",
 				`Send the files as multipart/form-data, each in a field "file".`},
 		}},
 	{CodeIncompleteBody, http.StatusBadRequest, "incomplete-body", "Incomplete body",
