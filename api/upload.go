@@ -86,7 +86,7 @@ func readUploads(x *exchange) (uploads []*upload, err error) {
 	for range maxUploadParts {
 		part, err := form.NextPart()
 		switch {
-		case err == io.EOF && len(uploads) > 0: //nolint:errorlint // a form that is cut short gives a wrapped EOF, and may have lost a file
+		case err == io.EOF && len(uploads) > 0: // a form that is cut short gives a wrapped EOF, and may have lost a file
 			return uploads, nil
 		case err != nil:
 			return nil, broken(err, noFile)
