@@ -23,7 +23,7 @@ type Grown struct {
 	rows, expired int
 
 	Dir, URL, ClientID, Secret string
-	Start                      time.Time
+	End                        time.Time
 }
 
 // The tags of a grown record.
@@ -35,7 +35,7 @@ const (
 func PersonOf(row int) string { return fmt.Sprint("person:", row/RowsPerPerson) }
 
 func newGrown(f *fixture, rows int) *Grown {
-	return &Grown{fixture: f, rows: rows, Dir: f.dir, URL: f.url, ClientID: f.client.ID, Secret: f.secret, Start: noon}
+	return &Grown{fixture: f, rows: rows, Dir: f.dir, URL: f.url, ClientID: f.client.ID, Secret: f.secret, End: noon.AddDate(0, 0, 30)}
 }
 
 func (g *Grown) timeOf(row int) time.Time {
@@ -109,9 +109,10 @@ var GrowthOperations = []GrowthOperation{
 	{"sweep", func(ctx context.Context, g *Grown, _ int) error {
 		erased := 0
 		err := g.Expire(ctx, g.dueAt(g.expired), time.Now, func(Expired) { erased++ })
+		require.NoError(g.t, err)
 		require.Equal(g.t, 1, erased)
 		g.expired++
-		return err
+		return nil
 	}},
 	{"call", func(ctx context.Context, g *Grown, _ int) error {
 		now := g.timeOf(g.rows)
