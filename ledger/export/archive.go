@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -119,6 +120,9 @@ func (files *Files) addAll(archive io.ReaderAt, size int64, directory *zip.Reade
 		if position, err = m.follow(archive, position); err != nil {
 			return err
 		}
+		if m.hidesFile(archive) {
+			return ambiguous("%.200q has another file inside it", m.Name)
+		}
 		if !m.isFolder() {
 			files.all = append(files.all, file{
 				name: cleanName(m.Name), size: int64(m.UncompressedSize64),
@@ -134,6 +138,14 @@ func (files *Files) addAll(archive io.ReaderAt, size int64, directory *zip.Reade
 
 func (m member) isFolder() bool {
 	return strings.HasSuffix(m.Name, "/") || strings.HasSuffix(m.Name, `\`)
+}
+
+var localHeader = regexp.MustCompile(localSignature)
+
+// hidesFile looks into the members that are never unpacked, where a program that streams could find a file of any name.
+func (m member) hidesFile(archive io.ReaderAt) bool {
+	return (m.isFolder() || IsClutter(cleanName(m.Name))) &&
+		localHeader.MatchReader(bufio.NewReader(io.NewSectionReader(archive, m.offset, int64(m.CompressedSize64))))
 }
 
 // cleanName takes the backslashes that some Windows programs write.
