@@ -21,11 +21,38 @@ type Statement struct {
 	Entries      int64  `json:"entries"`
 	Erased       int64  `json:"erased"`
 	LedgerSHA256 Digest `json:"ledger_sha256"`
+
+	// Erasures are the first few, by number. The digest catches any change; these name the entry, since no chain covers an erasure.
+	Erasures map[int64]Erasure `json:"erasures,omitempty"`
+}
+
+// maxStatedErasures keeps a statement within the 32,767 bytes that PDF/A allows a string, even as UTF-16.
+const maxStatedErasures = 250
+
+// AddErasure takes the erased entries in the order of their numbers.
+func (s *Statement) AddErasure(number int64, erasure Erasure) {
+	if s.Erasures == nil {
+		s.Erasures = map[int64]Erasure{}
+	}
+	if s.Erased++; s.Erased <= maxStatedErasures {
+		s.Erasures[number] = erasure
+	}
+}
+
+// ErasuresStatedUpTo returns the last entry of which Erasures says whether it is erased.
+func (s *Statement) ErasuresStatedUpTo() (number int64) {
+	if int64(len(s.Erasures)) == s.Erased {
+		return s.Last
+	}
+	for erased := range s.Erasures {
+		number = max(number, erased)
+	}
+	return number
 }
 
 // JSON is what ParseStatement reads. It is empty for a statement that JSON cannot hold.
 func (s *Statement) JSON() string {
-	text, err := json.Marshal(s)
+	text, err := json.Marshal(s, json.Deterministic(true))
 	if err != nil {
 		return ""
 	}

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +82,9 @@ func (c verifyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !c.JSON && slices.ContainsFunc(v.inputs, func(input verifyInput) bool { return input.loose }) {
+		fmt.Println("A folder without ledger.jsonl and statement.pdf is no export: each PDF was checked alone, and nothing shows that none is missing.")
+	}
 	switch err := v.join(); {
 	case failed == 0:
 		return err
@@ -150,6 +155,9 @@ func (v *verification) checkPDF(input verifyInput, pdf []byte) fileReport {
 func (v *verification) checkExport(ctx context.Context, input verifyInput, list func() (*export.Files, error)) outcome {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(export.GCPercent))
+	}
 	options := export.Options{Verifier: v.verifier, Now: time.Now(), RequireTimestamp: v.RequireTimestamp, Extract: v.folderFor(input)}
 	if v.SubmittedBy != nil {
 		options.SubmittedBy = *v.SubmittedBy

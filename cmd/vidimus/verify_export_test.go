@@ -81,6 +81,8 @@ func TestTheAuditGuideWorks(t *testing.T) {
 
 	require.NoError(t, os.Remove(filepath.Join(a.dir, "unpacked", "ledger.jsonl")))
 	assert.Contains(t, a.run(1, nil, "unpacked"), "ledger.jsonl is missing")
+	require.NoError(t, os.Remove(filepath.Join(a.dir, "unpacked", "statement.pdf")))
+	assert.Contains(t, a.run(0, nil, "unpacked"), "nothing shows that none is missing")
 }
 
 func TestEvidenceOfAnEarlierFormatIsExported(t *testing.T) {

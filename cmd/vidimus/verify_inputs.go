@@ -23,6 +23,7 @@ type verifyInput struct {
 	path     string
 	name     string // within the folder that it was found in, with that folder's own
 	unpacked bool
+	loose    bool // a PDF that was found in a folder
 	err      error
 }
 
@@ -45,6 +46,7 @@ func findVerifyInputs(path string) (inputs []verifyInput) {
 			inputs = append(inputs, input)
 			return fs.SkipDir
 		case !entry.IsDir() && !export.IsClutter(name) && (hasExtension(name, ".pdf") || hasExtension(name, ".zip")):
+			input.loose = hasExtension(name, ".pdf")
 			inputs = append(inputs, input)
 		}
 		return nil

@@ -56,7 +56,7 @@ func measure(work func()) (c cost) {
 // BenchmarkScale exports real evidence over HTTP to a file and verifies that, at a tenth of -documents and at all of them.
 // Memory is what each further entry adds to the peak. It needs about 40 KB of temporary disk for each document.
 func BenchmarkScale(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(200)) // as the command has it
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // as the service has it
 	s, path := newSite(b, b.TempDir()), filepath.Join(b.TempDir(), "export.zip")
 	shop, issued := s.add("shop"), 0
 	s.options.Now = time.Now().Add(24 * time.Hour)
@@ -73,6 +73,7 @@ func BenchmarkScale(b *testing.B) {
 			require.NoError(b, file.Close())
 		})
 		verifying[i] = measure(func() {
+			defer debug.SetGCPercent(debug.SetGCPercent(export.GCPercent))
 			file, err := os.Open(path)
 			require.NoError(b, err)
 			defer file.Close()

@@ -3,8 +3,6 @@ package export
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"vidimus/ledger"
@@ -51,6 +49,13 @@ type Erased struct {
 	PDFIncluded bool           `json:"pdf_included,omitzero"` // it was erased while the export was made, and its PDF is still here
 }
 
+// Sealer counts the valid PDFs that one name has sealed under one root.
+type Sealer struct {
+	Name string `json:"name"`
+	Root string `json:"root"`
+	PDFs int    `json:"pdfs"`
+}
+
 // Totals count what was checked.
 type Totals struct {
 	Entries    int64 `json:"entries"` // as the statement has it
@@ -69,7 +74,7 @@ type Report struct {
 	Problems  []Finding      `json:"problems"`
 	Statement *verify.Report `json:"statement_pdf,omitzero"`
 	Erased    []Erased       `json:"erased,omitzero"`
-	Sealers   map[string]int `json:"sealers,omitzero"` // of the valid PDFs, by name
+	Sealers   []Sealer       `json:"sealers,omitzero"`
 	Totals    Totals         `json:"totals"`
 
 	stated *ledger.Statement
@@ -112,8 +117,8 @@ func (r *Report) Words(name string) string {
 		return b.String()
 	}
 	b.WriteString(verify.Line("Statement", sealWords(r.Statement)) + verify.StatementWords(r.stated))
-	for _, sealer := range slices.Sorted(maps.Keys(r.Sealers)) {
-		b.WriteString(verify.Line("PDFs", fmt.Sprintf("%d sealed by %q", r.Sealers[sealer], sealer)))
+	for _, sealer := range r.Sealers {
+		b.WriteString(verify.Line("PDFs", sealer.words(r.Statement.Signer)))
 	}
 	for _, erased := range r.Erased {
 		b.WriteString(verify.Line("Erased", erased.words()))
@@ -127,6 +132,14 @@ func (r *Report) Words(name string) string {
 	return b.String() + verify.Line("Totals", r.totalsWords())
 }
 
+// words cannot tell a new name or root from a stranger who is trusted too, so it leaves that to the reader.
+func (s Sealer) words(ofStatement *verify.Party) string {
+	if s.Name == ofStatement.Name && s.Root == ofStatement.Root {
+		return fmt.Sprintf("%d sealed by %q", s.PDFs, s.Name)
+	}
+	return fmt.Sprintf("%d sealed by %q, trusted through %q: NOT as the statement is, so make sure that both are the same service", s.PDFs, s.Name, s.Root)
+}
+
 func sealWords(statement *verify.Report) string {
 	clock := "the signer's own clock"
 	if statement.Clock == verify.TimestampClock {
@@ -138,11 +151,18 @@ func sealWords(statement *verify.Report) string {
 	return fmt.Sprintf("sealed by %q, trusted through %q, at %s on %s", statement.Signer.Name, statement.Signer.Root, ledger.TimeText(statement.SealedAt), clock)
 }
 
-func (e Erased) words() string {
-	when := "at a time that is not recorded"
-	if !e.Erasure.At.IsZero() {
-		when = "at " + ledger.TimeText(e.Erasure.At)
+func erasureWords(e ledger.Erasure) string {
+	switch {
+	case !e.Erased:
+		return "not erased"
+	case e.At.IsZero():
+		return "erased at a time that is not recorded"
 	}
+	return "erased at " + ledger.TimeText(e.At)
+}
+
+func (e Erased) words() string {
+	when := strings.TrimPrefix(erasureWords(e.Erasure), "erased ")
 	if e.PDFIncluded {
 		when += ", while the export was made: its PDF is still here, and may be deleted"
 	}

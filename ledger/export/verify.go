@@ -8,6 +8,10 @@ import (
 	"vidimus/signing/verify"
 )
 
+// GCPercent suits a process that verifies an export. Its list of files and its ledger stay in memory, and a higher
+// value would let garbage grow to several times their size.
+const GCPercent = 100
+
 // Options say how an export is verified. Only Verifier and Now are required.
 type Options struct {
 	Verifier *verify.Verifier
@@ -75,6 +79,7 @@ func (c *check) checkStatement() bool {
 		c.Totals.Entries = c.stated.Entries
 		if c.SubmittedBy != "" && !verify.SameName(c.stated.Client, c.SubmittedBy) {
 			c.note("wrong_submitter", "it is an export of the client %q, not of %q", c.stated.Client, c.SubmittedBy)
+			c.Extract = "" // its facts must not pass for those of the client that was asked for
 		}
 	case seal.SubmittedBy != "":
 		c.note(codeNotStatement, "%s is no statement of the service, but evidence that %q submitted", ledger.StatementFile, seal.SubmittedBy)

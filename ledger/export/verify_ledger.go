@@ -58,7 +58,7 @@ func (c *check) checkLedger() bool {
 			ledger.LedgerFile, holds, ledger.StatementFile)
 	}
 	c.checkChain()
-	c.listErased()
+	c.checkErasures()
 	return true
 }
 
@@ -143,10 +143,20 @@ func (c *check) checkChain() {
 	c.lines = kept
 }
 
-func (c *check) listErased() {
-	for _, l := range c.lines {
-		if l.Erasure.Erased {
-			c.Erased = append(c.Erased, Erased{l.Number, l.ID, l.Erasure, l.PDFIncluded && c.files.claim(l.FileName()) != nil})
+func (c *check) checkErasures() {
+	statedUpTo := c.stated.ErasuresStatedUpTo()
+	for i := range c.lines {
+		l := &c.lines[i]
+		if stated := c.stated.Erasures[l.Number]; l.Number <= statedUpTo && (stated.Erased != l.Erasure.Erased || !stated.At.Equal(l.Erasure.At)) {
+			l.altered = true
+			c.noteEntry(l.Number, codeAltered, "its line, for %s, was altered: it says %s, but the statement says %s",
+				l.ID, erasureWords(l.Erasure), erasureWords(stated))
+		} else if l.Erasure.Erased {
+			present := c.files.claim(l.FileName()) != nil
+			if present && !l.PDFIncluded {
+				c.noteEntry(l.Number, codeAdded, "it is erased, but a file was added as %s", l.FileName())
+			}
+			c.Erased = append(c.Erased, Erased{l.Number, l.ID, l.Erasure, present && l.PDFIncluded})
 		}
 	}
 	if c.Totals.Erased = len(c.Erased); int64(len(c.Erased)) > c.stated.Erased {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/semaphore"
 
@@ -23,7 +24,7 @@ type pdfCheck struct {
 
 	code, fault  string            // why it is not the PDF that was issued
 	sealProblems []*verify.Problem // of one that is
-	sealer       string
+	sealer       *verify.Party
 	extracted    bool
 	extractErr   error
 }
@@ -50,7 +51,6 @@ func (c *check) checkPDFs(ctx context.Context) []Finding {
 		}
 	}
 	memory := semaphore.NewWeighted(maxHeldBytes)
-	c.Sealers = map[string]int{}
 	for pdf := range parallel.Map(expected, 4*runtime.GOMAXPROCS(0), func(pdf pdfCheck) pdfCheck {
 		if pdf.file == nil {
 			pdf.code, pdf.fault = codeMissing, pdf.FileName()+" is missing"
@@ -75,9 +75,7 @@ func (c *check) checkPDF(pdf *pdfCheck) {
 	if pdf.code, pdf.fault = c.compare(pdf.line, sha256.Sum256(content) == pdf.SHA256, &seal); pdf.code != "" {
 		return
 	}
-	if pdf.sealProblems = seal.Problems; seal.Valid {
-		pdf.sealer = seal.Signer.Name
-	}
+	pdf.sealProblems, pdf.sealer = seal.Problems, seal.Signer
 	if c.Extract != "" && seal.Intact && !pdf.Erasure.Erased {
 		_, pdf.extractErr = seal.Extract(filepath.Join(c.Extract, pdf.FileName()+".files"))
 		pdf.extracted = pdf.extractErr == nil
@@ -97,7 +95,7 @@ func (c *check) compare(l *line, sameDigest bool, seal *verify.Report) (code, fa
 		return codeAltered, name + " was altered: it does not have its entry's digest"
 	case seal.Recorded && seal.SubmittedBy != c.stated.Client:
 		return codeOtherClient, fmt.Sprintf("submitted by %.200q, but the statement is about the client %q", seal.SubmittedBy, c.stated.Client)
-	case seal.Recorded && !c.vouched && !l.Erasure.Erased && sumOf(seal.Reference) != l.referenceSum:
+	case seal.Recorded && !c.vouched && !l.altered && !l.Erasure.Erased && sumOf(seal.Reference) != l.referenceSum:
 		return codeAltered, fmt.Sprintf("its line, for %s, was altered: its PDF has the reference %.200q", l.ID, seal.Reference)
 	}
 	return "", ""
@@ -124,6 +122,14 @@ func (c *check) count(pdf *pdfCheck, seals *Report) {
 		c.Totals.Unreliable++
 	default:
 		c.Totals.Valid++
-		c.Sealers[pdf.sealer]++
+		c.countSealer(pdf.sealer)
 	}
+}
+
+func (c *check) countSealer(party *verify.Party) {
+	i := slices.IndexFunc(c.Sealers, func(s Sealer) bool { return s.Name == party.Name && s.Root == party.Root })
+	if i < 0 {
+		i, c.Sealers = len(c.Sealers), append(c.Sealers, Sealer{Name: party.Name, Root: party.Root})
+	}
+	c.Sealers[i].PDFs++
 }

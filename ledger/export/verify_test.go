@@ -22,6 +22,7 @@ import (
 	"vidimus/service"
 	"vidimus/service/servicetest"
 	"vidimus/signing"
+	"vidimus/signing/identity"
 	"vidimus/signing/signingtest"
 	"vidimus/signing/verify"
 	"vidimus/worker"
@@ -92,7 +93,7 @@ func TestEachAlterationIsNamed(t *testing.T) {
 		"a file dropped":           {func(c contents) { delete(c, file(2)) }, "missing 2", file(2) + " is missing"},
 		"a file added":             {func(c contents) { c["extra.pdf"] = stranger }, "added", `"extra.pdf" was added`},
 		"a file added in a folder": {func(c contents) { c["__MACOSX/"+file(1)] = stranger }, "added", "__MACOSX/"},
-		"an erased file put back":  {func(c contents) { c[file(4)] = string(erased) }, "added", file(4)},
+		"an erased file put back":  {func(c contents) { c[file(4)] = string(erased) }, "added 4", file(4)},
 		"files swapped": {func(c contents) { c[file(1)], c[file(3)] = c[file(3)], c[file(1)] },
 			"altered 1, altered 3", `replaced by the evidence "` + ids[2]},
 		"a file changed":          {func(c contents) { c[file(3)] = strings.Replace(c[file(3)], "%PDF-1.7", "%PDF-1.6", 1) }, "altered 3", "was altered"},
@@ -118,12 +119,22 @@ func TestEachAlterationIsNamed(t *testing.T) {
 		"an erasure feigned": {func(c contents) {
 			c.rewrite(t, 2, func(e *ledger.Entry) { e.Erasure.Erased = true })
 			delete(c, file(2))
-		}, "wrong_ledger, altered", "lists 2 as erased, but the statement only 1"},
+		}, "wrong_ledger, altered 2", "but the statement says not erased"},
+		"an erasure dated back": {func(c contents) {
+			c.rewrite(t, 4, func(e *ledger.Entry) { e.Erasure.At = e.Erasure.At.Add(-time.Hour) })
+		},
+			"wrong_ledger, altered 4", "but the statement says erased at 20"},
+		"an erasure moved to another entry": {func(c contents) {
+			c.rewrite(t, 2, func(e *ledger.Entry) { e.Erasure.Erased = true })
+			c.rewrite(t, 4, func(e *ledger.Entry) { e.Erasure = ledger.Erasure{} })
+			delete(c, file(2))
+			c[file(4)] = string(erased)
+		}, "wrong_ledger, altered 2, altered 4", "3 valid, 0 erased, 2 not accounted for"},
 		"an entry dropped and the chain recomputed": {func(c contents) {
 			c.setLines(lines[1:]...)
 			delete(c, file(1))
 			c.rechain(t)
-		}, "wrong_ledger, missing 5", "NOT proved complete"},
+		}, "wrong_ledger, missing 5, altered 3, altered 4", "NOT proved complete"},
 		"an entry replaced and the chain recomputed": {func(c contents) {
 			delete(c, file(2))
 			c[foreignIDs[1]+".pdf"] = stranger
@@ -139,7 +150,7 @@ func TestEachAlterationIsNamed(t *testing.T) {
 		"another period's statement": {func(c contents) { c[ledger.StatementFile] = later[ledger.StatementFile] },
 			"wrong_ledger, added 1-5, missing 6-7", "another period's"},
 		"another client's statement": {func(c contents) { c[ledger.StatementFile] = foreign[ledger.StatementFile] },
-			"wrong_ledger, altered, altered, other_client 1-3, other_client 5", `the statement is about the client "other"`},
+			"wrong_ledger, altered, altered 4, other_client 1-3, other_client 5", `the statement is about the client "other"`},
 		"a client's PDF as the statement": {func(c contents) { c[ledger.StatementFile] = string(imitated) }, "not_statement", `evidence that "shop" submitted`},
 		"an offline PDF as the statement": {func(c contents) { c[ledger.StatementFile] = string(offline.PDF) }, "untrusted, not_statement", "no statement"},
 		"a stranger's statement":          {func(c contents) { c[ledger.StatementFile] = string(ownKey.PDF) }, "untrusted", "NOT trusted"},
@@ -193,6 +204,31 @@ func TestAnExpiredCertificateIsNoAlteration(t *testing.T) {
 	s.options.RequireTimestamp = true
 	assert.Equal(t, "no_timestamp, expired 1-3", summary(s.verify(plain.Bytes()).Problems))
 	assert.True(t, s.verify(stamped.Bytes()).Valid, "the statement's timestamp shows that they were sealed in time")
+}
+
+func TestAStatementOfAnotherSealerIsPointedOut(t *testing.T) {
+	t.Parallel()
+	data, elsewhere := t.TempDir(), t.TempDir()
+	s := newSite(t, data)
+	shop := s.add("shop")
+	shop.issue(2)
+	var archive bytes.Buffer
+	require.NoError(t, shop.write(&archive, sealingWith(t, servicetest.Runner(t, elsewhere))))
+	var roots []*x509.Certificate
+	for _, dir := range []string{data, elsewhere} {
+		root, err := identity.ReadCertificates(dir + "/ca.pem")
+		require.NoError(t, err)
+		roots = append(roots, root...)
+	}
+	s.options.Verifier = verify.New(roots, nil)
+
+	report := s.verify(archive.Bytes())
+	assert.True(t, report.Valid, "a new root looks the same")
+	assert.Contains(t, report.Words("export"), roots[0].Subject.CommonName+`": NOT as the statement is`)
+	assert.NotContains(t, s.verify(shop.export(unbounded, unbounded)).Words("export"), "NOT")
+
+	s.options.SubmittedBy, s.options.Extract = "other", t.TempDir()
+	assert.Zero(t, s.verify(archive.Bytes()).Totals.Extracted, "nothing of a client that was not asked for")
 }
 
 func TestExportsJoinUnlessThereIsAGapOrAFork(t *testing.T) {

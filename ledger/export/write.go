@@ -163,7 +163,7 @@ func (w *writer) writeLedger(ctx context.Context, statement *ledger.Statement) e
 		copy(entry.SHA256[:], evidence.SHA256)
 		if evidence.Status == store.Erased {
 			entry.Erasure, entry.PDFIncluded = ledger.Erasure{Erased: true, At: evidence.ErasedAt}, w.sent[entry.Number-w.span.First]
-			statement.Erased++
+			statement.AddErasure(entry.Number, entry.Erasure)
 		} else {
 			entry.Reference = evidence.Reference
 		}
