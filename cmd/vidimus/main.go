@@ -29,15 +29,15 @@ type commands struct {
 	Render     renderCommand     `cmd:"" help:"Make sealed PDFs from documents, with no server."`
 	Seal       sealCommand       `cmd:"" help:"Seal your own PDFs, with evidence pages after theirs."`
 	Client     clientCommand     `cmd:"" help:"Manage the applications that may request evidence."`
-	Verify     verifyCommand     `cmd:"" help:"Check sealed PDFs, offline."`
+	Verify     verifyCommand     `cmd:"" help:"Check sealed PDFs and exports, offline."`
 	Extend     extendCommand     `cmd:"" help:"Add fresh validation data and a new timestamp to sealed PDFs."`
 	Keygen     keygenCommand     `cmd:"" help:"Make or renew the self-issued signing identity."`
 	CSR        csrCommand        `cmd:"" name:"csr" help:"Print a certificate request for a key."`
 	Root       rootCommand       `cmd:"" help:"Manage the roots whose seals this installation accepts from workers."`
-	Backup     backupCommand     `cmd:"" help:"Copy an embedded installation, identity included."`
+	Backup     backupCommand     `cmd:"" help:"Copy a data folder, identity included."`
 	Reapply    reapplyCommand    `cmd:"" help:"After a restore, repeat the erasures and holds that the log tells of."`
 	Audit      auditCommand      `cmd:"" help:"Check every stored PDF against its digest, every charge against its evidence, and every ledger."`
-	Migrate    migrateCommand    `cmd:"" help:"Move an embedded installation to PostgreSQL, or the PDFs to a bucket."`
+	Migrate    migrateCommand    `cmd:"" help:"Move the record from SQLite to PostgreSQL, or the PDFs to a bucket."`
 	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 }
