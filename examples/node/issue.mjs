@@ -1,7 +1,7 @@
 // Issues one document and saves its PDF, with Node 18 or later and no package.
 //
 //     export SERVICE_URL=http://127.0.0.1:8080 CLIENT_ID=... CLIENT_SECRET=...
-//     node issue.mjs envelope-4821-completed document.json evidence.pdf
+//     node issue.mjs parcel-8120-delivered document.json evidence.pdf
 //
 // The first argument is the idempotency key. Make it from the event that you record: then
 // running this again, even after a crash, gives the same PDF and is not charged again.

@@ -2,7 +2,7 @@
 """Issues one document and saves its PDF, with the standard library alone.
 
     export SERVICE_URL=http://127.0.0.1:8080 CLIENT_ID=... CLIENT_SECRET=...
-    python3 issue.py envelope-4821-completed document.json evidence.pdf
+    python3 issue.py parcel-8120-delivered document.json evidence.pdf
 
 The first argument is the idempotency key. Make it from the event that you record: then
 running this again, even after a crash, gives the same PDF and is not charged again.
