@@ -42,7 +42,7 @@ func aDocumentBecomesAPDF(t testing.TB, w *world) {
 	assert.Equal(t, wire.Answer{Charged: 1, Results: []wire.Result{{
 		ID: result.ID, Reference: "envelope-4821", Status: "completed", URL: "/api/v1/evidence/" + result.ID + "/pdf",
 		SHA256: sha256Hex(file.body), Size: int64(len(file.body)), Pages: result.Pages, SignedAt: result.SignedAt,
-		Level: "B-B", Warnings: []string{}, CreatedAt: result.CreatedAt,
+		Level: "B-B", Warnings: []string{}, CreatedAt: result.CreatedAt, Number: 1, Chain: result.Chain,
 	}}}, answer)
 	assert.Positive(t, result.Pages)
 	assert.NotZero(t, result.SignedAt)

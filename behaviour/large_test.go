@@ -128,7 +128,7 @@ func TestADownloadThatBreaksNeverLooksWhole(t *testing.T) {
 	w := newWorld(t, embedded, func(config *service.Config) { config.Files = "file://" + dir })
 	c, document := w.client(t), withFile("Large", store.PieceBytes)
 	result := c.issue("k", document).created().Results[0]
-	files, err := filepath.Glob(filepath.Join(dir, "*", "*", "*.pdf"))
+	files, err := filepath.Glob(filepath.Join(dir, "*", "*", "*", "*.pdf"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 
