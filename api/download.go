@@ -59,28 +59,28 @@ func (a *api) servePDF(x *exchange, evidence *store.Evidence) error {
 	return stored(answer.finish(file.Close()))
 }
 
-// pdfWriter keeps its headers back until the file's first bytes have been read, so that an error until then is
+// fileWriter keeps its headers back until the file's first bytes have been read, so that an error until then is
 // answered as one. It also swallows the plain-text errors of http.ServeContent.
-type pdfWriter struct {
+type fileWriter struct {
 	x      *exchange
 	header http.Header
 	status int
 	body   io.Writer // once the headers are sent
 }
 
-func newPDFWriter(x *exchange, evidence *store.Evidence) *pdfWriter {
-	return &pdfWriter{x: x, header: http.Header{
+func newPDFWriter(x *exchange, evidence *store.Evidence) *fileWriter {
+	return &fileWriter{x: x, header: http.Header{
 		"Content-Type":        {mediaPDF},
 		"Etag":                {`"` + hex.EncodeToString(evidence.SHA256) + `"`},
 		"Content-Disposition": {disposition(evidence)},
 	}}
 }
 
-func (w *pdfWriter) Header() http.Header { return w.header }
+func (w *fileWriter) Header() http.Header { return w.header }
 
-func (w *pdfWriter) WriteHeader(status int) { w.status = status }
+func (w *fileWriter) WriteHeader(status int) { w.status = status }
 
-func (w *pdfWriter) Write(p []byte) (int, error) {
+func (w *fileWriter) Write(p []byte) (int, error) {
 	if w.status >= http.StatusBadRequest {
 		return len(p), nil
 	}
@@ -88,7 +88,7 @@ func (w *pdfWriter) Write(p []byte) (int, error) {
 	return w.body.Write(p)
 }
 
-func (w *pdfWriter) begin() {
+func (w *fileWriter) begin() {
 	if w.body == nil {
 		maps.Copy(w.x.w.Header(), w.header)
 		w.x.writeHeader(w.status)
@@ -98,7 +98,7 @@ func (w *pdfWriter) begin() {
 
 // finish returns the error that ended reading, if it can still be the answer. Otherwise the body falls short of its
 // Content-Length, for which net/http closes the connection, so that no caller takes it for whole.
-func (w *pdfWriter) finish(err error) error {
+func (w *fileWriter) finish(err error) error {
 	if err != nil && w.body == nil {
 		return err
 	}

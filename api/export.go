@@ -74,7 +74,7 @@ func checkExportSize(span store.Span) error {
 }
 
 func (a *api) streamExport(x *exchange, client *store.Client, span store.Span) error {
-	answer := &pdfWriter{x: x, status: http.StatusOK, header: http.Header{
+	answer := &fileWriter{x: x, status: http.StatusOK, header: http.Header{
 		"Content-Type":        {wire.ExportMediaType},
 		"Content-Disposition": {`attachment; filename="export-` + span.Until.Format("20060102T150405Z") + `.zip"`},
 	}}

@@ -118,6 +118,9 @@ func describeReduction(image *budget.Image) string {
 	if image.Quality > 0 {
 		stored = " as a JPEG of quality " + strconv.Itoa(image.Quality)
 	}
-	return fmt.Sprintf("was reduced from %d × %d pixels to %d × %d%s, which is %.0f dpi as drawn. evidence.json has the digest of the original",
-		from.Width, from.Height, to.Width, to.Height, stored, math.Round(image.DPI()))
+	change := fmt.Sprintf("was reduced from %d × %d pixels to %d × %d", from.Width, from.Height, to.Width, to.Height)
+	if from.Width == to.Width && from.Height == to.Height {
+		change = fmt.Sprintf("keeps its %d × %d pixels, but was compressed anew", from.Width, from.Height)
+	}
+	return fmt.Sprintf("%s%s, which is %.0f dpi as drawn. evidence.json has the digest of the original", change, stored, math.Round(image.DPI()))
 }

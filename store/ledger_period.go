@@ -49,8 +49,8 @@ func (s *Store) FixSpan(ctx context.Context, clientID string, since, until, now 
 	if head.at > now.Add(maxSweepGap).UnixMicro() {
 		return span, ErrLedgerAhead
 	}
-	before, beforeErr := lastEntryBefore(ctx, s.db.reader(), clientID, head.number, since)
-	last, err := lastEntryBefore(ctx, s.db.reader(), clientID, head.number, until) // also what another front's clock has dated a little ahead
+	before, beforeErr := lastEntryBefore(ctx, s.db.reader(), clientID, head.number, earlier(since, span.Until))
+	last, err := lastEntryBefore(ctx, s.db.reader(), clientID, head.number, span.Until)
 	span.Since, span.First, span.Before, span.Last, span.After = earlier(since, span.Until), before.number+1, before.chain, last.number, last.chain
 	return span, errors.Join(beforeErr, err)
 }

@@ -28,6 +28,10 @@ func TestAPeriodThatWasFixedGainsNoEntry(t *testing.T) {
 		f.issue("under way meanwhile", at(19), "e")
 		assert.Equal(t, [2]int64{3, 4}, numbers(at(10), at(20), at(30)))
 		assert.Equal(t, [2]int64{5, 5}, numbers(at(20), time.Time{}, at(30)))
+
+		f.issue("from a clock that is ahead", at(40), "f")
+		assert.Equal(t, [2]int64{6, 5}, numbers(at(30), time.Time{}, at(31)), "a period holds only what is dated in it")
+		assert.Equal(t, [2]int64{6, 6}, numbers(at(31), time.Time{}, at(41)))
 		assert.Empty(t, f.findings())
 	})
 }

@@ -204,7 +204,7 @@ func TestEveryLevelAndExtending(t *testing.T) {
 	defer tsa.Close()
 	extender, err := signing.NewExtender([]string{tsa.URL}, "", []*x509.Certificate{})
 	require.NoError(t, err)
-	var archived []string
+	var archived, provedLater []string
 	var caFile string
 	for _, level := range []signing.Level{signing.LevelB, signing.LevelT, signing.LevelLT, signing.LevelLTA} {
 		dir := t.TempDir()
@@ -221,10 +221,16 @@ func TestEveryLevelAndExtending(t *testing.T) {
 			report := s.verifier.Verify(extended.PDF, time.Now())
 			assert.True(t, report.Valid && report.Level == signing.LevelLTA, report.Words("extended"))
 			assert.Equal(t, r.report.SubmittedPages, report.SubmittedPages)
-			archived, caFile = append(archived, s.save(extended.PDF)), s.caFile
+			if caFile = s.caFile; level == signing.LevelT {
+				provedLater = append(provedLater, s.save(extended.PDF))
+			} else {
+				archived = append(archived, s.save(extended.PDF))
+			}
 		}
 	}
 	require.NoError(t, testenv.CheckAllWithPyHanko(t, caFile, archived, "--ltv-profile", "pades-lta"))
+	// All the revocation data of these is younger than their seal's timestamp, which pyHanko takes only when told to.
+	require.NoError(t, testenv.CheckAllWithPyHanko(t, caFile, provedLater, "--ltv-profile", "pades-lta", "--retroactive-revinfo"))
 }
 
 func TestTheStampStandsAtTheFootOfEachPage(t *testing.T) {
