@@ -120,7 +120,7 @@ func describeReduction(image *budget.Image) string {
 	}
 	change := fmt.Sprintf("was reduced from %d × %d pixels to %d × %d", from.Width, from.Height, to.Width, to.Height)
 	if from.Width == to.Width && from.Height == to.Height {
-		change = fmt.Sprintf("keeps its %d × %d pixels, but was compressed anew", from.Width, from.Height)
+		change = fmt.Sprintf("was reduced in bytes, and is stored at its own %d × %d pixels", from.Width, from.Height)
 	}
 	return fmt.Sprintf("%s%s, which is %.0f dpi as drawn. evidence.json has the digest of the original", change, stored, math.Round(image.DPI()))
 }
