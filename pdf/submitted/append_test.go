@@ -230,7 +230,8 @@ func TestEveryLevelAndExtending(t *testing.T) {
 	}
 	require.NoError(t, testenv.CheckAllWithPyHanko(t, caFile, archived, "--ltv-profile", "pades-lta"))
 	// All the revocation data of these is younger than their seal's timestamp, which pyHanko takes only when told to.
-	require.NoError(t, testenv.CheckAllWithPyHanko(t, caFile, provedLater, "--ltv-profile", "pades-lta", "--retroactive-revinfo"))
+	// Its version 0.17 heeds that only together with --force-revinfo.
+	require.NoError(t, testenv.CheckAllWithPyHanko(t, caFile, provedLater, "--ltv-profile", "pades-lta", "--retroactive-revinfo", "--force-revinfo"))
 }
 
 func TestTheStampStandsAtTheFootOfEachPage(t *testing.T) {

@@ -9,12 +9,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/stretchr/testify/require"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/azureblob" // azblob://
@@ -151,7 +153,12 @@ func (b *Bucket) Names(t testing.TB) (names []string) {
 		unfinished, err := b.S3.ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &b.Name})
 		require.NoError(t, err)
 		for _, upload := range unfinished.Uploads {
-			names = append(names, *upload.Key)
+			// Without a prefix, MinIO lists the uploads of every bucket.
+			own, err := b.S3.ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &b.Name, Prefix: upload.Key})
+			require.NoError(t, err)
+			if slices.ContainsFunc(own.Uploads, func(u types.MultipartUpload) bool { return *u.UploadId == *upload.UploadId }) {
+				names = append(names, *upload.Key)
+			}
 		}
 	case b.Azure != nil:
 		options := &container.ListBlobsFlatOptions{Include: container.ListBlobsInclude{UncommittedBlobs: true}}
