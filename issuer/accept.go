@@ -1,7 +1,6 @@
 package issuer
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -48,8 +47,8 @@ func (c *call) acceptNew(ctx context.Context, body []byte) (*task, error) {
 
 	now := c.config.Now()
 	accepted := store.Call{Key: c.key, ID: c.config.Store.NewID(now), Batch: c.Batch, Fingerprint: batch.Fingerprint, Items: itemsOf(batch)}
-	looks, err := c.looksOf(ctx, accepted.Items)
-	if err = cmp.Or(err, c.checkErasureDates(batch, now)); err != nil {
+	looks, err := c.checkBrandsAndDates(ctx, batch, accepted.Items, now)
+	if err != nil {
 		return nil, err
 	}
 	results := make([]Result, len(batch.Documents))

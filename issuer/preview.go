@@ -61,10 +61,7 @@ func (c *call) acceptPreview(ctx context.Context) (*task, error) {
 	}
 	document := batch.Documents[0]
 	t := newTask(store.Call{Items: itemsOf(batch)}, c.Client)
-	if _, err := c.looksOf(ctx, t.call.Items); err != nil {
-		return nil, err
-	}
-	if err := c.checkErasureDates(batch, c.config.Now()); err != nil {
+	if _, err := c.checkBrandsAndDates(ctx, batch, t.call.Items, c.config.Now()); err != nil {
 		return nil, err
 	}
 	t.call.Items[0].ID = pdf.PreviewID

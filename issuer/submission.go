@@ -32,6 +32,15 @@ func (c *call) submissionOf(document *evidence.Document, now time.Time) store.Su
 	return submission
 }
 
+// checkBrandsAndDates makes the checks that need the record or the clock, and returns each item's look.
+func (c *call) checkBrandsAndDates(ctx context.Context, batch *evidence.Batch, items []store.Item, now time.Time) ([]store.Look, error) {
+	looks, err := c.looksOf(ctx, items)
+	if err != nil {
+		return nil, err
+	}
+	return looks, c.checkErasureDates(batch, now)
+}
+
 // checkErasureDates refuses evidence that would be charged for and erased at once, as a date that was never set would have it.
 func (c *call) checkErasureDates(batch *evidence.Batch, now time.Time) error {
 	var invalid evidence.InvalidError
